@@ -51,6 +51,22 @@ function(dfgm_library name)
   dfgm_configure(${name})
 endfunction()
 
+# dfgm_embed(target folder extension...): lets the target include FOLDER.inc, a list of the
+# {name, text} of those files.
+function(dfgm_embed target folder)
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
+  set(output ${CMAKE_CURRENT_BINARY_DIR}/${folder}.inc)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+  list(TRANSFORM ARGN PREPEND ${source}/*. OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE names CONFIGURE_DEPENDS RELATIVE ${source} ${patterns})
+  list(TRANSFORM names PREPEND ${source}/ OUTPUT_VARIABLE files)
+  add_custom_command(OUTPUT ${output}
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${output} -DFOLDER=${source} "-DNAMES=${names}" -P ${script}
+    DEPENDS ${script} ${files} VERBATIM)
+  target_sources(${target} PRIVATE ${output})
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
 # dfgm_executable(name source...): leaves the program in bin/.
 function(dfgm_executable name)
   add_executable(${name} ${ARGN})

@@ -1,14 +1,3 @@
-file(GLOB_RECURSE kernels CONFIGURE_DEPENDS kernels/*.cl kernels/*.cuh)
-add_custom_command(
-  OUTPUT kernel_sources.cpp
-  COMMAND ${CMAKE_COMMAND} -DOUTPUT=kernel_sources.cpp -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/kernels
-          -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
-  DEPENDS embed.cmake ${kernels}
-  COMMENT "Embedding the kernels"
-  VERBATIM)
-set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/kernel_sources.cpp
-                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-
 dfgm_library(dfgm_gpu
   arrays/hard_rows.cpp
   arrays/lane.cpp
@@ -24,6 +13,7 @@ dfgm_library(dfgm_gpu
   channel.cpp
   device_backend.cpp
   kernel_choice.cpp
+  kernel_sources.cpp
   known_answer.cpp
   large/checksum.cpp
   large/driver.cpp
@@ -38,6 +28,8 @@ dfgm_library(dfgm_gpu
   loops/pass.cpp
   mailbox.cpp
   runtime.cpp
-  tables.cpp
-  ${CMAKE_CURRENT_BINARY_DIR}/kernel_sources.cpp)
+  tables.cpp)
+dfgm_embed(dfgm_gpu kernels cl cuh)
+# An object of its own, so that the emulator's tests can link other kernels in its place.
+set_source_files_properties(kernel_sources.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(dfgm_gpu PUBLIC dfgm_qp PRIVATE dfgm_reference Eigen3::Eigen fmt::fmt)

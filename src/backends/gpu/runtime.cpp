@@ -10,11 +10,12 @@
 namespace dfgm::gpu {
 namespace {
 
-std::string_view text_of(const std::string& name) {
+/// The first line names the file for the compiler's messages.
+std::string text_of(const std::string& name) {
   const auto files = kernel_files();
   const auto file = std::ranges::find(files, name, &KernelFile::name);
   if (file == files.end()) throw Error(fmt::format("there is no kernel file {}", name));
-  return file->text;
+  return fmt::format("#line 1 \"{}\"\n{}", name, file->text);
 }
 
 }  // namespace
@@ -38,7 +39,7 @@ std::unique_ptr<Buffer> uploaded(Runtime& runtime, Queue& queue,
 }
 
 std::string source_of(const std::string& dialect, const Program& program) {
-  std::string source(text_of(dialect));
+  std::string source = text_of(dialect);
   for (const std::string& name : program.files) source += text_of(name);
   return source;
 }

@@ -1,0 +1,14 @@
+#include "backends/gpu/kernel_sources.hpp"
+
+#include <array>
+
+namespace dfgm::gpu {
+
+std::span<const KernelFile> kernel_files() noexcept {
+  static constexpr auto files = std::to_array<KernelFile>({
+#include "kernels.inc"
+  });
+  return files;
+}
+
+}  // namespace dfgm::gpu

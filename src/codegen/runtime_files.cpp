@@ -1,0 +1,14 @@
+#include <map>
+
+#include "codegen/assembly.hpp"
+
+namespace dfgm::codegen {
+
+std::string_view runtime_file(std::string_view name) {
+  static const std::map<std::string_view, std::string_view> files{
+#include "runtime.inc"
+  };
+  return files.at(name);
+}
+
+}  // namespace dfgm::codegen
