@@ -27,16 +27,6 @@ void check_simulate_outputs(const SimulateOptions& options, const io::Controller
   if (options.problems) io::check_problems_path(*options.problems);
 }
 
-/// The plant's faults have keys of the model, as it is sampled by the same code.
-std::unique_ptr<mpc::Plant> plant_of(const io::ControllerFile& file, const Design& design,
-                                     const mpc::Scenario& scenario) {
-  try {
-    return mpc::make_plant(design, scenario);
-  } catch (const mpc::FieldError& error) {
-    file.document.refuse("plant", fmt::format("cannot be sampled ({})", error.what()));
-  }
-}
-
 mpc::Trace run_loop(mpc::Core& controller, mpc::Plant& plant, const mpc::Scenario& scenario,
                     bool record_problems) {
   ProgressLine progress("simulating", scenario.steps);
@@ -76,7 +66,8 @@ ExitCode run_simulate(const SimulateOptions& options) {
   const mpc::Scenario& scenario = *file.scenario;
   check_simulate_outputs(options, file);
   mpc::Core controller = file.locating([&] { return mpc::Core(file.design, options.settings); });
-  const std::unique_ptr<mpc::Plant> plant = plant_of(file, controller.design(), scenario);
+  const std::unique_ptr<mpc::Plant> plant =
+      file.locating([&] { return mpc::make_plant(controller.design(), scenario); });
   progress.reset();
 
   const mpc::Trace trace = run_loop(controller, *plant, scenario, options.problems.has_value());

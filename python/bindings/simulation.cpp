@@ -6,9 +6,7 @@
 
 #include "arrays.hpp"
 #include "design/loops/subject.hpp"
-#include "dfgm/error.hpp"
 #include "mpc/core.hpp"
-#include "mpc/field_error.hpp"
 #include "report/report.hpp"
 #include "settings.hpp"
 #include "threads.hpp"
@@ -29,15 +27,6 @@ nb::list signal_fields(const Signals& signals, const Limit& limit) {
   return fields;
 }
 
-// The plant's faults have keys of the model, as it is sampled by the same code.
-std::unique_ptr<mpc::Plant> sampled_plant(const Design& design, const mpc::Scenario& scenario) {
-  try {
-    return mpc::make_plant(design, scenario);
-  } catch (const mpc::FieldError& error) {
-    throw Error(std::string("plant cannot be sampled (") + error.what() + ")");
-  }
-}
-
 nb::dict simulate_subject(const design::Subject& subject, const nb::dict& keywords, nb::handle page,
                           nb::handle callback) {
   const Settings settings = settings_of(keywords);
@@ -48,7 +37,7 @@ nb::dict simulate_subject(const design::Subject& subject, const nb::dict& keywor
   const mpc::Trace trace = without_gil([&] {
     if (path) report::check_page_path(*path);
     core = std::make_unique<mpc::Core>(subject.design, settings);
-    const auto plant = sampled_plant(core->design(), scenario);
+    const auto plant = mpc::make_plant(core->design(), scenario);
     double done = 0;
     const auto advance = [&] { progress(++done / static_cast<double>(scenario.steps)); };
     mpc::Trace steps = mpc::simulate(*core, *plant, scenario, {.after_step = advance});

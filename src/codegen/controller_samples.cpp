@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "codegen/self_test.hpp"
-#include "io/errors.hpp"
 #include "mpc/core.hpp"
 #include "mpc/series.hpp"
 #include "mpc/units.hpp"
@@ -79,8 +78,7 @@ Recording record(mpc::Core& core, const mpc::Scenario& scenario, Verdicts& verdi
   const std::size_t width = core.theta().size() + model.A.rows();
   const std::size_t steps = std::clamp<std::size_t>(
       scenario.steps, 1, std::max(most_recorded_numbers / width, least_steps));
-  const std::unique_ptr<mpc::Plant> plant = io::within(
-      "the plant cannot be sampled", [&] { return mpc::make_plant(core.design(), scenario); });
+  const std::unique_ptr<mpc::Plant> plant = mpc::make_plant(core.design(), scenario);
   Recording recording;
   core.reset(scenario.initial_input, scenario.initial_estimate);
   for (std::size_t k = 0; k < steps; ++k) {

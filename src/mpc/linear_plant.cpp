@@ -43,7 +43,7 @@ class LinearPlant final : public Plant {
   LinearPlant(const Design& design, const Scenario& scenario)
       : scenario_(scenario),
         model_(plant_model(design, scenario)),
-        system_(with_delay_line(sample(model_))),
+        system_(sample_plant(model_)),
         measures_state_(!design.estimator),
         random_(scenario.seed),
         x_(VectorXd::Zero(system_.A.rows())) {

@@ -83,4 +83,12 @@ Delayed with_delay_line(const Sampled& sampled) {
   return delayed;
 }
 
+Delayed sample_plant(const Model& plant) {
+  try {
+    return with_delay_line(sample(plant));
+  } catch (const FieldError& error) {
+    throw FieldError("plant", std::string("cannot be sampled (") + error.what() + ")");
+  }
+}
+
 }  // namespace dfgm::mpc

@@ -30,4 +30,7 @@ struct Delayed : System {
 };
 Delayed with_delay_line(const Sampled& sampled);
 
+/// Both steps, for the plant of a scenario. Throws `FieldError` with the key "plant".
+Delayed sample_plant(const Model& plant);
+
 }  // namespace dfgm::mpc

@@ -46,7 +46,8 @@ class Plant {
   virtual void advance(std::span<const double> input) = 0;
 };
 
-/// The linear plant of a checked scenario, with its disturbances and noise.
+/// The linear plant of a checked scenario, with its disturbances and noise. Throws `FieldError`
+/// if it cannot be sampled.
 std::unique_ptr<Plant> make_plant(const Design& design, const Scenario& scenario);
 
 /// A row a step: y[k] is measured, then u[k] is applied.

@@ -1,7 +1,6 @@
 #include "design/loops/world_plant.hpp"
 
 #include "mpc/complete.hpp"
-#include "mpc/field_error.hpp"
 #include "mpc/sampling.hpp"
 
 namespace dfgm::design {
@@ -28,20 +27,12 @@ Matrix rescaled(const MatrixXd& of_state, const MatrixXd& of_input, const Matrix
   return map;
 }
 
-mpc::Delayed sampled_plant(const Model& plant) {
-  try {
-    return mpc::with_delay_line(mpc::sample(plant));
-  } catch (const mpc::FieldError& error) {
-    throw mpc::FieldError("plant", std::string("cannot be sampled (") + error.what() + ")");
-  }
-}
-
 }  // namespace
 
 Vector set_plant(World& world, const Design& design, const mpc::Scenario& scenario) {
   const Model& model = design.model;
   const Model plant = scenario.plant ? mpc::completed(*scenario.plant, "plant") : model;
-  const mpc::Delayed system = sampled_plant(plant);
+  const mpc::Delayed system = mpc::sample_plant(plant);
   world.advance = rescaled(system.A, system.B, system.E, model, plant);
   world.output = rescaled(system.C, system.D, system.F, model, plant);
   for (std::size_t i = 0; i < world.outputs(); ++i) {
