@@ -46,9 +46,8 @@ void add_batch_flags(CLI::App& command, SolveOptions& options) {
             "Share a batch among these devices, or parts with so many compute units",
             "a list such as 0,1 or 0:6",
             [&devices = options.batch_options.devices](const std::string& text) {
-              for (std::size_t first = 0, end = 0; end < text.size(); first = end + 1) {
-                end = std::min(text.find(',', first), text.size());
-                const auto device = parse_device(text.substr(first, end - first));
+              for (const std::string& entry : parse_list(text)) {
+                const auto device = parse_device(entry);
                 if (!device) return false;
                 devices.push_back(*device);
               }

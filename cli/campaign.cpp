@@ -24,7 +24,6 @@ struct CampaignFlags {
   Settings settings{};
   std::uint64_t seed = 0;
   design::CampaignOptions options{};
-  std::optional<int> threads{};
   std::optional<int> replay{};
   std::optional<std::filesystem::path> output{};
   std::optional<std::filesystem::path> report{};
@@ -88,7 +87,6 @@ ExitCode replay_run(const CampaignFlags& flags, const design::Campaign& campaign
 
 design::Shard run_all(const CampaignFlags& flags, const design::Campaign& campaign) {
   design::CampaignOptions options = flags.options;
-  options.threads = static_cast<std::size_t>(flags.threads.value_or(0));
   ProgressLine progress("running", options.runs);
   options.progress = [&](double share) { progress.advance_to_share(share); };
   return campaign.run(options);
@@ -142,8 +140,7 @@ void add_campaign(CLI::App& app, ExitCode& code) {
   add_output(command, "--checkpoint", "FILE",
              "Keep the finished runs in this file, and go on from those that it has",
              flags->options.checkpoint);
-  add_whole_number(command, "--threads", "N", "Threads on the CPU (default: one a core)",
-                   flags->threads);
+  add_threads(command, flags->options.threads);
   add_solver_flags(command, flags->settings);
   add_output(command, "-o", "OUT", "Write a row a run to a .csv, .npz or .mat file", flags->output);
   add_output(command, "--report", "OUT.html", "Write an HTML report", flags->report);

@@ -25,6 +25,10 @@ void add_enum(CLI::App& command, const std::string& flag, const std::string& hel
              [choices, &target](std::size_t index) { target = choices[index]; });
 }
 
+std::string whole_number_rule() {
+  return fmt::format("a whole number from 0 to {}", std::numeric_limits<int>::max());
+}
+
 void add_tolerance(CLI::App& command, Settings& settings) {
   add_value(command, "--tolerance", "E",
             "Relative tolerance (default: 1e-8 in f64, 1e-5 in f32); ends a fixed budget early",
@@ -35,6 +39,15 @@ void add_tolerance(CLI::App& command, Settings& settings) {
 }
 
 }  // namespace
+
+std::vector<std::string> parse_list(const std::string& text) {
+  std::vector<std::string> entries;
+  for (std::size_t start = 0, end = 0; end < text.size(); start = end + 1) {
+    end = std::min(text.find(',', start), text.size());
+    entries.push_back(text.substr(start, end - start));
+  }
+  return entries;
+}
 
 CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& help,
                       std::function<void()> run) {
@@ -72,11 +85,11 @@ void add_value(CLI::App& command, const std::string& flag, const std::string& pl
 
 void add_whole_number(CLI::App& command, const std::string& flag, const std::string& placeholder,
                       const std::string& help, std::optional<int>& target) {
-  const auto rule = fmt::format("a whole number from 0 to {}", std::numeric_limits<int>::max());
-  add_value(command, flag, placeholder, help, rule, [&target](const std::string& text) {
-    target = parse_number<int>(text);
-    return target && *target >= 0;
-  });
+  add_value(command, flag, placeholder, help, whole_number_rule(),
+            [&target](const std::string& text) {
+              target = parse_number<int>(text);
+              return target && *target >= 0;
+            });
 }
 
 void add_positive_number(CLI::App& command, const std::string& flag, const std::string& placeholder,
@@ -126,6 +139,15 @@ void add_count(CLI::App& command, const std::string& flag, const std::string& he
             "a whole number from 1 up", [&target](const std::string& text) {
               target = parse_number<std::size_t>(text).value_or(0);
               return target > 0;
+            });
+}
+
+void add_threads(CLI::App& command, std::size_t& threads) {
+  add_value(command, "--threads", "N", "Threads for closed loops on the CPU (default: one a core)",
+            whole_number_rule(), [&threads](const std::string& text) {
+              const int number = parse_number<int>(text).value_or(-1);
+              threads = static_cast<std::size_t>(std::max(number, 0));
+              return number >= 0;
             });
 }
 

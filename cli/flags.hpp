@@ -27,6 +27,9 @@ std::optional<Number> parse_number(const std::string& text) {
   return value;
 }
 
+/// The entries between commas, empty ones too.
+std::vector<std::string> parse_list(const std::string& text);
+
 /// `run` is called once all flags are stored.
 CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& help,
                       std::function<void()> run);
@@ -59,6 +62,8 @@ void add_seed(CLI::App& command, std::uint64_t& seed);
 /// A number from 1 up, whose default is the value that `target` has now.
 void add_count(CLI::App& command, const std::string& flag, const std::string& help,
                std::size_t& target);
+/// Of a design tool; 0 stands for one a core.
+void add_threads(CLI::App& command, std::size_t& threads);
 void add_precision(CLI::App& command, Settings& settings);
 /// The flags of every command that solves.
 void add_solver_flags(CLI::App& command, Settings& settings);

@@ -19,7 +19,6 @@ struct LearnCommand {
   std::filesystem::path file;
   std::optional<std::filesystem::path> output, report;
   design::LearnOptions options;
-  std::optional<int> threads;
   bool json = false;
 };
 
@@ -48,7 +47,6 @@ void run_learn(LearnCommand command) {
   check_controller_outputs(command.output, command.report, subject.sources);
 
   progress.emplace("learning", 100);
-  command.options.threads = static_cast<std::size_t>(command.threads.value_or(0));
   command.options.progress = [&](double share) { progress->advance_to_share(share); };
   const design::Learned learned = design::learn(subject, command.options);
   progress.reset();
@@ -65,12 +63,10 @@ void run_learn(LearnCommand command) {
 
 bool parse_hidden_widths(const std::string& text, std::vector<std::size_t>& widths) {
   widths.clear();
-  for (std::size_t start = 0; start <= text.size();) {
-    const std::size_t end = std::min(text.find(',', start), text.size());
-    widths.push_back(parse_number<std::size_t>(text.substr(start, end - start)).value_or(0));
-    start = end + 1;
+  for (const std::string& entry : parse_list(text)) {
+    widths.push_back(parse_number<std::size_t>(entry).value_or(0));
   }
-  return std::ranges::count(widths, 0) == 0;
+  return !widths.empty() && std::ranges::count(widths, 0) == 0;
 }
 
 }  // namespace
@@ -96,12 +92,11 @@ void add_learn(CLI::App& app, ExitCode& code) {
   const std::vector<std::string> trainers = design::learning::trainer_names();
   add_choice(command, "--trainer", "The method of training", trainers, options.trainer,
              [trainers, &options](std::size_t index) { options.trainer = trainers[index]; });
-  add_count(command, "--epochs", "The most passes, forth and back, over the samples",
+  add_count(command, "--epochs", "Stop after this many passes, forth and back, over the samples",
             options.epochs);
   add_count(command, "--starts", "Random weights to begin from", options.starts);
   add_seed(command, options.seed);
-  add_whole_number(command, "--threads", "N", "Threads for the closed loops (default: one a core)",
-                   given->threads);
+  add_threads(command, options.threads);
   add_solver_flags(command, options.settings);
 }
 

@@ -21,7 +21,6 @@ struct TuneCommand {
   std::filesystem::path file;
   std::optional<std::filesystem::path> yardstick, output, report;
   design::TuneOptions options;
-  std::optional<int> threads;
   bool json = false;
 };
 
@@ -52,7 +51,6 @@ void run_tune(TuneCommand command) {
   }
   check_controller_outputs(command.output, command.report, inputs);
 
-  command.options.threads = static_cast<std::size_t>(command.threads.value_or(0));
   progress.emplace("tuning", command.options.evaluations);
   const design::TuneReport tuned = design::tune(
       subject, command.options, [&](double share) { progress->advance_to_share(share); });
@@ -84,9 +82,8 @@ void add_tune_search_flags(CLI::App& command, design::TuneOptions& options) {
             "The weights to search, such as output:each,input,rate:2,soft (default: those of the "
             "cost that are not 0)",
             "a list", [&options](const std::string& text) {
-              for (std::size_t start = 0, end = 0; end < text.size(); start = end + 1) {
-                end = std::min(text.find(',', start), text.size());
-                options.search.emplace_back(io::trim(text.substr(start, end - start)));
+              for (const std::string& entry : parse_list(text)) {
+                options.search.emplace_back(io::trim(entry));
               }
               return !text.empty();
             });
@@ -122,8 +119,7 @@ void add_tune(CLI::App& app, ExitCode& code) {
   add_output(command, "--yardstick", "FILE.toml",
              "Measure tracking and effort with the weights of this controller file",
              given->yardstick);
-  add_whole_number(command, "--threads", "N", "Threads on the CPU (default: one a core)",
-                   given->threads);
+  add_threads(command, options.threads);
   add_solver_flags(command, options.settings);
 }
 

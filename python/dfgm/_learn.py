@@ -71,7 +71,7 @@ def learn(
         samples: The most samples to draw from them.
         hidden: The width of each hidden layer.
         trainer: Such as "quickprop"; docs/learn.md compares them.
-        epochs: The most passes, forth and back, over the samples.
+        epochs: Training stops after this many passes, forth and back, over the samples.
         starts: Random weights to begin from.
         report: An HTML file to write.
         progress: Called with the share of the work that is done.

@@ -12,7 +12,7 @@ namespace dfgm::design::learning {
 
 struct Schedule {
   std::string trainer{};
-  std::size_t epochs = 0;  ///< at most, for the start that goes on
+  std::size_t epochs = 0;  ///< of the start that goes on; its last step may pass them
   std::size_t starts = 1;
   std::uint64_t seed = 0;
   std::function<void(double)> progress{};  ///< gets the share that is done

@@ -45,6 +45,7 @@ Trial::Trial(const Draws& draws, std::shared_ptr<const mpc::Blueprint> blueprint
 
   LoopOptions options = on_cpu({});
   exact_.runs = run_loops(draws_, blueprint_, options);
+  // Once more, now that it is known which runs diverge: their steps must not be counted.
   std::size_t stride = 1;
   options.after_step = [&](std::size_t run, std::size_t, const mpc::Core& core) {
     if (exact_.runs[run].diverged) return;
