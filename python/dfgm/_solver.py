@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
 from typing import Any, Unpack
 
 from . import _core
@@ -129,11 +130,16 @@ class Solver:
 
         This costs a new set-up, and keeps the warm start. If it raises, nothing has changed.
         """
-        with self._updating:
+        with self._update_lock():
             completed("update", changes, *self._problem)
             problem = normalised(self._problem | changes)
             self._native.update(problem)
             self._problem = problem
+
+    def _update_lock(self) -> AbstractContextManager[bool]:
+        # This raises in a callback, which would else wait for a thread that waits for the batch.
+        self._native.start()
+        return self._updating
 
     def iterations_for(self, accuracy: float, y_bound: Numbers | None = None) -> int | None:
         """A budget that is certain to bring every entry of x within `accuracy`, if one is known.
@@ -152,7 +158,7 @@ class Solver:
         return f"<dfgm.Solver: n={n}, m={m}, backend={self.settings['backend']!r}>"
 
     def __getstate__(self) -> Table:
-        with self._updating:
+        with self._update_lock():
             start = self._native.start()
             return stamped(problem=self._problem, settings=self._requested, start=start)
 

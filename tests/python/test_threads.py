@@ -1,8 +1,10 @@
 import os
+import pickle
 import signal
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -87,6 +89,20 @@ def test_a_callback_may_raise_but_not_use_the_solver(base):
     with pytest.raises(dfgm.Error, match="in use"):
         base.solve_batch([1, 1], progress=lambda share: base.reset())
     assert base.solve([1, 1]).status == "solved"
+
+
+def test_a_callback_does_not_wait_for_an_update_that_waits_for_its_batch(base):
+    updater = threading.Thread(target=base.update, kwargs={"P": [[2, 0], [0, 2]]})
+
+    def pickle_it(share):
+        updater.start()
+        time.sleep(0.1)
+        pickle.dumps(base)
+
+    with pytest.raises(dfgm.Error, match="in use"):
+        base.solve_batch([1, 1], progress=pickle_it)
+    updater.join()
+    assert base.solve([2, 2]).x == pytest.approx([-1, -1])
 
 
 def test_the_interpreter_exits_while_a_daemon_thread_solves():
