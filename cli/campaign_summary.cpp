@@ -63,6 +63,7 @@ void print_campaign(const CampaignRun& run) {
   print_field("solver", run.all.identity.solver);
   print_field("limits",
               fmt::format("bind in {} of steps", design::percent(statistics.binding_share)));
+  if (!statistics.stable) print_field("warning", design::instability_warning);
   if (!statistics.unwatched.empty()) print_field("not watched", join(statistics.unwatched, ", "));
   for (const Table& table :
        {design::variation_table(run.campaign.draws().variation()), design::rates_table(statistics),
@@ -90,6 +91,7 @@ void print_campaign_json(const CampaignRun& run) {
   object["violated"] = rate_json(statistics.violated);
   object["diverged"] = rate_json(statistics.diverged);
   object["troubled"] = rate_json(statistics.troubled);
+  object["stable"] = statistics.stable;
   object["binding_share"] = statistics.binding_share;
   object["tracking"] = measure_json(statistics.tracking);
   object["effort"] = measure_json(statistics.effort);

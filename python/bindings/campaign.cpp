@@ -124,6 +124,7 @@ nb::dict statistics_fields(const Campaign& campaign, const Shard& all, nb::handl
   fields["violated"] = rate_fields(statistics.violated);
   fields["diverged"] = rate_fields(statistics.diverged);
   fields["troubled"] = rate_fields(statistics.troubled);
+  fields["stable"] = statistics.stable;
   fields["binding_share"] = statistics.binding_share;
   fields["tracking"] = measure_fields(statistics.tracking);
   fields["effort"] = measure_fields(statistics.effort);

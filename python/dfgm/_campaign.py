@@ -73,6 +73,8 @@ class CampaignResult:
         drawn: The sizes of what was drawn, as a `Controller`'s `campaign` takes them.
         violated: The runs that violate a limit, as (count, rate, low, high); likewise `diverged`
             and `troubled`.
+        stable: Whether the poles are, with no mismatch and no limit. None in a result that was
+            pickled without it.
         binding_share: The share of all steps in whose plan a limit binds.
         tracking: Its (mean, median, p99, worst) over the runs; likewise `effort` and `violation`.
         limits: (name, violated, worst) for each limit that is watched; `unwatched` names the rest.
@@ -94,6 +96,7 @@ class CampaignResult:
     worst_runs: list[int]
     rows: dict[str, NDArray[Any]]
     envelopes: dict[str, NDArray[Any]]
+    stable: bool | None = field(default=None, kw_only=True)
     _recipe: _Recipe = field(kw_only=True)
 
     @classmethod
@@ -111,7 +114,8 @@ class CampaignResult:
     def __repr__(self) -> str:
         return (
             f"<dfgm.CampaignResult: {len(self.rows['run'])} runs, {self.violated.count} violated "
-            f"a limit, {self.diverged.count} diverged, {self.troubled.count} troubled>"
+            f"a limit, {self.diverged.count} diverged, {self.troubled.count} troubled"
+            f"{'; the loop is unstable' if self.stable is False else ''}>"
         )
 
 

@@ -34,6 +34,7 @@ Html campaign_verdict(const Statistics& statistics, std::size_t runs) {
     if (rate.count == 0) return;
     notices += report::notice(tone, fmt::format("{} of {} runs {}.", rate.count, runs, what));
   };
+  if (!statistics.stable) notices += report::notice(report::Tone::bad, instability_warning);
   say(report::Tone::bad, statistics.diverged, "diverged");
   say(report::Tone::bad, statistics.troubled,
       "had a step that was not solved, fell back or gave up a rate limit");

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 
+#include "design/review/linear_loop.hpp"
 #include "mpc/bounds.hpp"
 #include "mpc/units.hpp"
 #include "qp/floating_point.hpp"
@@ -140,6 +141,7 @@ Statistics statistics_of(const Campaign& campaign, const Shard& all) {
   return {.violated = rate_with(all.runs, &RunSummary::violating_steps),
           .diverged = rate_with(all.runs, &RunSummary::diverged),
           .troubled = rate_with(all.runs, &RunSummary::troubled_steps),
+          .stable = is_stable(*campaign.blueprint(), draws.world()),
           .binding_share = binding / std::max(1.0, steps),
           .tracking = spread_in(all.runs, &RunSummary::tracking),
           .effort = spread_in(all.runs, &RunSummary::effort),

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "design/campaign/campaign.hpp"
@@ -33,6 +34,8 @@ struct Band {
 
 struct Statistics {
   Rate violated{}, diverged{}, troubled{};
+  /// The poles, with no mismatch and no limit. A run can be too short to show slow growth.
+  bool stable = true;
   double binding_share = 0;  ///< of all steps
   /// Over the runs that did not diverge; NaN if all did.
   report::Spread tracking{}, effort{}, violation{};
@@ -43,6 +46,11 @@ struct Statistics {
   std::vector<std::size_t> worst_runs{};
   Band y{}, u{};
 };
+
+/// For a reader, when `Statistics::stable` is false.
+inline constexpr std::string_view instability_warning =
+    "The loop is unstable while no limit binds, so longer runs would fare worse; dfgm review shows "
+    "the pole.";
 
 /// For a shard of this campaign from run 0 on, with at least one run.
 Statistics statistics_of(const Campaign& campaign, const Shard& all);

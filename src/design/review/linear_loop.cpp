@@ -135,4 +135,8 @@ bool is_unstable(const LinearLoop& loop) noexcept {
   return std::abs(loop.poles.front()) > 1 + circle_width;
 }
 
+bool is_stable(const mpc::Blueprint& blueprint, const World& world) {
+  return !is_unstable(linear_loop(blueprint, *qp::make_plan(blueprint.condensed.problem), world));
+}
+
 }  // namespace dfgm::design

@@ -34,5 +34,6 @@ inline constexpr double circle_width = 1e-6;
 [[nodiscard]] double time_constant_of(std::complex<double> pole) noexcept;
 
 [[nodiscard]] bool is_unstable(const LinearLoop& loop) noexcept;
+[[nodiscard]] bool is_stable(const mpc::Blueprint& blueprint, const World& world);
 
 }  // namespace dfgm::design

@@ -61,9 +61,7 @@ mpc::Trace Judge::trace(const Design& design) const {
 }
 
 bool Judge::is_stable(const Design& design) const {
-  const mpc::Blueprint blueprint = reweigher_.blueprint(design);
-  const auto plan = qp::make_plan(blueprint.condensed.problem);
-  return !is_unstable(linear_loop(blueprint, *plan, draws_.world()));
+  return design::is_stable(reweigher_.blueprint(design), draws_.world());
 }
 
 // A thread a candidate, since set-up is serial; those left over share the candidates' runs.
