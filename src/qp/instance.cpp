@@ -20,7 +20,8 @@ Instance::Instance(const Plan& plan)
       lo_(l_),
       hi_(u_),
       b_(padded_vector(plan.equalities.basis.size())),
-      gradient_(q_) {
+      gradient_(q_),
+      anchor_{x0_, Ax0_} {
   if (plan.parameters.given) simd::clean_bounds(l_offset_.data(), u_offset_.data(), plan.m);
 }
 

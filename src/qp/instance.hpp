@@ -40,10 +40,10 @@ class Instance {
   /// Only finds x₀ and compares it with the bounds. `Plan::centre_error` must be finite.
   simd::Centre try_centre(const Data& data) noexcept {
     return simd::find_centre(plan_, data.q.data(), data.l.data(), data.u.data(), x0_.data(),
-                             Ax0_.data());
+                             Ax0_.data(), anchor_);
   }
   /// Takes a sample that fits, and returns its status if that is plain without solving. `tried`: it
-  /// has just been through `try_centre`.
+  /// has just failed `try_centre`.
   std::optional<Status> load(const Data& data, bool tried, double tolerance) noexcept;
 
   /// Replaces l and u at θ = 0: m entries each.
@@ -92,6 +92,7 @@ class Instance {
   Aligned<double> l_offset_, u_offset_;
   Aligned<double> q_, l_, u_, x0_, Ax0_, lo_, hi_;
   Aligned<double> b_, gradient_;
+  simd::Anchor anchor_;
   double q_norm_ = 0;
   double centre_norm_ = 0;
   double rounding_floor_ = 0;

@@ -235,25 +235,63 @@ std::int64_t most_violated(const RowData& rows, const double* values, const doub
   return static_cast<std::int64_t>(std::bit_cast<std::uint64_t>(largest) & row_mask);
 }
 
-Centre find_centre(const Plan& plan, const double* q, const double* l, const double* u, double* x0,
-                   double* Ax0) {
-  multiply(plan.H, q, -1, nullptr, x0);
-  multiply(plan.A, x0, 1, nullptr, Ax0);
-  // The caller's arrays have no padding, so the last vector overlaps the one before.
+// Whether each a_i ± reach·‖Aᵢ‖₂ lies within its bounds, and short of `infinite_bound`.
+HWY_INLINE bool is_inside(const Plan& plan, const double* l, const double* u, const double* a,
+                          double reach) {
   const std::size_t m = plan.m;
+  const double* norm = plan.rows.norm.data();
   const Pack huge = hn::Set(d, infinite_bound);
   auto inside = hn::Eq(huge, huge);
+  // The caller's arrays have no padding, so the last vector overlaps the one before.
   for (std::size_t i = 0; m >= lanes && i < m; i += lanes) {
     const std::size_t at = std::min(i, m - lanes);
-    const Pack value = hn::LoadU(d, Ax0 + at);
-    inside =
-        hn::And(hn::And(inside, hn::Lt(hn::Abs(value), huge)),
-                hn::And(hn::Le(hn::LoadU(d, l + at), value), hn::Le(value, hn::LoadU(d, u + at))));
+    const Pack value = hn::LoadU(d, a + at);
+    const Pack spread = hn::Mul(hn::LoadU(d, norm + at), hn::Set(d, reach));
+    inside = hn::And(hn::And(inside, hn::Lt(hn::Add(hn::Abs(value), spread), huge)),
+                     hn::And(hn::Le(hn::LoadU(d, l + at), hn::Sub(value, spread)),
+                             hn::Le(hn::Add(value, spread), hn::LoadU(d, u + at))));
   }
-  if (!hn::AllTrue(d, inside)) return {};
   for (std::size_t i = 0; m < lanes && i < m; ++i) {
-    if (!(l[i] <= Ax0[i] && Ax0[i] <= u[i] && std::abs(Ax0[i]) < infinite_bound)) return {};
+    const double spread = norm[i] * reach;
+    if (!(l[i] <= a[i] - spread && a[i] + spread <= u[i] &&
+          std::abs(a[i]) + spread < infinite_bound)) {
+      return false;
+    }
   }
+  return hn::AllTrue(d, inside);
+}
+
+// ‖x − anchor‖₂, plus more than the rounding and underflow of either's product with a unit vector.
+HWY_INLINE double reach_from(const double* anchor, const double* x, std::size_t count) {
+  constexpr double rounding = 4 * max_variables * epsilon;
+  Pack squares = hn::Zero(d);
+  for (std::size_t j = 0; j < count; j += lanes) {
+    const Pack own = hn::Load(d, x + j);
+    const Pack gap = hn::MulAdd(hn::Abs(own), hn::Set(d, 2 * rounding),
+                                hn::Abs(hn::Sub(own, hn::Load(d, anchor + j))));
+    squares = hn::MulAdd(gap, gap, squares);
+  }
+  return std::sqrt(sum_of_lanes(squares)) * (1 + 2 * rounding) + 1e-140;
+}
+
+HWY_INLINE bool meets_bounds(const Plan& plan, const double* l, const double* u, const double* x0,
+                             double* Ax0, Anchor& anchor) {
+  if (anchor.is_set &&
+      is_inside(plan, l, u, anchor.Ax.data(), reach_from(anchor.x.data(), x0, plan.n))) {
+    return true;
+  }
+  multiply(plan.A, x0, 1, nullptr, Ax0);
+  anchor.is_set = is_inside(plan, l, u, Ax0, 0);
+  if (!anchor.is_set) return false;
+  std::copy_n(x0, plan.n, anchor.x.begin());
+  std::copy_n(Ax0, plan.m, anchor.Ax.begin());
+  return true;
+}
+
+Centre find_centre(const Plan& plan, const double* q, const double* l, const double* u, double* x0,
+                   double* Ax0, Anchor& anchor) {
+  multiply(plan.H, q, -1, nullptr, x0);
+  if (!meets_bounds(plan, l, u, x0, Ax0, anchor)) return {};
   Pack sums = hn::Zero(d);
   Pack sizes = sums;
   std::size_t j = 0;
@@ -351,8 +389,8 @@ Stationarity stationarity_terms(const double* x, const double* Px, const double*
 
 HWY_EXPORT(find_centre);
 Centre find_centre(const Plan& plan, const double* q, const double* l, const double* u, double* x0,
-                   double* Ax0) noexcept {
-  return HWY_DYNAMIC_DISPATCH(find_centre)(plan, q, l, u, x0, Ax0);
+                   double* Ax0, Anchor& anchor) noexcept {
+  return HWY_DYNAMIC_DISPATCH(find_centre)(plan, q, l, u, x0, Ax0, anchor);
 }
 
 HWY_EXPORT(distances);

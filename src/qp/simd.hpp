@@ -41,9 +41,16 @@ struct Centre {
   double cost = 0;        ///< ½q'x₀
   double q_norm = 0;
 };
-/// x₀ = −Hq and Ax₀, compared with l and u. q, l and u need no alignment or padding.
+/// An earlier x₀ that met its bounds. As |Aᵢ(x₀ − x)| ≤ ‖Aᵢ‖₂‖x₀ − x‖₂, it often proves that the
+/// next does, without a product with A. It never changes the verdict.
+struct Anchor {
+  Aligned<double> x, Ax;
+  bool is_set = false;
+};
+/// x₀ = −Hq, compared with l and u; Ax₀ too, at least if it misses them. q, l and u need no
+/// alignment or padding.
 Centre find_centre(const Plan& plan, const double* q, const double* l, const double* u, double* x0,
-                   double* Ax0) noexcept;
+                   double* Ax0, Anchor& anchor) noexcept;
 
 enum class Bounds { ordered, crossed, not_numbers };
 /// Makes each bound from `infinite_bound` on a true infinity.

@@ -89,5 +89,30 @@ TEST(Shortcut, MissesNoBoundAtAnyPlaceOrLength) {
   }
 }
 
+// x₀ moves along a row, where the bound from an earlier x₀ has no room to spare.
+TEST(Shortcut, DecidesAsANewSolverDoesHoweverNearTheLastSampleWas) {
+  for (const std::size_t m : {std::size_t{2}, std::size_t{11}}) {
+    Matrix A(m, 3);
+    for (std::size_t i = 0; i < m; ++i) A(i, 0) = A(i, 1) = A(i, 2) = 0.1 * double(i + 1);
+    const Problem problem{Matrix::identity(3), A};
+    Solver solver(problem, {.iterations = 1, .warm_start = false});
+    const Vector l(m, -inf);
+    Vector u(m, 1e6);
+    u[m - 1] = 0.3 * double(m);
+    int shortcuts = 0;
+    for (double gap = 1; gap > 1e-17; gap /= 3) {
+      for (const double x : {1 - gap, 1 - gap / 2, 1 + gap}) {
+        const Vector q(3, -x);
+        const Result& result = solver.solve(q, l, u);
+        Solver fresh(problem, {.iterations = 1});
+        ASSERT_EQ(result.iterations, fresh.solve(q, l, u).iterations) << x;
+        shortcuts += result.iterations == 0 ? 1 : 0;
+      }
+    }
+    EXPECT_GT(shortcuts, 60);
+    EXPECT_LT(shortcuts, 80);
+  }
+}
+
 }  // namespace
 }  // namespace dfgm::testing
