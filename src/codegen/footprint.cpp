@@ -6,9 +6,9 @@ namespace dfgm::codegen {
 namespace {
 
 /// Bytes of code, as GCC 12 at -Os makes them for a Cortex-M7. They vary a little with the sizes.
-constexpr std::size_t solver_code = 2900;
+constexpr std::size_t solver_code = 3150;
 constexpr std::size_t iteration_code = 800;
-constexpr std::size_t finish_code = 4900;
+constexpr std::size_t finish_code = 5400;
 constexpr std::size_t controller_code = 2600;
 
 std::size_t room(std::size_t count) { return std::max<std::size_t>(count, 1); }

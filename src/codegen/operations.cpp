@@ -1,5 +1,5 @@
 // Bounds on the floating-point operations of runtime/solver and runtime/finish, named after their
-// functions. A product takes two an entry, and `dot` one more a row.
+// functions. A product takes at most two an entry.
 #include <algorithm>
 
 #include "codegen/footprint.hpp"
@@ -12,7 +12,7 @@ using Count = std::uint64_t;
 
 Count measure_from(const SolverShape& s) { return 2 * s.A + 5 * s.m; }
 Count recover(const SolverShape& s) { return 2 * s.R + s.n; }
-Count take_gradient(const SolverShape& s) { return 4 * s.G + 2 * s.m; }
+Count take_gradient(const SolverShape& s) { return 4 * s.G + s.m; }
 
 Count sum_rows(const SolverShape& s) {
   return s.basis == 0 ? 2 * s.A : 4 * s.A + s.n + 2 * s.prices + s.basis;

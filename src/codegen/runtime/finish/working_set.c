@@ -5,19 +5,13 @@ static real* factor_row(Work* w, int k) { return w->factor + (int32_t)k * (k + 1
 
 // b = (LD)^-1 b
 static void solve_forward(Work* w, real* b) {
-  for (int k = 0; k < w->size; ++k) {
-    const real* L = factor_row(w, k);
-    for (int j = 0; j < k; ++j) b[k] -= L[j] * b[j];
-  }
+  for (int k = 1; k < w->size; ++k) b[k] -= inner_product(factor_row(w, k), b, k);
   for (int k = 0; k < w->size; ++k) b[k] /= factor_row(w, k)[k];
 }
 
 // b = L'^-1 b
 static void solve_backward(Work* w, real* b) {
-  for (int k = (int)w->size - 1; k > 0; --k) {
-    const real* L = factor_row(w, k);
-    for (int j = 0; j < k; ++j) b[j] -= L[j] * b[k];
-  }
+  for (int k = (int)w->size - 1; k > 0; --k) add_multiple(factor_row(w, k), k, -b[k], b);
 }
 
 // z = g - G_W'c for the row g, with c in `direction`. Returns |z|^2 + sum of compliance c^2.

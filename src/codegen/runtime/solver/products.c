@@ -1,24 +1,40 @@
 // Products with the matrices of the data.
 
-// Two sums, so that an addition need not wait for the one before.
-static real dot(Span row, const real* x) {
-  const real* a = entries + row.start;
-  const real* b = x + row.first;
-  real even = 0, odd = 0;
-  int left = row.count;
-  for (; left > 1; left -= 2, a += 2, b += 2) {
-    even += a[0] * b[0];
-    odd += a[1] * b[1];
+// a'b. With four sums no addition waits for the one before, and a compiler may use vectors.
+static real inner_product(const real* a, const real* b, int count) {
+  real sum = 0;
+  if (count >= 4) {
+    real s[4] = {a[0] * b[0], a[1] * b[1], a[2] * b[2], a[3] * b[3]};
+    for (a += 4, b += 4, count -= 4; count >= 4; a += 4, b += 4, count -= 4) {
+      s[0] += a[0] * b[0];
+      s[1] += a[1] * b[1];
+      s[2] += a[2] * b[2];
+      s[3] += a[3] * b[3];
+    }
+    sum = (s[0] + s[2]) + (s[1] + s[3]);
   }
-  if (left > 0) even += a[0] * b[0];
-  return even + odd;
+  for (int j = 0; j < count; ++j) sum += a[j] * b[j];
+  return sum;
+}
+
+// b += weight * a, likewise in fours.
+static void add_multiple(const real* restrict a, int count, real weight, real* restrict b) {
+  for (; count >= 4; a += 4, b += 4, count -= 4) {
+    b[0] += weight * a[0];
+    b[1] += weight * a[1];
+    b[2] += weight * a[2];
+    b[3] += weight * a[3];
+  }
+  for (int j = 0; j < count; ++j) b[j] += weight * a[j];
+}
+
+static real dot(Span row, const real* x) {
+  return inner_product(entries + row.start, x + row.first, row.count);
 }
 
 // out += weight * row
 static void add_row(Span row, real weight, real* out) {
-  const real* a = entries + row.start;
-  real* b = out + row.first;
-  for (int j = 0; j < row.count; ++j) b[j] += weight * a[j];
+  add_multiple(entries + row.start, row.count, weight, out + row.first);
 }
 
 // out = Mx
