@@ -14,6 +14,15 @@ def assert_equal_campaigns(result, expected):
         assert getattr(result, name) == getattr(expected, name)
 
 
+def test_a_slowly_unstable_loop_is_named(integrator):
+    def found(pole):
+        model = integrator | {"A": pole}
+        return dfgm.campaign(dfgm.Controller(model, horizon=1, weights={"input": 1e6}), 3)
+
+    assert found(0.999).stable and not found(1.001).stable
+    assert "0 diverged, 0 troubled; the loop is unstable" in repr(found(1.001))
+
+
 def test_two_dask_workers_equal_the_uninterrupted_campaign(examples, tmp_path):
     distributed = pytest.importorskip("distributed")
     file = examples / "quadrotor.toml"
