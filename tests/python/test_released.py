@@ -37,7 +37,8 @@ def test_a_controller_file_gives_the_stored_run(stored):
 
 def test_a_learned_start_keeps_its_layers(stored):
     controller = dfgm.Controller.from_file("learned.toml")
-    assert len(controller.design["learned_start"]["layers"]) == 3
+    layers = controller.design["learned_start"]["layers"]
+    assert len(layers) == Path("learned.toml").read_text().count("[[learned_start.layers]]") > 2
     assert_allclose(dfgm.simulate(controller).u, stored["simulation"].u, atol=1e-9)
 
 
