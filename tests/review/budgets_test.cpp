@@ -50,6 +50,17 @@ TEST(Recommendation, IsNeverABudgetThatDiverges) {
   EXPECT_EQ(design::recommend(rows, {}, {.accuracy = 1}).iterations, 20);
 }
 
+TEST(Recommendation, FailsADeadlineThatOnlyAPoorBudgetMeets) {
+  std::vector<design::BudgetRow> rows = made_up_rows();
+  EXPECT_TRUE(design::recommend(rows, {}, {.deadline_us = 15}).meets_goal);
+  rows[0].worst_error = 0.5;
+  const design::Recommendation poor = design::recommend(rows, {}, {.deadline_us = 15});
+  EXPECT_FALSE(poor.meets_goal);
+  EXPECT_EQ(poor.iterations, 10);
+  EXPECT_THAT(poor.text, HasSubstr("far from optimal"));
+  EXPECT_TRUE(design::recommend(rows, {}, {.deadline_us = 15, .accuracy = 0.5}).meets_goal);
+}
+
 TEST(MoveError, IsOverTheRangeOrElseTheScale) {
   Design design = scalar_design(1);
   design.model.B = {{1, 1}};

@@ -11,6 +11,8 @@ namespace {
 
 /// With only a deadline, iterations past this E buy nothing that a plant would notice.
 constexpr double ample_accuracy = 1e-7;
+/// And past this E the moves are another controller's, which must be asked for.
+constexpr double poorest_accuracy = 0.1;
 
 bool is_accurate(const BudgetRow& row, const Goal& goal) {
   return row.worst_error <= goal.accuracy.value_or(ample_accuracy) && std::isfinite(row.cost_loss);
@@ -58,8 +60,12 @@ Recommendation choose_budget(const std::vector<BudgetRow>& rows, const Goal& goa
                                 describe_budget(*timely))};
   }
   if (!goal.accuracy) {
-    return {timely->iterations, true,
-            describe_budget(*timely) + ". It is the largest budget within the deadline."};
+    const bool is_poor = timely->worst_error > poorest_accuracy;
+    return {timely->iterations, !is_poor,
+            describe_budget(*timely) + ". It is the largest budget within the deadline" +
+                (is_poor ? ", but its moves are far from optimal: allow more time, shrink the "
+                           "problem, or accept that E with an accuracy."
+                         : ".")};
   }
   return {.text = fmt::format("No budget{} keeps E within {:g}: {}{}.",
                               goal.deadline_us ? " within the deadline" : "", *goal.accuracy,
