@@ -23,7 +23,7 @@ TEST_P(CudaCompiler, BuildsThePapersSizeWithoutSpillsInFloat32) {
                       .fp64 = true};
   const KernelChoice choice =
       choose_kernel({.n = 33, .m = 99, .free = 33, .has_gram = true}, hopper, kernel, precision);
-  const cuda::Binary binary = cuda::compile(with_mailbox(choice).program, 90);
+  const cuda::Binary binary = cuda::compile(with_mailbox(choice).program, 90, cuda::Cache::bypass);
   EXPECT_FALSE(binary.image.empty());
   if (precision == Precision::f32) {
     EXPECT_THAT(binary.log, ::testing::HasSubstr(" 0 bytes spill stores"));
@@ -35,7 +35,7 @@ INSTANTIATE_TEST_SUITE_P(Every, CudaCompiler, fixtures::every_variant(), fixture
 TEST(CudaSpreadCompiler, KeepsTheSlabInRegisters) {
   const large::Layout layout =
       large::lay_out({.n = 500, .m = 1500, .free = 500}, Precision::f32, true, 128, 232448).value();
-  EXPECT_THAT(cuda::compile(layout.program(), 90).log,
+  EXPECT_THAT(cuda::compile(layout.program(), 90, cuda::Cache::bypass).log,
               ::testing::HasSubstr(" 0 bytes stack frame"));
 }
 
@@ -45,8 +45,10 @@ TEST(CudaBatchCompiler, BuildsEveryKernelForTensorCores) {
   const Device device{.gpu = true, .local_memory = 101376, .work_group_limit = 1024};
   for (const BatchLayout& layout : batch_layouts(*plan, Precision::f32, device, 90)) {
     if (layout.name.find("tensor") == std::string::npos) continue;
-    const cuda::Binary binary = cuda::compile(layout.program, layout.name == "tensor" ? 80 : 90);
+    const cuda::Binary binary =
+        cuda::compile(layout.program, layout.name == "tensor" ? 80 : 90, cuda::Cache::bypass);
     EXPECT_FALSE(binary.image.empty()) << layout.name;
+    EXPECT_THAT(binary.log, ::testing::HasSubstr("registers")) << layout.name;
     EXPECT_THAT(binary.log, ::testing::Not(::testing::HasSubstr("serialized"))) << layout.name;
   }
 }

@@ -24,6 +24,7 @@ using fixtures::parametric_problem;
 [[noreturn]] void solve_without_a_driver() {
   setenv("OCL_ICD_VENDORS", "/nonexistent", 1);
   unsetenv("OCL_ICD_FILENAMES");
+  setenv("CUDA_VISIBLE_DEVICES", "", 1);
   const Problem problem = parametric_problem(3, 5);
   try {
     const Solver solver(problem, {.backend = Backend::opencl});

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <iterator>
 #include <sstream>
+#include <utility>
 
 #include "backends/cuda/cuda.hpp"
 #include "backends/cuda/library.hpp"
@@ -29,12 +30,14 @@ struct Compiler {
   DFGM_IMPORT(nvrtcGetCUBIN);
   DFGM_IMPORT(nvrtcGetPTXSize);
   DFGM_IMPORT(nvrtcGetPTX);
+  bool has_cache = false;
 
   // NVRTC asks the system's loader for its other half, and that may not know the folder.
   Compiler() {
     int major = 0;
     int minor = 0;
     nvrtcVersion(&major, &minor);
+    has_cache = std::pair(major, minor) >= std::pair(12, 9);
     library.load_neighbour(fmt::format("libnvrtc-builtins.so.{}.{}", major, minor));
   }
 };
@@ -70,7 +73,7 @@ std::string fetch(nvrtcProgram program, GetSize get_size, Get get) {
 }  // namespace
 
 // For a GPU newer than the compiler, the image is PTX, which the driver translates.
-Binary compile(const gpu::Program& program, int architecture) {
+Binary compile(const gpu::Program& program, int architecture, Cache cache) {
   const Compiler& api = compiler();
   const int target = known_architecture(architecture);
   const bool native = target == architecture;
@@ -81,6 +84,7 @@ Binary compile(const gpu::Program& program, int architecture) {
   if (program.registers < gpu::Program{}.registers) {
     options.push_back(fmt::format("-maxrregcount={}", program.registers));
   }
+  if (cache == Cache::bypass && api.has_cache) options.emplace_back("--no-cache");
   std::vector<const char*> pointers(options.size());
   std::ranges::transform(options, pointers.begin(), &std::string::c_str);
 

@@ -1,6 +1,7 @@
 // The CUDA runtime. No CUDA type appears outside this folder.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
@@ -21,10 +22,13 @@ std::shared_ptr<gpu::Runtime> open(std::size_t device);
 
 struct Binary {
   std::string image;
-  std::string log;  ///< with each kernel's registers and spills
+  std::string log;  ///< with each kernel's registers and spills; empty if it came from the cache
 };
 
+/// From CUDA 12.9 on, the compiler keeps its results in the driver's cache on disk.
+enum class Cache : std::uint8_t { use, bypass };
+
 /// Compiles for a compute capability such as 90. It needs no driver. Throws `Error`.
-Binary compile(const gpu::Program& program, int architecture);
+Binary compile(const gpu::Program& program, int architecture, Cache cache = Cache::use);
 
 }  // namespace dfgm::cuda

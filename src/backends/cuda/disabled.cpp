@@ -13,7 +13,7 @@ std::string why_no_device() {
 
 std::shared_ptr<gpu::Runtime> open(std::size_t /*device*/) { throw Error(why_no_device()); }
 
-Binary compile(const gpu::Program& /*program*/, int /*architecture*/) {
+Binary compile(const gpu::Program& /*program*/, int /*architecture*/, Cache /*cache*/) {
   throw Error(why_no_device());
 }
 
