@@ -125,7 +125,17 @@ TEST_F(AbsenceDeathTest, OfCudaFromTheBuild) {
 }
 #endif
 
-#if !DFGM_OPENCL
+#if DFGM_OPENCL
+[[noreturn]] void ask_for_opencl_without_a_driver() {
+  setenv("OCL_ICD_VENDORS", "/nonexistent", 1);
+  unsetenv("OCL_ICD_FILENAMES");
+  ask_for(Backend::opencl);
+}
+
+TEST_F(AbsenceDeathTest, OfADriverForOpencl) {
+  EXPECT_EXIT(ask_for_opencl_without_a_driver(), ::testing::ExitedWithCode(0), "no OpenCL device");
+}
+#else
 TEST_F(AbsenceDeathTest, OfOpenclFromTheBuild) {
   expect_refusal(Backend::opencl, "this build has no OpenCL.*-DDFGM_OPENCL=ON");
 }

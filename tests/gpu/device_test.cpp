@@ -1,8 +1,6 @@
 #include <gtest/gtest.h>
 
 #include <array>
-#include <cstdio>
-#include <cstdlib>
 #include <thread>
 
 #include "backends/gpu/kernel_choice.hpp"
@@ -19,26 +17,6 @@ namespace {
 
 using fixtures::device_settings;
 using fixtures::parametric_problem;
-
-// Ends the process with 0 if the CPU still solves, and leaves the refusal on standard error.
-[[noreturn]] void solve_without_a_driver() {
-  setenv("OCL_ICD_VENDORS", "/nonexistent", 1);
-  unsetenv("OCL_ICD_FILENAMES");
-  setenv("CUDA_VISIBLE_DEVICES", "", 1);
-  const Problem problem = parametric_problem(3, 5);
-  try {
-    const Solver solver(problem, {.backend = Backend::opencl});
-  } catch (const Error& error) {
-    std::fputs(error.what(), stderr);
-  }
-  const bool solved = Solver(problem).solve(fixtures::random_theta(1)).status == Status::solved;
-  std::_Exit(devices().empty() && solved ? 0 : 1);
-}
-
-TEST(OpenclDeathTest, WithoutADriverOnlyTheCpuRuns) {
-  GTEST_FLAG_SET(death_test_style, "threadsafe");  // a new process, whose loader has read nothing
-  EXPECT_EXIT(solve_without_a_driver(), ::testing::ExitedWithCode(0), "no OpenCL device");
-}
 
 TEST(OpenclDevice, IsDescribed) {
   ASSERT_FALSE(devices().empty());
