@@ -32,14 +32,14 @@ struct CampaignFlags {
 
 design::Campaign set_up_campaign(const CampaignFlags& flags) {
   const ProgressLine progress("setting up");
-  const design::Subject subject = design::load_subject(flags.file);
+  const auto [subject, blueprint] = design::load_built_subject(flags.file);
   check_outputs({{"-o", flags.output},
                  {"--report", flags.report},
                  {"--checkpoint", flags.options.checkpoint}},
                 subject.sources);
   if (flags.output) io::check_arrays_path(*flags.output);
   if (flags.report) report::check_page_path(*flags.report);
-  return {subject, flags.seed, flags.settings};
+  return {subject, flags.seed, flags.settings, blueprint};
 }
 
 void print_campaign_subject(const CampaignFlags& flags, const design::Campaign& campaign,

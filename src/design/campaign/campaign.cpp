@@ -50,9 +50,12 @@ double seconds_of(const std::function<void()>& work) {
 
 }  // namespace
 
-Campaign::Campaign(const Subject& subject, std::uint64_t seed, const Settings& settings)
+Campaign::Campaign(const Subject& subject, std::uint64_t seed, const Settings& settings,
+                   std::shared_ptr<const mpc::Blueprint> blueprint)
     : draws_(subject, seed),
-      blueprint_(std::make_shared<const mpc::Blueprint>(mpc::make_blueprint(subject.design))),
+      blueprint_(blueprint
+                     ? std::move(blueprint)
+                     : std::make_shared<const mpc::Blueprint>(mpc::make_blueprint(subject.design))),
       settings_(with_backend(settings)),
       identity_{hash_of_subject(subject), seed, solver_in_words(settings_)} {
   solver::tolerance_of(settings_);

@@ -22,7 +22,9 @@ struct CampaignOptions {
 /// The closed loops of one subject, seed and solver.
 class Campaign {
  public:
-  Campaign(const Subject& subject, std::uint64_t seed, const Settings& settings);
+  /// `blueprint` is that of the subject's design, if the caller has it.
+  Campaign(const Subject& subject, std::uint64_t seed, const Settings& settings,
+           std::shared_ptr<const mpc::Blueprint> blueprint = nullptr);
 
   /// Runs 0 to `options.runs` − 1.
   [[nodiscard]] Shard run(const CampaignOptions& options) const;

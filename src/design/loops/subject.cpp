@@ -23,29 +23,33 @@ std::string original_text(const Subject& subject) {
   }
 }
 
-Subject checked_subject(const io::ControllerFile& file) {
+BuiltSubject checked_subject(const io::ControllerFile& file) {
   if (!file.scenario && file.document.has("plant")) {
     file.document.refuse("plant", "needs a [simulation] table with steps");
   }
   Subject subject{file.design, file.scenario.value_or(mpc::Scenario{}), file.variation,
                   file.sources};
+  std::shared_ptr<const mpc::Blueprint> blueprint;
   file.locating([&] {
-    const mpc::Core controller(subject.design, {.backend = Backend::cpu});
+    blueprint = std::make_shared<const mpc::Blueprint>(mpc::make_blueprint(subject.design));
+    const mpc::Core controller(blueprint, {.backend = Backend::cpu});
     const Draws draws(subject, 0);
   });
-  return subject;
+  return {std::move(subject), std::move(blueprint)};
 }
 
 }  // namespace
 
-Subject load_subject(const std::filesystem::path& path) {
+Subject load_subject(const std::filesystem::path& path) { return load_built_subject(path).subject; }
+
+BuiltSubject load_built_subject(const std::filesystem::path& path) {
   return checked_subject(io::read_controller_file(path));
 }
 
 Subject load_unlearned_subject(const std::filesystem::path& path) {
   io::ControllerFile file = io::read_controller_file(path);
   file.design.learned_start = {};
-  return checked_subject(file);
+  return checked_subject(file).subject;
 }
 
 void save_subject(const std::filesystem::path& path, const Subject& subject) {

@@ -2,10 +2,12 @@
 
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <vector>
 
 #include "dfgm/design.hpp"
+#include "mpc/blueprint.hpp"
 #include "mpc/simulation.hpp"
 #include "mpc/variation.hpp"
 
@@ -22,10 +24,17 @@ struct Subject {
   std::vector<std::filesystem::path> sources{};  ///< the files that it was read from
 };
 
+struct BuiltSubject {
+  Subject subject;
+  std::shared_ptr<const mpc::Blueprint> blueprint;  ///< of `subject.design`
+};
+
 /// Throws `Error` with the file and line, also for faults that show only in building the
 /// controller or the plant.
 Subject load_subject(const std::filesystem::path& path);
-/// The same without the file's learned start, which then need not fit the controller.
+/// The same with the controller that was built, which for a large model takes most of the time.
+BuiltSubject load_built_subject(const std::filesystem::path& path);
+/// `load_subject` without the file's learned start, which then need not fit the controller.
 Subject load_unlearned_subject(const std::filesystem::path& path);
 
 /// See `io::save_controller_file`.
