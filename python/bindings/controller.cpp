@@ -171,6 +171,7 @@ nb::dict running_state(SharedController& self) {
   state["observer"] = to_array(now.first.observer);
   state["multipliers"] = to_array(now.first.multipliers);
   state["last"] = step_fields(now.first.last);
+  if (now.first.to_model.rows() > 0) state["to_model"] = to_array(now.first.to_model);
   nb::list limits;
   for (const LimitChange& each : now.second) {
     limits.append(nb::make_tuple(each.group, each.is_max, to_array(each.bounds)));
@@ -182,14 +183,15 @@ nb::dict running_state(SharedController& self) {
 void resume_from(SharedController& self, const nb::dict& state) {
   const nb::object last = state["last"];
   const auto saved = [&](const char* key) { return vector_of(key, state[key]); };
-  const mpc::Memory memory{saved("zeta"),
-                           saved("move"),
-                           saved("observer"),
-                           saved("multipliers"),
-                           {status_of(last[0]), nb::cast<int>(last[1]), nb::cast<bool>(last[2]),
-                            nb::cast<bool>(last[3]), nb::cast<double>(last[4])}};
+  mpc::Memory memory{saved("zeta"),
+                     saved("move"),
+                     saved("observer"),
+                     saved("multipliers"),
+                     {status_of(last[0]), nb::cast<int>(last[1]), nb::cast<bool>(last[2]),
+                      nb::cast<bool>(last[3]), nb::cast<double>(last[4])}};
+  if (state.contains("to_model")) memory.to_model = matrix_of("to_model", state["to_model"]);
   change_limits(self, nb::cast<nb::list>(state["limits"]));
-  self.turns.take([&] { self.core.resume(memory); });
+  self.turns.take([&] { self.core.resume(std::move(memory)); });
 }
 
 nb::str describe_controller(const SharedController& self) {

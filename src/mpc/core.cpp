@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "mpc/checks.hpp"
 #include "mpc/engines.hpp"
@@ -30,6 +31,18 @@ void unscale_rows(const double* deviations, const Signals& signals, Matrix& valu
     for (std::size_t i = 0; i < values.cols(); ++i)
       values(k, i) = unscaled(signals, i, *deviations++);
   }
+}
+
+/// s ← from_model·to_model·s.
+void change_coordinates(std::span<double> state, const Matrix& to_model, const Matrix& from_model) {
+  const auto multiply = [](const Matrix& map, std::span<const double> in, std::span<double> out) {
+    for (std::size_t i = 0; i < out.size(); ++i) {
+      out[i] = std::inner_product(in.begin(), in.end(), map.row(i).begin(), 0.0);
+    }
+  };
+  Vector whole(to_model.rows());
+  multiply(to_model, state, whole);
+  multiply(from_model, whole, state);
 }
 
 }  // namespace
@@ -199,13 +212,25 @@ void Core::take_over(const Core& other) {
 }
 
 Memory Core::memory() const {
-  return {zeta_, move_, observer_.memory(), engine_.next_start(), last_};
+  Memory memory{zeta_, move_, observer_.memory(), engine_.next_start(), last_};
+  if (design().reduce_to) memory.to_model = blueprint_->observer.to_model;
+  return memory;
 }
 
-void Core::resume(const Memory& saved) {
+void Core::resume(Memory saved) {
+  const Matrix& to_model = blueprint_->observer.to_model;
+  const bool differs = saved.to_model.rows() > 0 && saved.to_model != to_model;
   if (saved.zeta.size() != zeta_.size() || saved.move.size() != move_.size() ||
-      saved.observer.size() != observer_.memory().size()) {
+      saved.observer.size() != observer_.memory().size() ||
+      (differs &&
+       (saved.to_model.rows() != to_model.rows() || saved.to_model.cols() != to_model.cols()))) {
     throw Error("the saved state is that of a controller of other sizes");
+  }
+  if (differs) {
+    for (double* estimate : {saved.observer.data(), &saved.zeta[layout_.estimate]}) {
+      change_coordinates({estimate, to_model.cols()}, saved.to_model,
+                         blueprint_->observer.from_model);
+    }
   }
   reset();
   engine_.resume(saved.multipliers);

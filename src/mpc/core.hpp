@@ -17,6 +17,9 @@ struct Memory {
   Vector zeta{}, move{}, observer{};
   Vector multipliers{};  ///< the host's; those that stay on a device are not among them
   Step last{};
+  /// The model's state from a reduced one, whose signs depend on the machine's rounding. Else
+  /// empty.
+  Matrix to_model{};
 };
 
 /// What stands behind `Controller`, with the entries that only the library's own layers need.
@@ -38,7 +41,7 @@ class Core {
   void take_over(const Core& other);
   [[nodiscard]] Memory memory() const;
   /// Carries on where a controller of the same design stopped. Throws `Error` on other sizes.
-  void resume(const Memory& saved);
+  void resume(Memory saved);
 
   [[nodiscard]] const Step& last() const noexcept { return last_; }
   [[nodiscard]] const Settings& settings() const noexcept { return engine_.settings(); }

@@ -66,6 +66,34 @@ def test_a_controller_carries_on_from_its_running_state(duplicate, settings):
         assert_allclose(copied.last.prediction.inputs, controller.last.prediction.inputs, 1e-10)
 
 
+def test_a_reduced_estimate_is_moved_into_the_coordinates_of_this_machine():
+    def controller(sign):
+        model = {"A": np.diag([0.9, 0.6, 0.1]), "B": [[1], [1], [0.1]], "C": [[1, -0.5, 0.1]]}
+        made = dfgm.Controller(
+            {**model, "sample_time": 1, "reduce_to": 2}, horizon=5, estimator=True
+        )
+        for y in (0, 0.4, 0.7):
+            made.step([sign * y], sign)
+        return made
+
+    # As a machine stores it whose reduced states have the other signs. By linearity, those are
+    # the states of the mirrored run.
+    original = controller(1)
+    state, mirrored = original.__getstate__(), controller(-1).__getstate__()["running"]
+    running = state["running"]
+    running["to_model"] = -running["to_model"]
+    running["observer"][:2] = mirrored["observer"][:2]
+    running["zeta"][5:7] = mirrored["zeta"][5:7]  # after the horizon's five moves
+    loaded = dfgm.Controller.__new__(dfgm.Controller)
+    loaded.__setstate__(state)
+    assert_allclose(loaded.last.prediction.outputs, original.last.prediction.outputs, atol=1e-12)
+    assert_allclose(loaded.step([0.9], 1), original.step([0.9], 1), atol=1e-12)
+
+    running["to_model"] = running["to_model"][:2]
+    with pytest.raises(dfgm.Error, match="a controller of other sizes"):
+        loaded.__setstate__(state)
+
+
 def test_a_newer_pickle_is_refused(base, integrator):
     for value in (base, dfgm.Controller(integrator, horizon=1)):
         with pytest.raises(dfgm.Error, match="the pickle has format 2.*update dfgm"):
