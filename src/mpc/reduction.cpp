@@ -30,7 +30,8 @@ MatrixXd outer_projector(const MatrixXd& A, double radius) {
   return (I + (Z + solve(Z, I)) / 2) / 2;
 }
 
-/// Coordinates on the range of a projector of known rank.
+/// Coordinates on the range of a projector of known rank. Another basis would turn the signs of
+/// reduced states, on which stored learned starts depend.
 Projection coordinates_of(const MatrixXd& projector, Index rank) {
   const MatrixXd basis = svd(projector).U.leftCols(rank);
   return {.left = inner(basis, projector), .right = basis};
