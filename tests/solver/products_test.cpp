@@ -1,5 +1,6 @@
 // The products of a sample, and the proof that stands in for two of them.
 #include <algorithm>
+#include <cmath>
 
 #include "qp/simd.hpp"
 #include "solver/common.hpp"
@@ -100,7 +101,8 @@ TEST(Shortcut, DecidesAsANewSolverDoesHoweverNearTheLastSampleWas) {
     Vector u(m, 1e6);
     u[m - 1] = 0.3 * double(m);
     int shortcuts = 0;
-    for (double gap = 1; gap > 1e-17; gap /= 3) {
+    for (int power = 0; power < 36; ++power) {
+      const double gap = std::pow(3.0, -power);  // down to 2e-17
       for (const double x : {1 - gap, 1 - gap / 2, 1 + gap}) {
         const Vector q(3, -x);
         const Result& result = solver.solve(q, l, u);
