@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "mpc/checks.hpp"
 #include "mpc/engines.hpp"
 #include "mpc/field_error.hpp"
 #include "mpc/units.hpp"
+#include "qp/dense.hpp"
 #include "qp/floating_point.hpp"
 #include "qp/simd.hpp"
 
@@ -31,18 +31,6 @@ void unscale_rows(const double* deviations, const Signals& signals, Matrix& valu
     for (std::size_t i = 0; i < values.cols(); ++i)
       values(k, i) = unscaled(signals, i, *deviations++);
   }
-}
-
-/// s ← from_model·to_model·s.
-void change_coordinates(std::span<double> state, const Matrix& to_model, const Matrix& from_model) {
-  const auto multiply = [](const Matrix& map, std::span<const double> in, std::span<double> out) {
-    for (std::size_t i = 0; i < out.size(); ++i) {
-      out[i] = std::inner_product(in.begin(), in.end(), map.row(i).begin(), 0.0);
-    }
-  };
-  Vector whole(to_model.rows());
-  multiply(to_model, state, whole);
-  multiply(from_model, whole, state);
 }
 
 }  // namespace
@@ -227,9 +215,11 @@ void Core::resume(Memory saved) {
     throw Error("the saved state is that of a controller of other sizes");
   }
   if (differs) {
+    const Matrix change = qp::dense::product(blueprint_->observer.from_model, saved.to_model);
     for (double* estimate : {saved.observer.data(), &saved.zeta[layout_.estimate]}) {
-      change_coordinates({estimate, to_model.cols()}, saved.to_model,
-                         blueprint_->observer.from_model);
+      const Matrix moved =
+          qp::dense::product(change, Matrix::from_strided(estimate, change.cols(), 1, 1, 0));
+      std::copy_n(moved.data(), moved.rows(), estimate);
     }
   }
   reset();
