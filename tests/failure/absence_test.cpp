@@ -129,6 +129,8 @@ TEST_F(AbsenceDeathTest, OfCudaFromTheBuild) {
 [[noreturn]] void ask_for_opencl_without_a_driver() {
   setenv("OCL_ICD_VENDORS", "/nonexistent", 1);
   unsetenv("OCL_ICD_FILENAMES");
+  hidden_library = "libcuda.so";
+  if (!devices().empty()) std::_Exit(1);
   ask_for(Backend::opencl);
 }
 
