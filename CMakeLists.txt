@@ -35,7 +35,7 @@ target_compile_definitions(dfgm_highway INTERFACE
 
 # One target a layer; each links only the layers above it in this list.
 add_subdirectory(src/qp)
-add_subdirectory(src/backends)
+add_subdirectory(src/device)
 add_subdirectory(src/solver)
 add_subdirectory(src/mpc)
 add_subdirectory(src/c_api)

@@ -15,8 +15,8 @@
 #include <string>
 #include <vector>
 
-#include "backends/gpu/batch/layout.hpp"
-#include "backends/gpu/batch/slot.hpp"
+#include "device/batch/layout.hpp"
+#include "device/batch/slot.hpp"
 #include "dfgm/error.hpp"
 #include "iter_batch.hpp"
 #include "qp/instance.hpp"

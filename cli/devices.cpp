@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "backends/cuda/cuda.hpp"
-#include "backends/opencl/opencl.hpp"
+#include "device/cuda/cuda.hpp"
+#include "device/opencl/opencl.hpp"
 #include "dfgm/devices.hpp"
 #include "text.hpp"
 

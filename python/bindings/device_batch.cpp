@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "arrays.hpp"
-#include "backends/cuda/cuda.hpp"
+#include "device/cuda/cuda.hpp"
 #include "dfgm/error.hpp"
 #include "solver.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "backends/forks.hpp"
+#include "device/forks.hpp"
 #include "dfgm/error.hpp"
 
 namespace dfgm::python {

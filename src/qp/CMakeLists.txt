@@ -10,3 +10,5 @@ dfgm_link_cxx_runtime_for_c(dfgm_qp)
 # The first three include themselves; row_space.cpp is slow to compile and rarely changes.
 set_source_files_properties(simd.cpp finish/cholesky.cpp block_product.cpp row_space.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+add_subdirectory(gradient)

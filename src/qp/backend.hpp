@@ -1,5 +1,5 @@
 // The interface of a back end: it takes a plan when it is made, then runs whole solves.
-// src/backends/reference/ is the yardstick for what follows.
+// qp/gradient/reference.cpp is the yardstick for what follows.
 #pragma once
 
 #include <cstddef>

@@ -5,14 +5,14 @@
 #include <algorithm>
 #include <utility>
 
-#include "backends/cpu/cpu.hpp"
-#include "backends/cuda/cuda.hpp"
-#include "backends/forks.hpp"
-#include "backends/gpu/device_backend.hpp"
-#include "backends/opencl/opencl.hpp"
-#include "backends/reference/reference.hpp"
+#include "device/cuda/cuda.hpp"
+#include "device/device_backend.hpp"
+#include "device/forks.hpp"
+#include "device/opencl/opencl.hpp"
 #include "dfgm/devices.hpp"
 #include "dfgm/error.hpp"
+#include "qp/gradient/cpu.hpp"
+#include "qp/gradient/reference.hpp"
 #include "solver/crossover.hpp"
 
 namespace dfgm {

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <memory>
 
-#include "backends/gpu/runtime.hpp"
+#include "device/runtime.hpp"
 #include "dfgm/settings.hpp"
 #include "qp/backend.hpp"
 #include "qp/plan.hpp"

@@ -5,8 +5,8 @@
 #include <bit>
 #include <future>
 
-#include "backends/cpu/cpu.hpp"
 #include "qp/floating_point.hpp"
+#include "qp/gradient/cpu.hpp"
 #include "support/draws.hpp"
 
 namespace dfgm::testing {

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <filesystem>
 
-#include "backends/cuda/cuda.hpp"
+#include "device/cuda/cuda.hpp"
 #include "solver/common.hpp"
 
 namespace {

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <cstring>
 
-#include "backends/reference/reference.hpp"
 #include "gpu/fixtures.hpp"
+#include "qp/gradient/reference.hpp"
 #include "solver/backends.hpp"
 #include "solver/engine.hpp"
 

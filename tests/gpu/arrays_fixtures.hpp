@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "backends/gpu/arrays/arrays.hpp"
+#include "device/arrays/arrays.hpp"
 #include "dfgm/result.hpp"
 #include "support/planted.hpp"
 

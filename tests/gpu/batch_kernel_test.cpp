@@ -5,9 +5,9 @@
 #include <cmath>
 #include <limits>
 
-#include "backends/reference/reference.hpp"
 #include "gpu/batch_trial.hpp"
 #include "gpu/fixtures.hpp"
+#include "qp/gradient/reference.hpp"
 #include "support/planted.hpp"
 #include "support/test_device.hpp"
 

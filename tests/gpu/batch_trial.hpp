@@ -5,8 +5,8 @@
 #include <memory>
 #include <vector>
 
-#include "backends/gpu/batch/layout.hpp"
-#include "backends/gpu/batch/slot.hpp"
+#include "device/batch/layout.hpp"
+#include "device/batch/slot.hpp"
 
 namespace dfgm::gpu::trial {
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "backends/gpu/kernel_choice.hpp"
+#include "device/kernel_choice.hpp"
 #include "dfgm/error.hpp"
 #include "qp/backend.hpp"
 

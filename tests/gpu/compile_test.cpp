@@ -1,13 +1,13 @@
 // CUDA's compiler needs no GPU, so every machine with it checks that the kernels build.
 #include <gmock/gmock.h>
 
-#include "backends/cuda/cuda.hpp"
-#include "backends/gpu/arrays/arrays.hpp"
-#include "backends/gpu/batch/layout.hpp"
-#include "backends/gpu/kernel_choice.hpp"
-#include "backends/gpu/large/driver.hpp"
-#include "backends/gpu/large/layout.hpp"
-#include "backends/gpu/loops/loaded_loop.hpp"
+#include "device/arrays/arrays.hpp"
+#include "device/batch/layout.hpp"
+#include "device/cuda/cuda.hpp"
+#include "device/kernel_choice.hpp"
+#include "device/large/driver.hpp"
+#include "device/large/layout.hpp"
+#include "device/loops/loaded_loop.hpp"
 #include "dfgm/error.hpp"
 #include "gpu/fixtures.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <cstring>
 
-#include "backends/cuda/driver.hpp"
+#include "device/cuda/driver.hpp"
 #include "dfgm/dfgm.hpp"
 #include "gpu/arrays_fixtures.hpp"
 #include "gpu/fixtures.hpp"

@@ -3,13 +3,13 @@
 #include <array>
 #include <thread>
 
-#include "backends/gpu/kernel_choice.hpp"
-#include "backends/gpu/known_answer.hpp"
-#include "backends/gpu/tables.hpp"
-#include "backends/reference/reference.hpp"
+#include "device/kernel_choice.hpp"
+#include "device/known_answer.hpp"
+#include "device/tables.hpp"
 #include "dfgm/error.hpp"
 #include "dfgm/solver.hpp"
 #include "gpu/fixtures.hpp"
+#include "qp/gradient/reference.hpp"
 #include "solver/engine.hpp"
 
 namespace dfgm::gpu {

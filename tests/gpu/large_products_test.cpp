@@ -3,9 +3,9 @@
 
 #include <cmath>
 
-#include "backends/cuda/cuda.hpp"
-#include "backends/gpu/large/checksum.hpp"
-#include "backends/gpu/large/products.hpp"
+#include "device/cuda/cuda.hpp"
+#include "device/large/checksum.hpp"
+#include "device/large/products.hpp"
 #include "dfgm/solver.hpp"
 #include "gpu/fixtures.hpp"
 #include "qp/floating_point.hpp"

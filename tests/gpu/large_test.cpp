@@ -6,12 +6,12 @@
 #include <limits>
 #include <thread>
 
-#include "backends/cuda/cuda.hpp"
-#include "backends/gpu/large/forms.hpp"
-#include "backends/reference/reference.hpp"
+#include "device/cuda/cuda.hpp"
+#include "device/large/forms.hpp"
 #include "dfgm/error.hpp"
 #include "dfgm/solver.hpp"
 #include "gpu/fixtures.hpp"
+#include "qp/gradient/reference.hpp"
 #include "qp/instance.hpp"
 #include "solver/backends.hpp"
 #include "support/test_device.hpp"

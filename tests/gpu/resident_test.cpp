@@ -6,7 +6,7 @@
 #include <limits>
 #include <thread>
 
-#include "backends/cuda/cuda.hpp"
+#include "device/cuda/cuda.hpp"
 #include "dfgm/error.hpp"
 #include "dfgm/solver.hpp"
 #include "gpu/fixtures.hpp"

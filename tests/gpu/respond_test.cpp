@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "backends/gpu/tables.hpp"
+#include "device/tables.hpp"
 #include "gpu/fixtures.hpp"
 #include "solver/backends.hpp"
 #include "solver/common.hpp"

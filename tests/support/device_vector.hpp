@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "backends/gpu/runtime.hpp"
+#include "device/runtime.hpp"
 #include "dfgm/error.hpp"
 
 namespace dfgm::testing {

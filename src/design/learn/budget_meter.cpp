@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "backends/cpu/cpu.hpp"
 #include "design/learn/vectors.hpp"
 #include "qp/floating_point.hpp"
+#include "qp/gradient/cpu.hpp"
 
 namespace dfgm::design::learning {
 

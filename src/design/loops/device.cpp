@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "backends/gpu/loops/loaded_loop.hpp"
 #include "design/loops/device_loop.hpp"
+#include "device/loops/loaded_loop.hpp"
 #include "io/errors.hpp"
 #include "mpc/core.hpp"
 #include "mpc/units.hpp"

@@ -3,8 +3,8 @@
 
 #include <cstddef>
 
-#include "backends/gpu/loops/closed_loop.hpp"
 #include "design/loops/draws.hpp"
+#include "device/loops/closed_loop.hpp"
 #include "mpc/blueprint.hpp"
 
 namespace dfgm::design {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "backends/forks.hpp"
+#include "device/forks.hpp"
 #include "dfgm/batch.hpp"
 #include "qp/backend.hpp"
 #include "qp/plan.hpp"

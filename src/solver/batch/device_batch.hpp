@@ -4,8 +4,8 @@
 #include <memory>
 #include <optional>
 
-#include "backends/forks.hpp"
-#include "backends/gpu/arrays/arrays.hpp"
+#include "device/arrays/arrays.hpp"
+#include "device/forks.hpp"
 #include "dfgm/device_batch.hpp"
 #include "qp/plan.hpp"
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "backends/gpu/arrays/arrays.hpp"
+#include "device/arrays/arrays.hpp"
 #include "dfgm/device_batch.hpp"
 
 namespace dfgm::solver {

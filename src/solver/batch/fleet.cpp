@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "backends/gpu/batch/batch.hpp"
-#include "backends/opencl/opencl.hpp"
+#include "device/batch/batch.hpp"
+#include "device/opencl/opencl.hpp"
 #include "dfgm/devices.hpp"
 #include "dfgm/error.hpp"
 #include "solver/backends.hpp"

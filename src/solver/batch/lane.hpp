@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <memory>
 
-#include "backends/gpu/runtime.hpp"
+#include "device/runtime.hpp"
 #include "qp/batch_backend.hpp"
 #include "solver/batch/job.hpp"
 #include "solver/batch/worker.hpp"

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "backends/gpu/arrays/arrays.hpp"
+#include "device/arrays/arrays.hpp"
 #include "solver/batch/lane.hpp"
 
 namespace dfgm::solver {

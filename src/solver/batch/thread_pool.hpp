@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <functional>
 
-#include "backends/forks.hpp"
+#include "device/forks.hpp"
 
 namespace dfgm::solver {
 

@@ -2,9 +2,9 @@
 // wrong.
 #include <gmock/gmock.h>
 
-#include "backends/cuda/cuda.hpp"
-#include "backends/gpu/kernel_sources.hpp"
 #include "cuda_emulator/tests/trials.hpp"
+#include "device/cuda/cuda.hpp"
+#include "device/kernel_sources.hpp"
 #include "dfgm/error.hpp"
 #include "support/test_device.hpp"
 

@@ -1,0 +1,54 @@
+// Gradient iterations on many samples of one plan.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "device/runtime.hpp"
+#include "dfgm/settings.hpp"
+#include "qp/batch_backend.hpp"
+#include "qp/plan.hpp"
+
+namespace dfgm::gpu {
+
+/// On the device, in its precision, a row a sample. A row has round_up(n, 4) or round_up(m, 4)
+/// entries, and the padding is zero. A sample that holds NaN spoils no other.
+struct BatchArrays {
+  const Buffer* x0;  ///< read only by the stopping test
+  const Buffer* lo;
+  const Buffer* hi;
+  const Buffer* floor;       ///< a number a sample, for `Budget::floor`; likewise
+  const Buffer* lambda;      ///< the start, and then the last iterate
+  const Buffer* iterations;  ///< the result: an int32 a sample, or 0 if it never ended
+  const Buffer* scratch;     ///< of `BatchKernel::scratch_bytes`, holding anything
+  /// The caller has set `iterations`: to 0 for a sample that is to run, and to −1 for one to skip.
+  bool marked = false;
+};
+
+/// When to test for a restart. `each_step` is slower, and gives the CPU's iterates to rounding.
+enum class Restarts { each_block, each_step };
+
+/// A plan's tables and kernel on a device. Threads may call at once, each with its own queue.
+class BatchKernel {
+ public:
+  virtual ~BatchKernel() = default;
+  /// Enough for any count up to this one.
+  [[nodiscard]] virtual std::size_t scratch_bytes(std::size_t count) const noexcept = 0;
+  /// How many samples keep the whole device busy.
+  [[nodiscard]] virtual std::size_t full_load() const noexcept = 0;
+  /// Returns at once, unless the run takes hundreds of launches.
+  virtual void enqueue(Queue& queue, const BatchArrays& arrays, std::size_t count,
+                       const qp::Budget& budget) noexcept = 0;
+};
+
+// Both need m > 0 and free > 0, run a known-answer check, and throw `Error`.
+
+std::unique_ptr<BatchKernel> make_batch_kernel(Runtime& runtime, const qp::Plan& plan,
+                                               Precision precision,
+                                               Restarts restarts = Restarts::each_block);
+
+/// With room for pieces of `wanted` samples, or fewer where memory or speed calls for that.
+std::unique_ptr<qp::BatchBackend> make_batch_backend(Runtime& runtime, const qp::Plan& plan,
+                                                     Precision precision, std::size_t wanted);
+
+}  // namespace dfgm::gpu

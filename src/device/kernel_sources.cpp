@@ -1,0 +1,15 @@
+#include "device/kernel_sources.hpp"
+
+#include <array>
+
+namespace dfgm::gpu {
+
+std::span<const KernelFile> kernel_files() noexcept {
+  static constexpr auto files = std::to_array<KernelFile>({
+#include "core.inc"
+#include "kernels.inc"
+  });
+  return files;
+}
+
+}  // namespace dfgm::gpu
