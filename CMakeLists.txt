@@ -38,6 +38,7 @@ add_subdirectory(src/qp)
 add_subdirectory(src/device)
 add_subdirectory(src/solver)
 add_subdirectory(src/mpc)
+add_subdirectory(src/sim)
 add_subdirectory(src/c_api)
 
 add_library(dfgm INTERFACE)

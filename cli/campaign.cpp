@@ -61,9 +61,9 @@ ExitCode replay_run(const CampaignFlags& flags, const design::Campaign& campaign
                     std::size_t number) {
   mpc::Core controller(campaign.blueprint(), campaign.settings());
   std::optional<ProgressLine> progress(std::in_place, "simulating", campaign.draws().steps());
-  const mpc::Trace trace = design::replay(campaign.draws(), number, controller,
+  const sim::Trace trace = design::replay(campaign.draws(), number, controller,
                                           {.after_step = [&] { progress->advance(); }});
-  const mpc::Judgement judgement = design::judge_replay(campaign, number, trace);
+  const sim::Judgement judgement = design::judge_replay(campaign, number, trace);
   const design::Shard alone = campaign.run_shard(number, 1);
   progress.reset();
   const Model& model = controller.design().model;

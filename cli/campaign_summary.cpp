@@ -29,9 +29,9 @@ Json violated_limits_json(const design::Statistics& statistics) {
   return limits;
 }
 
-Json variation_json(const mpc::Variation& variation) {
+Json variation_json(const sim::Variation& variation) {
   Json object{{"amplitude", variation.amplitude}, {"changes", variation.changes}};
-  for (const auto& [key, sizes] : mpc::variation_lists) {
+  for (const auto& [key, sizes] : sim::variation_lists) {
     if (!(variation.*sizes).empty()) object[std::string(key)] = variation.*sizes;
   }
   return object;

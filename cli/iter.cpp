@@ -25,7 +25,7 @@ IterRun run_scenarios(const IterOptions& options) {
       options.scenario ? std::vector{iter.study.find(*options.scenario)} : iter.study.cases();
   // The paper's study takes its samples from a controller that solves exactly.
   const Settings settings = options.paper ? Settings{} : options.settings;
-  const mpc::Recording recording{.problems = options.paper || options.problems};
+  const sim::Recording recording{.problems = options.paper || options.problems};
   ProgressLine progress("scenarios", chosen.size());
   design::PlasmaJudge judge(iter.study);
   for (const tokamak::Case& scenario : chosen) {
@@ -61,9 +61,9 @@ const ScenarioRun& IterRun::worst() const {
                                    [](const ScenarioRun& each) { return each.judgement.verdict; });
 }
 
-mpc::Judgement IterRun::judgement() const {
-  mpc::Judgement all = worst().judgement;
-  if (scenarios.size() == 1 || (all.verdict == mpc::Verdict::ok && !all.held)) return all;
+sim::Judgement IterRun::judgement() const {
+  sim::Judgement all = worst().judgement;
+  if (scenarios.size() == 1 || (all.verdict == sim::Verdict::ok && !all.held)) return all;
   const auto alike = std::ranges::count(
       scenarios, all.verdict, [](const ScenarioRun& each) { return each.judgement.verdict; });
   all.reason = fmt::format("In {} of {} scenarios, such as {}: {}", alike, scenarios.size(),

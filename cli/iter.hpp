@@ -9,8 +9,8 @@
 
 #include "dfgm/settings.hpp"
 #include "exit_code.hpp"
-#include "mpc/verdict.hpp"
 #include "report/page.hpp"
+#include "sim/verdict.hpp"
 #include "text.hpp"
 #include "tokamak/study.hpp"
 
@@ -28,7 +28,7 @@ struct IterOptions {
 struct ScenarioRun {
   tokamak::Case scenario;
   tokamak::Run run;
-  mpc::Judgement judgement{};
+  sim::Judgement judgement{};
 
   /// Steps that were not solved as asked, or fell back.
   [[nodiscard]] std::size_t failed_steps() const;
@@ -42,13 +42,13 @@ struct IterRun {
   [[nodiscard]] const tokamak::Run& first() const { return scenarios.front().run; }
   /// The first of those with the worst verdict.
   [[nodiscard]] const ScenarioRun& worst() const;
-  [[nodiscard]] mpc::Judgement judgement() const;
+  [[nodiscard]] sim::Judgement judgement() const;
 };
 
 ExitCode run_iter(const IterOptions& options);
 
 /// The steps of one scenario after those of another.
-mpc::Trace stacked_trace(const IterRun& iter);
+sim::Trace stacked_trace(const IterRun& iter);
 
 /// Checks every output before the work starts.
 void check_iter_files(const IterOptions& options);

@@ -62,8 +62,8 @@ void check_plant_path(const std::filesystem::path& path) {
 
 }  // namespace
 
-mpc::Trace stacked_trace(const IterRun& iter) {
-  using mpc::Trace;
+sim::Trace stacked_trace(const IterRun& iter) {
+  using sim::Trace;
   Trace all;
   for (const ScenarioRun& each : iter.scenarios) {
     const Trace& trace = each.run.trace;

@@ -113,7 +113,7 @@ Html scenario_details(const IterRun& iter, const ScenarioRun& shown) {
 }  // namespace
 
 report::Page iter_page(const IterRun& iter) {
-  const mpc::Trace all = stacked_trace(iter);
+  const sim::Trace all = stacked_trace(iter);
   const report::Run whole{*iter.first().blueprint, iter.first().settings, all};
   const ScenarioRun& busiest = *std::ranges::max_element(
       iter.scenarios, {}, [](const ScenarioRun& each) { return each.run.most_active_rows; });

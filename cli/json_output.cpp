@@ -52,7 +52,7 @@ Json row_json(const BenchRow& row) {
   return object;
 }
 
-Json verdict_json(const mpc::Judgement& judgement) {
+Json verdict_json(const sim::Judgement& judgement) {
   return {{"verdict", to_string(judgement.verdict)}, {"reason", judgement.reason}};
 }
 
@@ -65,7 +65,7 @@ Json matrix_json(const Matrix& matrix) {
 }
 
 /// Each member has an entry a step.
-Json trace_json(const mpc::Trace& trace) {
+Json trace_json(const sim::Trace& trace) {
   Json object;
   object["u"] = matrix_json(trace.u);
   object["y"] = matrix_json(trace.y);
@@ -167,8 +167,8 @@ void print_json(const BenchRun& run) {
   print_object(object);
 }
 
-void print_json(const Settings& settings, const mpc::Trace& trace,
-                const mpc::Judgement& judgement) {
+void print_json(const Settings& settings, const sim::Trace& trace,
+                const sim::Judgement& judgement) {
   Json object = verdict_json(judgement);
   object.update(trace_json(trace));
   object["backend"] = to_string(settings.backend);

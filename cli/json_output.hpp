@@ -2,16 +2,16 @@
 #pragma once
 
 #include "bench.hpp"
-#include "mpc/simulation.hpp"
-#include "mpc/verdict.hpp"
 #include "paper.hpp"
+#include "sim/closed_loop.hpp"
+#include "sim/verdict.hpp"
 #include "solve.hpp"
 
 namespace dfgm::cli {
 
 void print_json(const SolveRun& run);
 void print_json(const BenchRun& run);
-void print_json(const Settings& settings, const mpc::Trace& trace, const mpc::Judgement& judgement);
+void print_json(const Settings& settings, const sim::Trace& trace, const sim::Judgement& judgement);
 void print_json(const IterRun& iter);
 void print_json(const PaperRun& paper);
 

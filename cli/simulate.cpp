@@ -28,15 +28,15 @@ void check_simulate_outputs(const SimulateOptions& options, const io::Controller
   if (options.problems) io::check_problems_path(*options.problems);
 }
 
-mpc::Trace run_loop(mpc::Core& controller, mpc::Plant& plant, const mpc::Scenario& scenario,
+sim::Trace run_loop(mpc::Core& controller, sim::Plant& plant, const sim::Scenario& scenario,
                     bool record_problems) {
   ProgressLine progress("simulating", scenario.steps);
-  return mpc::simulate(controller, plant, scenario,
+  return sim::simulate(controller, plant, scenario,
                        {.problems = record_problems, .after_step = [&] { progress.advance(); }});
 }
 
 void write_outputs(const SimulateOptions& options, const report::Run& run,
-                   const mpc::Judgement& judgement) {
+                   const sim::Judgement& judgement) {
   const ProgressLine progress("writing");
   if (options.output) io::save_trace(*options.output, run.blueprint.design.model, run.trace);
   if (options.problems) io::save_problems(*options.problems, run.blueprint, run.trace);
@@ -47,7 +47,7 @@ void write_outputs(const SimulateOptions& options, const report::Run& run,
 }
 
 void print_simulation(const SimulateOptions& options, const report::Run& run,
-                      const mpc::Judgement& judgement, bool own_plant) {
+                      const sim::Judgement& judgement, bool own_plant) {
   const Model& model = run.blueprint.design.model;
   print_field("controller", options.file.string() + ": " + describe_controller(run.blueprint));
   print_field("loop", fmt::format("{} of {:g} s on {}", counted(run.trace.steps.size(), "step"),
@@ -68,18 +68,18 @@ ExitCode run_simulate(const SimulateOptions& options) {
   if (!file.scenario) {
     file.document.refuse("simulation", "is missing; add a [simulation] table with steps");
   }
-  const mpc::Scenario& scenario = *file.scenario;
+  const sim::Scenario& scenario = *file.scenario;
   check_simulate_outputs(options, file);
   mpc::Core controller = file.locating([&] { return mpc::Core(file.design, options.settings); });
-  const std::unique_ptr<mpc::Plant> plant =
-      file.locating([&] { return mpc::make_plant(controller.design(), scenario); });
+  const std::unique_ptr<sim::Plant> plant =
+      file.locating([&] { return sim::make_plant(controller.design(), scenario); });
   progress.reset();
 
-  const mpc::Trace trace = run_loop(controller, *plant, scenario, options.problems.has_value());
+  const sim::Trace trace = run_loop(controller, *plant, scenario, options.problems.has_value());
   const report::Run run{controller.blueprint(), controller.settings(), trace,
                         scenario.initial_input};
   progress.emplace("judging");
-  const mpc::Judgement judgement = design::judge_simulation(controller, scenario, trace);
+  const sim::Judgement judgement = design::judge_simulation(controller, scenario, trace);
   progress.reset();
   write_outputs(options, run, judgement);
   if (options.json) {

@@ -23,7 +23,7 @@ constexpr std::size_t most_signals_named = 8;
 
 using StepList = std::vector<std::size_t>;
 
-StepList steps_where(const mpc::Trace& trace, const std::function<bool(const Step&)>& holds) {
+StepList steps_where(const sim::Trace& trace, const std::function<bool(const Step&)>& holds) {
   StepList steps;
   for (std::size_t k = 0; k < trace.steps.size(); ++k) {
     if (holds(trace.steps[k])) steps.push_back(k);
@@ -62,7 +62,7 @@ std::string step_advice(Status status) {
   return {};
 }
 
-void print_step_statuses(const mpc::Trace& trace, const Settings& settings) {
+void print_step_statuses(const sim::Trace& trace, const Settings& settings) {
   std::map<Status, StepList> groups;
   for (std::size_t k = 0; k < trace.steps.size(); ++k) groups[trace.steps[k].status].push_back(k);
   for (const auto& [status, steps] : groups) {
@@ -81,14 +81,14 @@ void print_step_statuses(const mpc::Trace& trace, const Settings& settings) {
 }
 
 /// What is promised of the moves of a fixed budget.
-void print_move_error(const mpc::Trace& trace, const Settings& settings) {
+void print_move_error(const sim::Trace& trace, const Settings& settings) {
   if (!settings.iterations || trace.steps.empty()) return;
   std::vector<double> bounds(trace.steps.size());
   std::ranges::transform(trace.steps, bounds.begin(), &Step::error_bound);
   print_field("error in u", "over each input's scale, " + describe_bounds(bounds, "step"));
 }
 
-void print_flags(const mpc::Trace& trace) {
+void print_flags(const sim::Trace& trace) {
   if (const StepList steps = steps_where(trace, &Step::fallback); !steps.empty()) {
     print_field("fallback",
                 name_steps(steps) + ": the move is from softened or fewer limits, or is held");
@@ -98,7 +98,7 @@ void print_flags(const mpc::Trace& trace) {
   }
 }
 
-void print_binding_limits(const mpc::Blueprint& blueprint, const mpc::Trace& trace) {
+void print_binding_limits(const mpc::Blueprint& blueprint, const sim::Trace& trace) {
   using Signal = std::pair<std::size_t, std::size_t>;  // its group, and its place in that
   std::map<Signal, std::size_t> counts;
   std::size_t steps = 0;
@@ -128,7 +128,7 @@ void print_binding_limits(const mpc::Blueprint& blueprint, const mpc::Trace& tra
   }
 }
 
-void print_step_effort(const mpc::Trace& trace) {
+void print_step_effort(const sim::Trace& trace) {
   double total = 0;
   int most = 0;
   for (const Step& step : trace.steps) {
@@ -142,7 +142,7 @@ void print_step_effort(const mpc::Trace& trace) {
 
 }  // namespace
 
-bool all_steps_succeeded(const mpc::Trace& trace, const Settings& settings) {
+bool all_steps_succeeded(const sim::Trace& trace, const Settings& settings) {
   // Otherwise, an exact step that is `budget_spent` has a verified plan with fewer limits.
   const bool all_verified = !settings.max_steps && trace.held_steps == 0;
   return std::ranges::all_of(trace.steps, [&](const Step& step) {
@@ -161,7 +161,7 @@ std::string describe_controller(const mpc::Blueprint& blueprint) {
                      counted(blueprint.condensed.rows.size(), "row"));
 }
 
-void print_closed_loop(const mpc::Blueprint& blueprint, const mpc::Trace& trace,
+void print_closed_loop(const mpc::Blueprint& blueprint, const sim::Trace& trace,
                        const Settings& settings) {
   print_field("back end", describe_backend(settings));
   print_field("method", describe_method(settings));
@@ -172,11 +172,11 @@ void print_closed_loop(const mpc::Blueprint& blueprint, const mpc::Trace& trace,
   print_step_effort(trace);
 }
 
-void print_verdict(const mpc::Judgement& judgement) {
+void print_verdict(const sim::Judgement& judgement) {
   print_field("verdict", fmt::format("{}. {}", to_string(judgement.verdict), judgement.reason));
 }
 
-void print_last_outputs(const Model& model, const mpc::Trace& trace) {
+void print_last_outputs(const Model& model, const sim::Trace& trace) {
   const std::size_t last = trace.y.rows() - 1;
   const std::size_t shown = std::min(trace.y.cols(), most_signals_named);
   for (std::size_t i = 0; i < shown; ++i) {

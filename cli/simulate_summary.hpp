@@ -5,24 +5,24 @@
 
 #include "dfgm/settings.hpp"
 #include "mpc/blueprint.hpp"
-#include "mpc/simulation.hpp"
-#include "mpc/verdict.hpp"
+#include "sim/closed_loop.hpp"
+#include "sim/verdict.hpp"
 
 namespace dfgm::cli {
 
 /// Whether every move came from a verified plan within the hard limits, or from a fixed budget.
-bool all_steps_succeeded(const mpc::Trace& trace, const Settings& settings);
+bool all_steps_succeeded(const sim::Trace& trace, const Settings& settings);
 
 /// "4 states, 2 inputs, 2 outputs; horizon 10: 20 variables, 40 rows"
 std::string describe_controller(const mpc::Blueprint& blueprint);
 
 /// The fields of a summary, from the back end to the times: statuses, fallbacks, limits that bound.
-void print_closed_loop(const mpc::Blueprint& blueprint, const mpc::Trace& trace,
+void print_closed_loop(const mpc::Blueprint& blueprint, const sim::Trace& trace,
                        const Settings& settings);
 
-void print_verdict(const mpc::Judgement& judgement);
+void print_verdict(const sim::Judgement& judgement);
 
 /// Each output at the last step, beside its reference.
-void print_last_outputs(const Model& model, const mpc::Trace& trace);
+void print_last_outputs(const Model& model, const sim::Trace& trace);
 
 }  // namespace dfgm::cli

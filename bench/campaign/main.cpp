@@ -36,7 +36,7 @@ struct Bench {
 
   [[nodiscard]] Campaign run(const char* title, const Settings& settings) const {
     const auto start = std::chrono::steady_clock::now();
-    Campaign campaign{{}, design::Envelopes(draws.world())};
+    Campaign campaign{{}, design::Envelopes(draws.testbed())};
     campaign.runs = run_loops(
         draws, blueprint, {.settings = settings, .count = count, .envelopes = &campaign.envelopes});
     campaign.seconds =
@@ -108,7 +108,7 @@ int run(const std::vector<std::string>& words) {
                     std::make_shared<const mpc::Blueprint>(mpc::make_blueprint(exported.design)),
                     count};
   fmt::print("{} loops of {}: {} steps, {} states, K = {}\n{} through {}; {} threads on the host\n",
-             count, scenario.name, bench.draws.steps(), bench.draws.world().states(), budget,
+             count, scenario.name, bench.draws.steps(), bench.draws.testbed().states(), budget,
              device.name, to_string(device.backend), solver::usable_cores());
 
   Settings settings{.backend = device.backend,

@@ -60,11 +60,11 @@ void save_shard(const Shard& all, nb::handle checkpoint) {
 nb::dict replay_campaign_run(const Campaign& campaign, std::size_t run, nb::handle page) {
   const auto path = optional_path("report", page);
   const design::Progress progress = progress_of(nb::none());
-  mpc::Judgement judgement;
-  const mpc::Trace trace = without_gil([&] {
+  sim::Judgement judgement;
+  const sim::Trace trace = without_gil([&] {
     if (path) report::check_page_path(*path);
     mpc::Core controller(campaign.blueprint(), campaign.settings());
-    mpc::Trace steps =
+    sim::Trace steps =
         design::replay(campaign.draws(), run, controller, {.after_step = [&] { progress(0); }});
     judgement = design::judge_replay(campaign, run, steps);
     if (path) report::save_page(*path, design::replay_page({}, campaign, run, steps, judgement));
@@ -96,11 +96,11 @@ nb::dict campaign_arrays(const std::vector<io::OutputArray>& arrays) {
   return named;
 }
 
-nb::dict drawn_fields(const mpc::Variation& variation) {
+nb::dict drawn_fields(const sim::Variation& variation) {
   nb::dict table;
   table["amplitude"] = variation.amplitude;
   table["changes"] = variation.changes;
-  for (const auto& [key, sizes] : mpc::variation_lists) {
+  for (const auto& [key, sizes] : sim::variation_lists) {
     if (!(variation.*sizes).empty()) table[to_str(key)] = to_array(variation.*sizes);
   }
   return table;

@@ -34,16 +34,16 @@ nb::dict simulate_subject(const design::Subject& subject, const nb::dict& keywor
   const Settings settings = settings_of(keywords);
   const auto path = optional_path("report", page);
   const design::Progress progress = progress_of(callback);
-  const mpc::Scenario& scenario = subject.scenario;
+  const sim::Scenario& scenario = subject.scenario;
   std::unique_ptr<mpc::Core> core;
-  mpc::Judgement judgement;
-  const mpc::Trace trace = without_gil([&] {
+  sim::Judgement judgement;
+  const sim::Trace trace = without_gil([&] {
     if (path) report::check_page_path(*path);
     core = std::make_unique<mpc::Core>(subject.design, settings);
-    const auto plant = mpc::make_plant(core->design(), scenario);
+    const auto plant = sim::make_plant(core->design(), scenario);
     double done = 0;
     const auto advance = [&] { progress(++done / static_cast<double>(scenario.steps)); };
-    mpc::Trace steps = mpc::simulate(*core, *plant, scenario, {.after_step = advance});
+    sim::Trace steps = sim::simulate(*core, *plant, scenario, {.after_step = advance});
     judgement = design::judge_simulation(*core, scenario, steps);
     const report::Run run{core->blueprint(), core->settings(), steps, scenario.initial_input};
     if (path) report::save_page(*path, report::run_page("Closed loop", run, judgement));
@@ -77,7 +77,7 @@ nb::dict run_scenario(const tokamak::Study& study, const char* name, const nb::d
   const design::Progress progress = progress_of(nb::none());
   const tokamak::Run run = without_gil(
       [&] { return study.run(study.find(name), settings, {.after_step = [&] { progress(0); }}); });
-  const mpc::Judgement judgement =
+  const sim::Judgement judgement =
       without_gil([&] { return design::PlasmaJudge(study).judge(study.find(name), run); });
   nb::dict fields = trace_fields(run.blueprint->design, run.trace, judgement);
   fields["gap_error"] = to_array(run.gap_errors);
@@ -87,8 +87,8 @@ nb::dict run_scenario(const tokamak::Study& study, const char* name, const nb::d
 
 }  // namespace
 
-nb::dict trace_fields(const Design& design, const mpc::Trace& trace,
-                      const mpc::Judgement& judgement) {
+nb::dict trace_fields(const Design& design, const sim::Trace& trace,
+                      const sim::Judgement& judgement) {
   const auto column = [&](auto member) {
     Vector values;
     for (const Step& step : trace.steps) values.push_back(static_cast<double>(step.*member));

@@ -1,13 +1,13 @@
 #pragma once
 
 #include "module.hpp"
-#include "mpc/simulation.hpp"
-#include "mpc/verdict.hpp"
+#include "sim/closed_loop.hpp"
+#include "sim/verdict.hpp"
 
 namespace dfgm::python {
 
 /// What `Simulation._from_trace` takes. For a completed design.
-nb::dict trace_fields(const Design& design, const mpc::Trace& trace,
-                      const mpc::Judgement& judgement);
+nb::dict trace_fields(const Design& design, const sim::Trace& trace,
+                      const sim::Judgement& judgement);
 
 }  // namespace dfgm::python

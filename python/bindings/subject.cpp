@@ -63,7 +63,7 @@ nb::object value_of(const TomlNode& node) {
 }
 
 Subject subject_in(const io::ControllerFile& file) {
-  return {file.design, file.scenario.value_or(mpc::Scenario{}), file.variation, file.sources};
+  return {file.design, file.scenario.value_or(sim::Scenario{}), file.variation, file.sources};
 }
 
 Subject subject_from_file(nb::handle path) {

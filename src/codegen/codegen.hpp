@@ -12,7 +12,7 @@
 #include "dfgm/design.hpp"
 #include "dfgm/io.hpp"
 #include "dfgm/settings.hpp"
-#include "mpc/simulation.hpp"
+#include "sim/closed_loop.hpp"
 
 namespace dfgm::codegen {
 
@@ -50,7 +50,7 @@ struct Code {
 };
 
 /// The self-test replays the scenario, or else steps of the reference.
-Code generate(const Design& design, const std::optional<mpc::Scenario>& scenario,
+Code generate(const Design& design, const std::optional<sim::Scenario>& scenario,
               const Options& options);
 Code generate(const io::Sequence& sequence, const Options& options);
 

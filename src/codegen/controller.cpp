@@ -35,7 +35,7 @@ std::vector<std::string> notes_on(const Design& design, const mpc::Condensed& co
 
 }  // namespace
 
-Code generate(const Design& design, const std::optional<mpc::Scenario>& scenario,
+Code generate(const Design& design, const std::optional<sim::Scenario>& scenario,
               const Options& options) {
   check_prefix(options.prefix);
   const Settings settings = host_settings(options.settings);

@@ -5,9 +5,9 @@
 
 #include "codegen/self_test.hpp"
 #include "mpc/core.hpp"
-#include "mpc/series.hpp"
 #include "mpc/units.hpp"
 #include "qp/floating_point.hpp"
+#include "sim/scenario.hpp"
 
 namespace dfgm::codegen {
 namespace {
@@ -32,8 +32,8 @@ Vector displaced(const Signals& signals, double scales, std::size_t steps) {
   return values;
 }
 
-mpc::Scenario reference_steps(const Model& model) {
-  mpc::Scenario scenario{.steps = 2 * least_steps};
+sim::Scenario reference_steps(const Model& model) {
+  sim::Scenario scenario{.steps = 2 * least_steps};
   scenario.reference = Matrix(scenario.steps, model.C.rows());
   for (std::size_t k = 0; k < scenario.steps; ++k) {
     std::ranges::copy(displaced(model.outputs, k < least_steps ? 1 : -1, 1),
@@ -46,7 +46,7 @@ Vector rows_from(const Matrix& series, const Signals& signals, std::size_t first
                  std::size_t count) {
   Vector values;
   for (std::size_t step = first; step < first + count; ++step) {
-    const auto row = mpc::at_step(series, step, signals.operating_point);
+    const auto row = sim::at_step(series, step, signals.operating_point);
     values.insert(values.end(), row.begin(), row.end());
   }
   return values;
@@ -72,14 +72,14 @@ void record_step(mpc::Core& core, Vector measurement, Vector reference, Vector d
   verdicts.add(core.last().status);
 }
 
-Recording record(mpc::Core& core, const mpc::Scenario& scenario, Verdicts& verdicts) {
+Recording record(mpc::Core& core, const sim::Scenario& scenario, Verdicts& verdicts) {
   const Model& model = core.design().model;
   const mpc::Layout& layout = core.blueprint().condensed.layout;
   const std::size_t ahead = core.design().horizon.preview ? 1 : 0;
   const std::size_t width = core.theta().size() + model.A.rows();
   const std::size_t steps = std::clamp<std::size_t>(
       scenario.steps, 1, std::max(most_recorded_numbers / width, least_steps));
-  const std::unique_ptr<mpc::Plant> plant = mpc::make_plant(core.design(), scenario);
+  const std::unique_ptr<sim::Plant> plant = sim::make_plant(core.design(), scenario);
   Recording recording;
   core.reset(scenario.initial_input, scenario.initial_estimate);
   for (std::size_t k = 0; k < steps; ++k) {
@@ -134,11 +134,11 @@ void measure_spread(mpc::Core& core, const Recording& recording, const Vector& s
 }  // namespace
 
 Verdicts add_controller_samples(const std::shared_ptr<const mpc::Blueprint>& blueprint,
-                                const std::optional<mpc::Scenario>& given, const Settings& settings,
+                                const std::optional<sim::Scenario>& given, const Settings& settings,
                                 Tables& data) {
   const Model& model = blueprint->design.model;
-  const mpc::Scenario scenario = given && given->steps > 0 ? *given : reference_steps(model);
-  mpc::check_scenario(blueprint->design, scenario);
+  const sim::Scenario scenario = given && given->steps > 0 ? *given : reference_steps(model);
+  sim::check_scenario(blueprint->design, scenario);
   Verdicts verdicts(settings);
   mpc::Core core(blueprint, verdicts.library_settings(settings.precision));
   const Recording recording = record(core, scenario, verdicts);

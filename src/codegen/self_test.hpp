@@ -10,7 +10,7 @@
 #include "codegen/tables.hpp"
 #include "dfgm/result.hpp"
 #include "mpc/blueprint.hpp"
-#include "mpc/simulation.hpp"
+#include "sim/closed_loop.hpp"
 
 namespace dfgm::codegen {
 
@@ -40,7 +40,7 @@ class Verdicts {
 
 /// Runs the library's controller, and writes the data of runtime/controller/self_test.c.
 Verdicts add_controller_samples(const std::shared_ptr<const mpc::Blueprint>& blueprint,
-                                const std::optional<mpc::Scenario>& given, const Settings& settings,
+                                const std::optional<sim::Scenario>& given, const Settings& settings,
                                 Tables& data);
 
 }  // namespace dfgm::codegen

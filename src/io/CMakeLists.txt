@@ -19,7 +19,7 @@ target_sources(dfgm_io PRIVATE c_config.cpp)
 set_source_files_properties(c_config.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_library(dfgm::io ALIAS dfgm_io)
 target_link_libraries(dfgm_io
-  PUBLIC dfgm::dfgm
+  PUBLIC dfgm::dfgm dfgm_sim
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json PkgConfig::Hdf5 PkgConfig::Matio PkgConfig::Zip
           ZLIB::ZLIB ${UNISTRING_LIBRARY})
 target_include_directories(dfgm_io SYSTEM PRIVATE ${Toml_INCLUDE_DIRS} ${UNISTRING_INCLUDE_DIR})

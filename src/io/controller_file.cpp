@@ -143,9 +143,9 @@ void check_measured_disturbance(const TomlTable& table, const ModelColumns& colu
                "or output_disturbance");
 }
 
-mpc::Scenario read_scenario(const TomlTable& document, ValueReader& reader, const Design& design) {
+sim::Scenario read_scenario(const TomlTable& document, ValueReader& reader, const Design& design) {
   const TomlTable table = document.table("simulation");
-  mpc::Scenario scenario{.steps = table.count("steps"), .seed = table.count("seed", 0)};
+  sim::Scenario scenario{.steps = table.count("steps"), .seed = table.count("seed", 0)};
   if (document.has("plant")) scenario.plant = read_plant(document.table("plant"), reader, design);
   if (table.has("initial_estimate") && !design.estimator) {
     table.refuse("initial_estimate", "needs an [estimator]: without one, the state is measured");
@@ -169,8 +169,8 @@ mpc::Scenario read_scenario(const TomlTable& document, ValueReader& reader, cons
   return scenario;
 }
 
-mpc::Variation read_variation(const TomlTable& table, ValueReader& reader, const Design& design,
-                              const mpc::Scenario& scenario) {
+sim::Variation read_variation(const TomlTable& table, ValueReader& reader, const Design& design,
+                              const sim::Scenario& scenario) {
   table.allow_only({"amplitude", "changes", "reference", "disturbance", "input_disturbance",
                     "output_disturbance", "initial_state", "measurement_noise", "process_noise",
                     "input_gain", "output_gain", "input_lag"});
@@ -178,7 +178,7 @@ mpc::Variation read_variation(const TomlTable& table, ValueReader& reader, const
   const Columns states{(scenario.plant ? *scenario.plant : design.model).A.rows()};
   check_measured_disturbance(table, columns);
   return {.amplitude = table.number("amplitude", 0),
-          .changes = table.count("changes", mpc::Variation{}.changes),
+          .changes = table.count("changes", sim::Variation{}.changes),
           .reference = reader.vector(table, "reference", columns.outputs),
           .disturbance = reader.vector(table, "disturbance", columns.disturbances),
           .input_disturbance = reader.vector(table, "input_disturbance", columns.inputs),
@@ -209,12 +209,12 @@ ControllerFile read_controller_file(const TomlTable& document, const std::filesy
     const Design complete = mpc::completed(file.design);
     if (file.document.has("simulation")) {
       file.scenario = read_scenario(file.document, reader, file.design);
-      mpc::check_scenario(complete, *file.scenario);
+      sim::check_scenario(complete, *file.scenario);
     }
     if (!file.document.has("campaign")) return;
-    const mpc::Scenario scenario = file.scenario.value_or(mpc::Scenario{});
+    const sim::Scenario scenario = file.scenario.value_or(sim::Scenario{});
     file.variation = read_variation(file.document.table("campaign"), reader, file.design, scenario);
-    mpc::check_variation(complete, scenario, *file.variation);
+    sim::check_variation(complete, scenario, *file.variation);
   });
   file.sources = reader.sources();
   return file;

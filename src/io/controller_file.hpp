@@ -13,8 +13,8 @@
 #include "io/toml_table.hpp"
 #include "io/toml_writer.hpp"
 #include "mpc/field_error.hpp"
-#include "mpc/simulation.hpp"
-#include "mpc/variation.hpp"
+#include "sim/closed_loop.hpp"
+#include "sim/variation.hpp"
 
 namespace dfgm::io {
 
@@ -27,8 +27,8 @@ std::vector<std::string_view> terminal_names();
 struct ControllerFile {
   TomlTable document;
   Design design{};                               ///< checked, but with its defaults left empty
-  std::optional<mpc::Scenario> scenario{};       ///< checked; unset without a [simulation] table
-  std::optional<mpc::Variation> variation{};     ///< checked; unset without a [campaign] table
+  std::optional<sim::Scenario> scenario{};       ///< checked; unset without a [simulation] table
+  std::optional<sim::Variation> variation{};     ///< checked; unset without a [campaign] table
   std::vector<std::filesystem::path> sources{};  ///< the file, and each file that it names
 
   /// Returns `work()`, and puts the file and the line of its key before any `FieldError`. Other
@@ -50,12 +50,12 @@ ControllerFile read_controller_file(const TomlTable& document, const std::filesy
 
 /// The keys and values of a controller file. A checkpoint knows its controller by them, so a key
 /// that is added must be left out at its default.
-std::vector<TomlSection> controller_sections(const Design& design, const mpc::Scenario& scenario,
-                                             const std::optional<mpc::Variation>& variation);
+std::vector<TomlSection> controller_sections(const Design& design, const sim::Scenario& scenario,
+                                             const std::optional<sim::Variation>& variation);
 
 /// The text of a controller file with every matrix written out.
-std::string format_controller_file(const Design& design, const mpc::Scenario& scenario,
-                                   const std::optional<mpc::Variation>& variation = {});
+std::string format_controller_file(const Design& design, const sim::Scenario& scenario,
+                                   const std::optional<sim::Variation>& variation = {});
 
 /// Throws unless `path` ends in .toml and can be written. Leaves no trace.
 void check_controller_path(const std::filesystem::path& path);
@@ -64,8 +64,8 @@ void check_controller_path(const std::filesystem::path& path);
 /// complete, and no other file is replaced. A scenario of 0 steps is left out. `annotated` may add
 /// comments to the text.
 void save_controller_file(const std::filesystem::path& path, const Design& design,
-                          const mpc::Scenario& scenario = {},
-                          const std::optional<mpc::Variation>& variation = {},
+                          const sim::Scenario& scenario = {},
+                          const std::optional<sim::Variation>& variation = {},
                           const std::function<std::string(const std::string&)>& annotated = {});
 
 }  // namespace dfgm::io

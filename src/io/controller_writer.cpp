@@ -141,7 +141,7 @@ Model explicit_plant(const Model& given, const Model& model) {
   return plant;
 }
 
-void write_scenario(TomlWriter& out, const mpc::Scenario& scenario, const Design& design) {
+void write_scenario(TomlWriter& out, const sim::Scenario& scenario, const Design& design) {
   if (scenario.seed > std::numeric_limits<std::int64_t>::max()) {
     fail("the seed {} is past the largest integer of TOML", scenario.seed);
   }
@@ -171,7 +171,7 @@ void write_learned_start(TomlWriter& out, const LearnedStart& start) {
   }
 }
 
-void write_tables(TomlWriter& out, const Design& design, const mpc::Scenario& scenario) {
+void write_tables(TomlWriter& out, const Design& design, const sim::Scenario& scenario) {
   out.put("format", controller_format);
   write_model(out, "model", design.model, design.reduce_to);
   write_cost(out, design);
@@ -181,26 +181,26 @@ void write_tables(TomlWriter& out, const Design& design, const mpc::Scenario& sc
   write_learned_start(out, design.learned_start);
 }
 
-void write_variation(TomlWriter& out, const mpc::Variation& variation) {
+void write_variation(TomlWriter& out, const sim::Variation& variation) {
   out.table("campaign");
   out.keep_table();
   if (variation.amplitude != 0) out.put("amplitude", variation.amplitude);
-  if (variation.changes != mpc::Variation{}.changes) out.put("changes", variation.changes);
-  for (const auto& [key, sizes] : mpc::variation_lists) out.list(key, variation.*sizes);
+  if (variation.changes != sim::Variation{}.changes) out.put("changes", variation.changes);
+  for (const auto& [key, sizes] : sim::variation_lists) out.list(key, variation.*sizes);
 }
 
 }  // namespace
 
-std::vector<TomlSection> controller_sections(const Design& design, const mpc::Scenario& scenario,
-                                             const std::optional<mpc::Variation>& variation) {
+std::vector<TomlSection> controller_sections(const Design& design, const sim::Scenario& scenario,
+                                             const std::optional<sim::Variation>& variation) {
   TomlWriter out;
   write_tables(out, design, scenario);
   if (variation) write_variation(out, *variation);
   return std::move(out).sections();
 }
 
-std::string format_controller_file(const Design& design, const mpc::Scenario& scenario,
-                                   const std::optional<mpc::Variation>& variation) {
+std::string format_controller_file(const Design& design, const sim::Scenario& scenario,
+                                   const std::optional<sim::Variation>& variation) {
   return format_toml(controller_sections(design, scenario, variation));
 }
 
@@ -212,8 +212,8 @@ void check_controller_path(const std::filesystem::path& path) {
 }
 
 void save_controller_file(const std::filesystem::path& path, const Design& design,
-                          const mpc::Scenario& scenario,
-                          const std::optional<mpc::Variation>& variation,
+                          const sim::Scenario& scenario,
+                          const std::optional<sim::Variation>& variation,
                           const std::function<std::string(const std::string&)>& annotated) {
   check_controller_path(path);
   within(display_name(path), [&] {

@@ -15,7 +15,7 @@ constexpr std::int64_t trace_version = 1;
 using OutputArrays = std::vector<OutputArray>;
 
 template <class List, class ValueAt>
-OutputArray by_step(std::string name, const mpc::Trace& trace, const ValueAt& value_at) {
+OutputArray by_step(std::string name, const sim::Trace& trace, const ValueAt& value_at) {
   List values;
   values.reserve(trace.steps.size());
   for (std::size_t k = 0; k < trace.steps.size(); ++k) values.emplace_back(value_at(k));
@@ -40,7 +40,7 @@ void add_signals(OutputArrays& arrays, const std::string& name, const Matrix& va
   }
 }
 
-void add_outcomes(OutputArrays& arrays, const mpc::Trace& trace) {
+void add_outcomes(OutputArrays& arrays, const sim::Trace& trace) {
   const std::vector<Step>& steps = trace.steps;
   arrays.insert(
       arrays.end(),
@@ -74,7 +74,7 @@ void add_move_map(OutputArrays& arrays, const mpc::Blueprint& blueprint, const M
 }  // namespace
 
 std::vector<OutputArray> trace_arrays(const std::filesystem::path& path, const Model& model,
-                                      const mpc::Trace& trace) {
+                                      const sim::Trace& trace) {
   const bool as_columns = extension_of(path) == ".csv";
   const auto time_at = [&](std::size_t k) { return static_cast<double>(k) * model.sample_time; };
   OutputArrays arrays{{"format", {}, Integers{trace_version}},
@@ -88,7 +88,7 @@ std::vector<OutputArray> trace_arrays(const std::filesystem::path& path, const M
   return arrays;
 }
 
-void save_trace(const std::filesystem::path& path, const Model& model, const mpc::Trace& trace) {
+void save_trace(const std::filesystem::path& path, const Model& model, const sim::Trace& trace) {
   write_arrays(path, trace_arrays(path, model, trace));
 }
 
@@ -100,7 +100,7 @@ void check_problems_path(const std::filesystem::path& path) {
 }
 
 void save_problems(const std::filesystem::path& path, const mpc::Blueprint& blueprint,
-                   const mpc::Trace& trace) {
+                   const sim::Trace& trace) {
   check_problems_path(path);
   const Problem& problem = blueprint.condensed.problem;
   OutputArrays arrays{{"format", {}, Integers{problem_version}},

@@ -7,17 +7,17 @@
 #include "dfgm/model.hpp"
 #include "io/output.hpp"
 #include "mpc/blueprint.hpp"
-#include "mpc/simulation.hpp"
+#include "sim/closed_loop.hpp"
 
 namespace dfgm::io {
 
 /// Writes a row a step to a .csv, .npz or .mat file; `check_arrays_path` tests the path beforehand.
 /// For a completed model.
-void save_trace(const std::filesystem::path& path, const Model& model, const mpc::Trace& trace);
+void save_trace(const std::filesystem::path& path, const Model& model, const sim::Trace& trace);
 
 /// What `save_trace` writes to such a path.
 std::vector<OutputArray> trace_arrays(const std::filesystem::path& path, const Model& model,
-                                      const mpc::Trace& trace);
+                                      const sim::Trace& trace);
 
 /// Throws unless `path` ends in .npz or .mat and can be written. Leaves no trace.
 void check_problems_path(const std::filesystem::path& path);
@@ -25,6 +25,6 @@ void check_problems_path(const std::filesystem::path& path);
 /// Writes each step's QP as one problem file, with the map from its solution x to the move:
 /// u[k] = move_offset[k] + move_gain·x. The trace needs `Recording::problems`.
 void save_problems(const std::filesystem::path& path, const mpc::Blueprint& blueprint,
-                   const mpc::Trace& trace);
+                   const sim::Trace& trace);
 
 }  // namespace dfgm::io

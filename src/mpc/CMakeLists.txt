@@ -4,7 +4,7 @@ target_link_libraries(dfgm_linalg PUBLIC dfgm_qp PRIVATE Eigen3::Eigen)
 
 # From a design to matrices. Only this part sees Eigen, so it is always one translation unit.
 dfgm_library(dfgm_mpc_setup
-  blueprint.cpp cost.cpp limit_rows.cpp linear_plant.cpp modes.cpp noise_levels.cpp
+  blueprint.cpp cost.cpp limit_rows.cpp modes.cpp noise_levels.cpp
   observer_design.cpp predictor.cpp reduction.cpp riccati.cpp sampling.cpp signal_sizes.cpp
   steady_target.cpp time_base.cpp trajectory.cpp)
 target_link_libraries(dfgm_mpc_setup PUBLIC dfgm_linalg dfgm_design_checks
@@ -12,10 +12,9 @@ target_link_libraries(dfgm_mpc_setup PUBLIC dfgm_linalg dfgm_design_checks
 set_target_properties(dfgm_mpc_setup PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 dfgm_library(dfgm_design_checks bounds.cpp checks.cpp complete_design.cpp complete_model.cpp
-                                magnitudes.cpp variation.cpp)
+                                magnitudes.cpp)
 target_link_libraries(dfgm_design_checks PUBLIC dfgm_qp PRIVATE fmt::fmt)
 
 dfgm_library(dfgm_mpc controller.cpp core.cpp engines.cpp limiter.cpp limits_in_force.cpp
-                      observer.cpp planner.cpp
-                      simulation.cpp target_shifter.cpp)
+                      observer.cpp planner.cpp target_shifter.cpp)
 target_link_libraries(dfgm_mpc PUBLIC dfgm_mpc_setup dfgm_solver PRIVATE fmt::fmt)

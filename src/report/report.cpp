@@ -54,17 +54,17 @@ std::string describe_run(const Run& run) {
       describe_solver(run.settings));
 }
 
-Html banner(const mpc::Judgement& judgement) {
-  const bool clean = judgement.verdict == mpc::Verdict::ok && !judgement.held;
+Html banner(const sim::Judgement& judgement) {
+  const bool clean = judgement.verdict == sim::Verdict::ok && !judgement.held;
   const Tone tone = clean ? Tone::good : Tone::neutral;
   return labelled_notice(judgement.failed() ? Tone::bad : tone, to_string(judgement.verdict),
                          judgement.reason, {});
 }
 
 // Nothing is green on the page of a run that went wrong.
-Html verdict(const Run& run, const mpc::Judgement& judgement) {
+Html verdict(const Run& run, const sim::Judgement& judgement) {
   const std::vector<Step>& steps = run.trace.steps;
-  const bool ok = judgement.verdict == mpc::Verdict::ok;
+  const bool ok = judgement.verdict == sim::Verdict::ok;
   const auto troubled = std::ranges::count_if(
       steps, [&](const Step& step) { return is_troubled(step, run.settings); });
   if (troubled > 0) {
@@ -82,7 +82,7 @@ Html verdict(const Run& run, const mpc::Judgement& judgement) {
 }
 
 Html headline(const Run& run) {
-  const mpc::Trace& trace = run.trace;
+  const sim::Trace& trace = run.trace;
   std::size_t limited = 0;
   std::size_t most = 0;
   for (const auto& rows : trace.active_rows) {
@@ -125,7 +125,7 @@ Html time_charts(const Run& run) {
                           .lines = {{iterations}}}));
 }
 
-Page run_page(std::string_view title, const Run& run, const mpc::Judgement& judgement) {
+Page run_page(std::string_view title, const Run& run, const sim::Judgement& judgement) {
   return {std::string(title), describe_run(run),
           verdict(run, judgement) + troubled_steps(run) + headline(run) + heading("Signals") +
               signal_charts(run) + heading("Active limits") + active_limits(run) +

@@ -7,28 +7,28 @@
 
 #include "dfgm/settings.hpp"
 #include "mpc/blueprint.hpp"
-#include "mpc/simulation.hpp"
-#include "mpc/verdict.hpp"
 #include "report/page.hpp"
+#include "sim/closed_loop.hpp"
+#include "sim/verdict.hpp"
 
 namespace dfgm::report {
 
 struct Run {
   const mpc::Blueprint& blueprint;
   const Settings& settings;  ///< with the automatic choices filled in
-  const mpc::Trace& trace;
+  const sim::Trace& trace;
   std::span<const double> initial_input{};  ///< empty: the operating point
 };
 
 /// For `save_page`.
-Page run_page(std::string_view title, const Run& run, const mpc::Judgement& judgement);
+Page run_page(std::string_view title, const Run& run, const sim::Judgement& judgement);
 
 /// The sizes of the controller, and the solver's settings.
 std::string describe_run(const Run& run);
 /// What became of the plant. A page leads with it.
-Html banner(const mpc::Judgement& judgement);
+Html banner(const sim::Judgement& judgement);
 /// The banner, and whether every step was solved.
-Html verdict(const Run& run, const mpc::Judgement& judgement);
+Html verdict(const Run& run, const sim::Judgement& judgement);
 Html headline(const Run& run);
 
 /// A figure a signal, with its limits and reference: outputs, inputs, limited rates and

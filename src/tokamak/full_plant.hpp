@@ -5,8 +5,8 @@
 #include <deque>
 #include <limits>
 
-#include "mpc/simulation.hpp"
 #include "qp/panel_matrix.hpp"
+#include "sim/closed_loop.hpp"
 #include "tokamak/events.hpp"
 #include "tokamak/open_loop.hpp"
 
@@ -33,7 +33,7 @@ struct Sensors {
 
 /// Keeps references to its first four arguments. `widths` are those of the gaps at the equilibrium;
 /// with none, the wall is not watched.
-class FullPlant final : public mpc::Plant {
+class FullPlant final : public sim::Plant {
  public:
   FullPlant(const Machine& machine, const Moment& moment, const OpenLoop& plant,
             const Lifted& lifted, Vector widths, Sensors sensors, Event event);

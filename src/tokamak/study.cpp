@@ -162,7 +162,7 @@ const Case& Study::find(std::string_view name) const {
   io::fail("there is no scenario '{}'; choose from {}", io::printable(name), names);
 }
 
-Run Study::run(const Case& chosen, const Settings& settings, const mpc::Recording& recording,
+Run Study::run(const Case& chosen, const Settings& settings, const sim::Recording& recording,
                std::unique_ptr<qp::BackendInterface> backend) const {
   const Stage& stage = parts_->stage_of(chosen);
   Vector widths;
@@ -170,7 +170,7 @@ Run Study::run(const Case& chosen, const Settings& settings, const mpc::Recordin
   FullPlant plant = parts_->plant_of(chosen, std::move(widths));
   mpc::Core controller(stage.blueprint, settings, std::move(backend));
   Run run{stage.blueprint, controller.settings(),
-          mpc::simulate(controller, plant, {.steps = parts_->machine.events.steps}, recording)};
+          sim::simulate(controller, plant, {.steps = parts_->machine.events.steps}, recording)};
   const MatrixXd history = plant.history();
   const MatrixXd gaps = history.rightCols(stage.plant.gap_count());
   run.gap_errors = to_matrix(gaps);

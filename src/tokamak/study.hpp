@@ -10,8 +10,8 @@
 
 #include "dfgm/settings.hpp"
 #include "mpc/blueprint.hpp"
-#include "mpc/simulation.hpp"
 #include "qp/backend.hpp"
+#include "sim/closed_loop.hpp"
 #include "tokamak/geometry.hpp"
 
 namespace dfgm::tokamak {
@@ -41,7 +41,7 @@ struct Run {
   /// With this equilibrium's operating point. All share P, A and the parameter maps.
   std::shared_ptr<const mpc::Blueprint> blueprint;
   Settings settings{};  ///< with every automatic choice filled in
-  mpc::Trace trace{};
+  sim::Trace trace{};
   Matrix gap_errors{};         ///< m; a row a step, a column a gap
   Vector vs_current{};         ///< A, in the vertical stabilisation coils, an entry a step
   double peak_gap_error = 0;   ///< m, over all gaps and steps
@@ -58,7 +58,7 @@ struct Run {
 /// A case for the general layer: the controller, and the full linear plant with its disturbance.
 struct Export {
   Design design;
-  mpc::Scenario scenario;
+  sim::Scenario scenario;
 };
 
 /// Every member throws `Error` on a bad file or an unknown name.
@@ -74,7 +74,7 @@ class Study {
 
   /// `backend` replaces the one that the settings name, as in `mpc::Core`.
   [[nodiscard]] Run run(const Case& chosen, const Settings& settings = {},
-                        const mpc::Recording& recording = {},
+                        const sim::Recording& recording = {},
                         std::unique_ptr<qp::BackendInterface> backend = nullptr) const;
   [[nodiscard]] Export exported(const Case& chosen) const;
   /// Writes the linear plant of its equilibrium as .npz or .mat, in the form of `Options::plant`.

@@ -132,7 +132,7 @@ TEST(Statistics, EnvelopesAndLimitsAreThoseOfTheReplays) {
   const Campaign campaign(subject_of(moving_cart + "model.outputs.scale = 0.3"), 5, {});
   const Statistics statistics = statistics_of(campaign, campaign.run({.runs = runs}));
   mpc::Core controller(campaign.blueprint(), {});
-  std::vector<mpc::Trace> traces;
+  std::vector<sim::Trace> traces;
   Vector excesses;
   for (std::size_t run = 0; run < runs; ++run) {
     const Matrix& y = traces.emplace_back(replay(campaign.draws(), run, controller)).y;
@@ -140,7 +140,7 @@ TEST(Statistics, EnvelopesAndLimitsAreThoseOfTheReplays) {
   }
   for (std::size_t k = 0; k < 30; ++k) {
     for (const auto& signal :
-         {std::pair{&statistics.y, &mpc::Trace::y}, std::pair{&statistics.u, &mpc::Trace::u}}) {
+         {std::pair{&statistics.y, &sim::Trace::y}, std::pair{&statistics.u, &sim::Trace::u}}) {
       Vector values(runs);
       for (std::size_t run = 0; run < runs; ++run) values[run] = (traces[run].*signal.second)(k, 0);
       const report::Spread spread = report::spread_of(values);

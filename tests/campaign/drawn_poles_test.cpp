@@ -14,7 +14,9 @@ namespace {
 /// units.
 Subject drawn_subject(std::uint32_t number) {
   std::size_t used = 0;
-  const auto any = [&] { return 2 * Dice{11, number}.uniform(Stream::level, 0, used++) - 1; };
+  const auto any = [&] {
+    return 2 * RandomGenerator{11, number}.uniform(Stream::level, 0, used++) - 1;
+  };
   const double speed = 3 + 2 * any();
   const double unit = std::pow(1e4, any());
   Matrix A{{-0.05, speed, 0, 0}, {-speed, -0.05, 0, 0}, {0, 0, 0.2, 0}, {0, 0, 0, -2}};
@@ -39,7 +41,7 @@ Subject drawn_subject(std::uint32_t number) {
                                  .terminal = Terminal::lqr},
                      .estimator = Estimator{}},
           .scenario = {.steps = 1500},
-          .variation = mpc::Variation{.initial_state = Vector(4, 1),
+          .variation = sim::Variation{.initial_state = Vector(4, 1),
                                       .input_gain = {0.6, 0.3},
                                       .output_gain = {0.4, 0},
                                       .input_lag = {0, 0.3}}};
@@ -52,7 +54,7 @@ TEST(DrawnPoles, NyquistAgreesWithTheEigenvaluesOfEachDraw) {
   for (std::uint32_t number = 0; number < subjects; ++number) {
     const Subject subject = drawn_subject(number);
     const Draws draws(subject, 3);
-    const DrawnPoles poles(*testing::blueprint_of(subject), draws.world());
+    const DrawnPoles poles(*testing::blueprint_of(subject), draws.testbed());
     const std::vector<std::uint8_t> grows = growing_runs(draws, poles, runs);
     for (std::size_t run = 0; run < runs; ++run) {
       EXPECT_EQ(grows[run] != 0, poles.growing(draws.draw(run)).has_value())
@@ -68,7 +70,7 @@ TEST(DrawnPoles, APoleGivesTheGrowthOfItsRun) {
   const Subject subject = drawn_subject(1);
   const Draws draws(subject, 3);
   mpc::Core controller(subject.design, {});
-  const DrawnPoles poles(controller.blueprint(), draws.world());
+  const DrawnPoles poles(controller.blueprint(), draws.testbed());
   std::size_t compared = 0;
   for (std::size_t run = 0; run < 16; ++run) {
     const std::optional<Pole> pole = poles.growing(draws.draw(run));

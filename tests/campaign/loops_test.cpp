@@ -11,8 +11,8 @@
 namespace dfgm::design {
 namespace {
 
-using mpc::philox;
-using mpc::Words;
+using sim::philox;
+using sim::Words;
 using testing::blueprint_of;
 using testing::cart_text;
 using testing::example_subject;
@@ -71,7 +71,7 @@ output_disturbance = [[0.0, 0.0], [0.0, 0.0], [0.05, 0.3]]
 [campaign]
 )";
 
-mpc::Trace replayed(const Subject& subject, std::size_t run) {
+sim::Trace replayed(const Subject& subject, std::size_t run) {
   mpc::Core controller(subject.design, {});
   return replay(Draws(subject, 1), run, controller);
 }
@@ -86,7 +86,7 @@ TEST(Random, NoiseHasTheMomentsOfAGaussian) {
   constexpr std::size_t count = 20'000;
   std::array<double, 5> moments{};
   for (std::size_t k = 0; k < count; ++k) {
-    const double value = Dice{3, 5}.normal(Stream::process_noise, k, 2);
+    const double value = RandomGenerator{3, 5}.normal(Stream::process_noise, k, 2);
     for (const int power : {1, 2, 4}) moments[power] += std::pow(value, power) / count;
   }
   EXPECT_NEAR(moments[1], 0, 0.03);
@@ -98,9 +98,9 @@ TEST(Loops, WithNothingDrawnARunIsTheSimulation) {
   for (const char* estimator : {"", "[estimator]"}) {
     const Subject subject = subject_of(awkward_text + estimator);
     mpc::Core controller(subject.design, {});
-    const auto plant = mpc::make_plant(controller.design(), subject.scenario);
-    const mpc::Trace expected = mpc::simulate(controller, *plant, subject.scenario);
-    const mpc::Trace trace = replayed(subject, 4);
+    const auto plant = sim::make_plant(controller.design(), subject.scenario);
+    const sim::Trace expected = sim::simulate(controller, *plant, subject.scenario);
+    const sim::Trace trace = replayed(subject, 4);
     for (std::size_t i = 0; i < 2 * subject.scenario.steps; ++i) {
       EXPECT_NEAR(trace.y.data()[i], expected.y.data()[i], 1e-9) << estimator << i;
       EXPECT_NEAR(trace.u.data()[i], expected.u.data()[i], 1e-9) << estimator << i;
@@ -114,7 +114,7 @@ TEST(Loops, ASummaryIsWhatItsReplayShows) {
     input_gain = 0.2
     input_lag = 0.1
     measurement_noise = 0.01)");
-  const mpc::Trace trace = replayed(subject, 2);
+  const sim::Trace trace = replayed(subject, 2);
   RunSummary expected{.steps = 25};
   Vector before{3.5, 0.8};
   const auto square = [](double value) { return value * value; };
@@ -168,8 +168,8 @@ TEST(Loops, ARunDependsOnlyOnTheSeedAndItsNumber) {
   const auto blueprint = blueprint_of(subject);
   const Draws draws(subject, 9);
   for (const Settings& settings : {Settings{}, Settings{.iterations = 20}}) {
-    Envelopes together(draws.world());
-    Envelopes apart(draws.world());
+    Envelopes together(draws.testbed());
+    Envelopes apart(draws.testbed());
     const auto all = run_loops(
         draws, blueprint, {.settings = settings, .count = 9, .threads = 3, .envelopes = &together});
     for (std::size_t run = all.size(); run-- > 0;) {
@@ -187,7 +187,7 @@ TEST(Loops, LimitsBindAtTimesWithOrWithoutAScenario) {
   for (const char* name : {"afti16", "first_controller", "quadrotor"}) {
     Subject subject = example_subject(name);
     subject.scenario.steps = 60;
-    for (const mpc::Scenario& scenario : {mpc::Scenario(subject.scenario), mpc::Scenario{}}) {
+    for (const sim::Scenario& scenario : {sim::Scenario(subject.scenario), sim::Scenario{}}) {
       subject.scenario = scenario;
       std::size_t binding = 0;
       std::size_t steps = 0;
@@ -243,12 +243,12 @@ TEST(Loops, ACallbackCanStopTheWork) {
 TEST(CampaignTable, IsWrittenAsItWasRead) {
   std::string text = awkward_text + "amplitude = 0.25\nchanges = 5\n";
   double size = 0;
-  for (const auto& list : mpc::variation_lists) {
+  for (const auto& list : sim::variation_lists) {
     text += std::string(list.first) + " = " + std::to_string(size += 0.01) + "\n";
   }
   const Subject subject = subject_of(text);
   size = 0;
-  for (const auto& list : mpc::variation_lists) {
+  for (const auto& list : sim::variation_lists) {
     EXPECT_NEAR((subject.variation.value().*list.second).at(0), size += 0.01, 1e-12) << list.first;
   }
   const testing::ScratchFolder folder;

@@ -5,7 +5,7 @@
 
 #include "loaded.hpp"
 #include "mpc/core.hpp"
-#include "mpc/series.hpp"
+#include "sim/scenario.hpp"
 #include "tokamak/machines.hpp"
 #include "tokamak/study.hpp"
 
@@ -17,11 +17,11 @@ namespace {
 double loop_error(const Loop& loop, const Settings& settings) {
   mpc::Core core(loop.design, settings);
   const Model& model = core.design().model;
-  const mpc::Trace trace =
-      mpc::simulate(core, *mpc::make_plant(core.design(), loop.scenario), loop.scenario);
+  const sim::Trace trace =
+      sim::simulate(core, *sim::make_plant(core.design(), loop.scenario), loop.scenario);
   GeneratedController generated(loop, settings);
   EXPECT_TRUE(generated.reset(loop.scenario.initial_input, loop.scenario.initial_estimate));
-  const auto plant = mpc::make_plant(core.design(), loop.scenario);
+  const auto plant = sim::make_plant(core.design(), loop.scenario);
   double error = 0;
   double size = 0;
   std::size_t active = 0;
@@ -29,7 +29,7 @@ double loop_error(const Loop& loop, const Settings& settings) {
     plant->outputs();
     const Vector& move =
         generated.step(plant->measurement(),
-                       mpc::at_step(loop.scenario.reference, k, model.outputs.operating_point));
+                       sim::at_step(loop.scenario.reference, k, model.outputs.operating_point));
     error = std::max(error, distance(move, trace.u.row(k)));
     size = std::max(size, distance(move, model.inputs.operating_point));
     active += trace.active_rows[k].empty() ? 0 : 1;

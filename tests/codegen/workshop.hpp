@@ -45,7 +45,7 @@ std::string test_file(const std::string& name);
 
 struct Loop {
   Design design;
-  mpc::Scenario scenario;
+  sim::Scenario scenario;
 };
 /// From a path in the repository.
 Loop load_loop(const std::string& path);

@@ -80,7 +80,7 @@ TEST_F(DeviceLoops, EndTheRunsThatDiverge) {
                                   .weights = {.input = {{0.1}}},
                                   .limits = {.input = {.min = {{-1}}, .max = {{1}}}}},
                                  {.steps = 60},
-                                 mpc::Variation{.initial_state = {1}}};
+                                 sim::Variation{.initial_state = {1}}};
   const Outcome outcome =
       expect_like_the_host(unstable, {.settings = {.iterations = 3}, .count = 19}, 1e-7);
   EXPECT_GT(outcome.envelopes.alive.back(), 0);

@@ -34,7 +34,7 @@ TEST_F(DeviceLoops, RefuseWhatNeedsTheHost) {
   hidden.design.model.B = {{1}, {0}};
   hidden.scenario.plant.reset();
   hidden.scenario.initial_state = {0, 9e19};
-  hidden.variation = mpc::Variation{.measurement_noise = {0, 9e19}};
+  hidden.variation = sim::Variation{.measurement_noise = {0, 9e19}};
   hidden.scenario.steps = 20;
   expect_refusal(hidden, {.settings = {.iterations = 0}}, "1e20 or more");
 
@@ -57,7 +57,7 @@ TEST_F(DeviceLoops, JudgeSizesAfterTheScale) {
     design::Subject subject;
     subject.design = density_design(unit);
     subject.scenario = {.steps = 30, .reference = {{15 * unit}}};
-    subject.variation = mpc::Variation{.reference = {unit}};
+    subject.variation = sim::Variation{.reference = {unit}};
     return Trial(subject).on_device({.settings = {.iterations = 50}, .count = 1});
   };
   const design::RunSummary large = run(1e19).runs.front();

@@ -71,7 +71,7 @@ design::Subject rich_subject(std::size_t steps) {
            .disturbance = {{4}, {4.5}, {3}},
            .input_disturbance = {{0.05, -1}},
            .output_disturbance = {{0, 0}, {0.1, -0.3}}},
-          mpc::Variation{.amplitude = 0.5,
+          sim::Variation{.amplitude = 0.5,
                          .changes = 3,
                          .reference = {0.5, 2},
                          .disturbance = {1},
@@ -94,7 +94,7 @@ design::Subject fallback_subject(std::size_t steps) {
            .weights = {.input = {{0.01}}},
            .limits = {.input = {.min = {{-2}}, .max = {{2}}}, .output = {.max = {{1}}}}},
           {.steps = steps, .plant = plant, .initial_state = {0.9, 0.2}, .reference = {{1.1}}},
-          mpc::Variation{.initial_state = {0.15, 0.3},
+          sim::Variation{.initial_state = {0.15, 0.3},
                          .measurement_noise = {0.01, 0.02},
                          .process_noise = {0.02, 0.02}}};
 }
@@ -110,7 +110,7 @@ Trial::Trial(const design::Subject& subject)
       blueprint(std::make_shared<const mpc::Blueprint>(mpc::make_blueprint(subject.design))) {}
 
 Outcome Trial::on_host(design::LoopOptions options) const {
-  design::Envelopes envelopes(draws.world());
+  design::Envelopes envelopes(draws.testbed());
   options.settings.backend = Backend::cpu;
   options.envelopes = &envelopes;
   options.threads = 1;
@@ -119,7 +119,7 @@ Outcome Trial::on_host(design::LoopOptions options) const {
 }
 
 Outcome Trial::on_device(design::LoopOptions options, std::size_t most_in_piece) const {
-  design::Envelopes envelopes(draws.world());
+  design::Envelopes envelopes(draws.testbed());
   options.settings.backend = test_backend();
   options.settings.device = test_device();
   options.envelopes = &envelopes;

@@ -44,7 +44,7 @@ TEST_F(ControllerFiles, ReadsEachKeyIntoItsMember) {
 }
 
 TEST_F(ControllerFiles, ReadsEachKeyOfTheScenario) {
-  const mpc::Scenario scenario =
+  const sim::Scenario scenario =
       io::read_controller_file(fixture("every_key.toml")).scenario.value();
   EXPECT_EQ(scenario.steps, 9);
   EXPECT_EQ(scenario.plant.value().A, Matrix{{-3.0}});

@@ -58,7 +58,7 @@ void expect_same_design(const Design& a, const Design& b) {
   EXPECT_TRUE(members(a.estimator.value()) == members(b.estimator.value()));
 }
 
-void expect_same_scenario(const mpc::Scenario& a, const mpc::Scenario& b) {
+void expect_same_scenario(const sim::Scenario& a, const sim::Scenario& b) {
   const auto& [steps, plant, x, u, estimate, r, v, at_input, at_output, noise, process, seed] = a;
   EXPECT_TRUE(std::tie(steps, x, u, estimate, r, v, at_input, at_output, noise, process, seed) ==
               std::tie(b.steps, b.initial_state, b.initial_input, b.initial_estimate, b.reference,
@@ -69,7 +69,7 @@ void expect_same_scenario(const mpc::Scenario& a, const mpc::Scenario& b) {
 
 TEST_F(ControllerFiles, SavedFileReadsBackTheSame) {
   const io::ControllerFile given = io::read_controller_file(fixture("every_key.toml"));
-  mpc::Scenario scenario = given.scenario.value();
+  sim::Scenario scenario = given.scenario.value();
   scenario.plant.value().inputs.operating_point.clear();  // 0, which is not the model's
   scenario.initial_input = {0.1 + 0.2, 1e-300};
   scenario.reference = Matrix(100, 2);
@@ -102,7 +102,7 @@ TEST_F(ControllerFiles, OffsetComesFromEitherFileAndThePlantStatesItsOwn) {
   EXPECT_TRUE(refuses(model + "[plant]\nA = 0.4\nB = 1\nC = 1", "plant.offset is missing"));
   const Design design = read(model).design;
   EXPECT_EQ(design.model.offset, Vector{2});
-  mpc::Scenario scenario{.steps = 2, .plant = design.model};
+  sim::Scenario scenario{.steps = 2, .plant = design.model};
   scenario.plant.value().offset.clear();
   const io::ControllerFile back = read(io::format_controller_file(design, scenario));
   EXPECT_EQ(back.design.model.offset, Vector{2});
@@ -195,7 +195,7 @@ TEST_F(SavedArrays, FollowAFileOfAnyName) {
 TEST_F(ControllerFiles, FailedSaveKeepsTheOldFile) {
   const Design design = read(cart).design;
   const std::filesystem::path path = folder.path() / "c.toml";
-  const mpc::Scenario scenario{.steps = 1, .reference = Matrix(100, 1), .seed = UINT64_MAX};
+  const sim::Scenario scenario{.steps = 1, .reference = Matrix(100, 1), .seed = UINT64_MAX};
   EXPECT_TRUE(fails_with([&] { io::save_controller_file(path, design, scenario); }, "the seed"));
   EXPECT_EQ(read_file(path), cart);
   EXPECT_TRUE(

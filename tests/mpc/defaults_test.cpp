@@ -5,18 +5,18 @@
 #include "mpc/common.hpp"
 #include "mpc/core.hpp"
 #include "mpc/reweigher.hpp"
-#include "mpc/simulation.hpp"
 #include "qp/eigen.hpp"
+#include "sim/closed_loop.hpp"
 
 namespace dfgm::testing {
 namespace {
 
-mpc::Trace closed_loop(const Design& design, const mpc::Scenario& scenario) {
+sim::Trace closed_loop(const Design& design, const sim::Scenario& scenario) {
   mpc::Core controller(design, {});
-  return mpc::simulate(controller, *mpc::make_plant(controller.design(), scenario), scenario);
+  return sim::simulate(controller, *sim::make_plant(controller.design(), scenario), scenario);
 }
 
-double final_output(const mpc::Trace& trace) { return trace.y(trace.y.rows() - 1, 0); }
+double final_output(const sim::Trace& trace) { return trace.y(trace.y.rows() - 1, 0); }
 double peak_of(const Matrix& series) { return view(series).cwiseAbs().maxCoeff(); }
 
 /// (as + 1)/(s + 1)
@@ -38,7 +38,7 @@ TEST(FeedThrough, IsWeighedAtTheFirstStep) {
   for (const Terminal terminal : {Terminal::automatic, Terminal::none}) {
     plain.weights.terminal = lead.weights.terminal = terminal;
     EXPECT_NEAR(Controller(plain).step(Vector{0}, Vector{1})[0], 1, 1e-5);
-    const mpc::Trace trace = closed_loop(lead, {.steps = 200, .reference = {{1}}});
+    const sim::Trace trace = closed_loop(lead, {.steps = 200, .reference = {{1}}});
     EXPECT_NEAR(trace.u(0, 0), 0.5, 1e-4);
     EXPECT_LT(peak_of(trace.y), 1.06);  // y moves on while the input is held
     EXPECT_NEAR(final_output(trace), 1, 1e-6);
@@ -97,7 +97,7 @@ TEST(ConstantStates, AreHeldWithTheTerminalCostAndTheTarget) {
   design.weights.rate = {};
   design.weights.input = {{1e-3}};
   design.weights.target = Target::steady_state;
-  const mpc::Scenario fall{.steps = 600, .initial_state = {0.3, 0, 9.81}, .reference = {{0.3}}};
+  const sim::Scenario fall{.steps = 600, .initial_state = {0.3, 0, 9.81}, .reference = {{0.3}}};
   EXPECT_NEAR(final_output(closed_loop(design, fall)), 0.3, 1e-9);
 }
 
@@ -105,7 +105,7 @@ TEST(ConstantStates, AreLearnedByTheFilter) {
   Design design = held_body();
   for (const Estimator& noise : {Estimator{}, Estimator{.process_noise = {1e-4, 1e-3, 0}}}) {
     design.estimator = noise;
-    const mpc::Scenario fall{.steps = 900, .initial_state = {0.3, 0, 9.81}, .reference = {{0.3}}};
+    const sim::Scenario fall{.steps = 900, .initial_state = {0.3, 0, 9.81}, .reference = {{0.3}}};
     EXPECT_NEAR(final_output(closed_loop(design, fall)), 0.3, 1e-6);
   }
 }
@@ -125,7 +125,7 @@ TEST(ConservedModes, Run) {
     design.estimator.emplace();
     // i = (1, 0.1) has the flux that the plant starts with, and x₂ stays as it is.
     const Matrix reference = model.C.rows() == 1 ? Matrix{{1}} : Matrix{{1, model.B(1, 0) + 0.7}};
-    const mpc::Trace trace =
+    const sim::Trace trace =
         closed_loop(design, {.steps = 600, .initial_state = {0, 0.7}, .reference = reference});
     EXPECT_NEAR(final_output(trace), 1, 1e-6);
     EXPECT_LT(peak_of(trace.u), 10);
@@ -164,7 +164,7 @@ TEST(DefaultFilter, RejectsADisturbanceInAnyUnits) {
   Design limited = coil_and_gap();
   limited.limits = {.input = {{{-1e9}}, {{1e9}}}, .output = {{{-10}}, {{10}}}};
   for (const Design& design : {coil_and_gap(), scaled, limited}) {
-    const mpc::Trace trace = closed_loop(design, {.steps = 1000, .input_disturbance = {{100}}});
+    const sim::Trace trace = closed_loop(design, {.steps = 1000, .input_disturbance = {{100}}});
     EXPECT_LT(peak_of(trace.y), 2e-3);
     EXPECT_NEAR(final_output(trace), 0, 1e-9);
   }
@@ -296,7 +296,7 @@ TEST(Offset, IsTheDriftOfTheOperatingPoint) {
                 .limits = {.output = {.max = {{12}}}}};
   for (const bool estimates : {false, true}) {
     if (estimates) design.estimator.emplace();
-    const mpc::Trace trace = closed_loop(design, {.steps = 60, .reference = {{11.5}}});
+    const sim::Trace trace = closed_loop(design, {.steps = 60, .reference = {{11.5}}});
     EXPECT_NEAR(trace.y(1, 0), 10 + 3 * (1 - std::exp(-1.0)), 1e-12);
     EXPECT_NEAR(final_output(trace), 11.5, 1e-9);
     EXPECT_NEAR(trace.u(59, 0), 2 + 1.5 - 3, 1e-9);

@@ -30,9 +30,9 @@ Design limited_cart() {
 }
 
 Page page_of(const Design& design, std::size_t steps) {
-  const mpc::Scenario scenario{.steps = steps, .reference = {{1}}};
+  const sim::Scenario scenario{.steps = steps, .reference = {{1}}};
   mpc::Core core(design, {});
-  const mpc::Trace trace = mpc::simulate(core, *mpc::make_plant(core.design(), scenario), scenario);
+  const sim::Trace trace = sim::simulate(core, *sim::make_plant(core.design(), scenario), scenario);
   return run_page("cart", {core.blueprint(), core.settings(), trace}, {});
 }
 
@@ -50,7 +50,7 @@ TEST(Report, ShowsEachSignalAndTheLimitsThatBind) {
 
 TEST(Report, SaysWhichStepsFailedOrWereLate) {
   const mpc::Core core(limited_cart(), {});
-  const mpc::Trace trace{
+  const sim::Trace trace{
       .u = Matrix(2, 1),
       .y = Matrix(2, 1),
       .reference = Matrix(2, 1),

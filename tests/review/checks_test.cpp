@@ -11,7 +11,7 @@ namespace {
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-design::Review review_of(const Design& design, mpc::Scenario scenario = {.steps = 10}) {
+design::Review review_of(const Design& design, sim::Scenario scenario = {.steps = 10}) {
   return design::review({.design = design, .scenario = std::move(scenario)},
                         {.goal = {.accuracy = 0.1}, .runs = 1});
 }
@@ -158,7 +158,7 @@ TEST(ReviewLoop, SettlesWhereTheSimulationDoes) {
   plant.B = {{0.4}, {1.1}};
   plant.inputs.operating_point = {0.3};
   plant.state_operating_point = {0.1, -0.2};
-  const mpc::Scenario scenario{.steps = 400,
+  const sim::Scenario scenario{.steps = 400,
                                .plant = plant,
                                .reference = {{2 * 0.5}},
                                .disturbance = {{-1 * 3}},
@@ -167,11 +167,11 @@ TEST(ReviewLoop, SettlesWhereTheSimulationDoes) {
   for (const auto& estimator : {std::optional<Estimator>(), std::optional(Estimator{})}) {
     design.estimator = estimator;
     mpc::Core core(design, {});
-    const mpc::Trace trace =
-        mpc::simulate(core, *mpc::make_plant(core.design(), scenario), scenario);
+    const sim::Trace trace =
+        sim::simulate(core, *sim::make_plant(core.design(), scenario), scenario);
     const design::LinearLoop loop =
         design::linear_loop(core.blueprint(), *qp::make_plan(core.blueprint().condensed.problem),
-                            design::Draws({design, scenario}, 0).world());
+                            design::Draws({design, scenario}, 0).testbed());
     const auto sum = [&](Matrix design::Settled::*signal) {
       return 2 * (loop.reference.*signal)(0, 0) - (loop.disturbance.*signal)(0, 0) +
              0.25 * (loop.input_disturbance.*signal)(0, 0) +
@@ -195,7 +195,7 @@ TEST(ReviewConditioning, BlamesTheLimitThatCanBeEased) {
   design.horizon.steps = 20;
   design.limits.input = {.min = {{-1}}, .max = {{1}}};
   design.limits.output = {.max = {{1}}, .soft_quadratic = {1e6}};
-  const mpc::Scenario too_fast{.steps = 3, .initial_state = {0.9, 1.5}, .reference = {{1}}};
+  const sim::Scenario too_fast{.steps = 3, .initial_state = {0.9, 1.5}, .reference = {{1}}};
   EXPECT_THAT(said(review_of(design, too_fast), "conditioning"), HasSubstr("those on y1"));
   design.limits.output.soft_quadratic = {10};
   EXPECT_THAT(said(review_of(design, too_fast), "conditioning"), Not(HasSubstr("note")));
@@ -250,7 +250,7 @@ TEST(ReviewRounding, FindsWhatFloat32CannotHold) {
   design.limits.input = {.min = {{-1e-6}}, .max = {{1e-6}}};
   const design::Subject subject{.design = design,
                                 .scenario = {.steps = 3, .reference = {{1.7}}},
-                                .variation = mpc::Variation{}};
+                                .variation = sim::Variation{}};
   const design::Review single =
       design::review(subject, {.settings = {.precision = Precision::f32}, .runs = 1});
   EXPECT_THAT(said(single, "float32"), ::testing::ContainsRegex("^warning: .*rounding alone"));

@@ -65,7 +65,7 @@ void add_errors(const Run& run, int iterations, Vector& errors) {
   Solver exact(problem);
   Solver rough(problem,
                {.precision = Precision::f32, .iterations = iterations, .warm_start = false});
-  const mpc::Trace& trace = run.trace;
+  const sim::Trace& trace = run.trace;
   for (std::size_t k = 0; k < trace.q.rows(); ++k) {
     const Result& reference = exact.solve(trace.q.row(k), trace.l.row(k), trace.u_bound.row(k));
     const Result& result = rough.solve(trace.q.row(k), trace.l.row(k), trace.u_bound.row(k));
@@ -91,9 +91,9 @@ void expect_the_export_to_repeat(const Study& study, const std::string& name) {
   const Run run = study.run(study.find(name));
   const Export exported = study.exported(study.find(name));
   mpc::Core controller(exported.design, {});
-  mpc::check_scenario(controller.design(), exported.scenario);
-  const mpc::Trace trace = mpc::simulate(
-      controller, *mpc::make_plant(controller.design(), exported.scenario), exported.scenario);
+  sim::check_scenario(controller.design(), exported.scenario);
+  const sim::Trace trace = sim::simulate(
+      controller, *sim::make_plant(controller.design(), exported.scenario), exported.scenario);
   const Model& model = controller.design().model;
   EXPECT_LT(largest_difference(trace.u, run.trace.u, model.inputs.scale), 1e-3);
   EXPECT_LT(largest_difference(trace.y, run.trace.y, model.outputs.scale), 1e-2);

@@ -20,7 +20,7 @@ Subject first_order(double a, double input_weight) {
                      .horizon = {1},
                      .weights = {.output = {{1}}, .input = {{input_weight}}}},
           .scenario = {.steps = 40},
-          .variation = mpc::Variation{.initial_state = {1}}};
+          .variation = sim::Variation{.initial_state = {1}}};
 }
 
 TuneOptions small_budget() {
@@ -104,7 +104,7 @@ TEST(Tuning, SaysWhenNothingHelpsOrNothingVaries) {
 
   Subject same = first_order(1, 50);
   same.scenario.initial_state = {1};
-  same.variation = mpc::Variation{};
+  same.variation = sim::Variation{};
   const TuneReport report = tune(same, options);
   EXPECT_THAT(verdict(report), HasSubstr("identical runs"));
   EXPECT_THAT(notes(report), Contains(HasSubstr("none is unseen")));

@@ -54,7 +54,7 @@ Campaign::Campaign(const Subject& subject, std::uint64_t seed, const Settings& s
   solver::tolerance_of(settings_);
 }
 
-Shard Campaign::start() const { return {identity_, 0, {}, Envelopes(draws_.world())}; }
+Shard Campaign::start() const { return {identity_, 0, {}, Envelopes(draws_.testbed())}; }
 
 Shard Campaign::run_shard(std::size_t first, std::size_t count, std::size_t threads,
                           const Progress& progress) const {

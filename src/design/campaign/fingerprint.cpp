@@ -49,7 +49,7 @@ struct ValueSpelling {
 }  // namespace
 
 std::uint64_t fingerprint_of(const Subject& subject) {
-  mpc::Scenario scenario = subject.scenario;
+  sim::Scenario scenario = subject.scenario;
   scenario.seed = 0;
   std::string text;
   for (const auto& [name, number, entries] :

@@ -30,7 +30,7 @@ Html titled_table(report::Table rows) {
 }
 
 Html campaign_verdict(const Statistics& statistics, std::size_t runs) {
-  const mpc::Judgement& judgement = statistics.verdict.judgement;
+  const sim::Judgement& judgement = statistics.verdict.judgement;
   Html notices = report::banner(judgement);
   if (statistics.troubled.count > 0) {
     const Html trouble = report::notice(
@@ -38,9 +38,9 @@ Html campaign_verdict(const Statistics& statistics, std::size_t runs) {
         fmt::format(
             "{} of {} runs had a step that was not solved, fell back or gave up a rate limit.",
             statistics.troubled.count, runs));
-    notices = judgement.verdict == mpc::Verdict::ok ? trouble + report::paragraph(judgement.reason)
+    notices = judgement.verdict == sim::Verdict::ok ? trouble + report::paragraph(judgement.reason)
                                                     : notices + trouble;
-  } else if (judgement.verdict == mpc::Verdict::ok) {
+  } else if (judgement.verdict == sim::Verdict::ok) {
     notices += report::paragraph(
         fmt::format("No run violated a limit, diverged or had a troubled step. With 95 % "
                     "confidence, fewer than {} of runs drawn like these do.",
@@ -87,7 +87,7 @@ Html envelope_charts(const Design& design, std::size_t group, const Band& band,
   return figures;
 }
 
-Html envelopes_section(const Design& design, const Statistics& statistics, const mpc::Trace& worst,
+Html envelopes_section(const Design& design, const Statistics& statistics, const sim::Trace& worst,
                        std::size_t number) {
   const Html outputs = envelope_charts(design, mpc::output_group, statistics.y, worst.y);
   const Html inputs = envelope_charts(design, mpc::input_group, statistics.u, worst.u);
@@ -170,7 +170,7 @@ report::Page campaign_page(std::string_view name, const Campaign& campaign, cons
   const Draws& draws = campaign.draws();
   const std::size_t number = statistics.worst_runs.empty() ? 0 : statistics.worst_runs.front();
   mpc::Core controller(campaign.blueprint(), on_the_host(campaign.settings()));
-  const mpc::Trace trace = replay(draws, number, controller);
+  const sim::Trace trace = replay(draws, number, controller);
   const report::Run worst{*campaign.blueprint(), campaign.settings(), trace, draws.initial_input()};
 
   Html body = campaign_verdict(statistics, all.runs.size()) + campaign_tiles(statistics, all);
@@ -204,7 +204,7 @@ report::Page campaign_page(std::string_view name, const Campaign& campaign, cons
 }
 
 report::Page replay_page(std::string_view name, const Campaign& campaign, std::size_t run,
-                         const mpc::Trace& trace, const mpc::Judgement& judgement) {
+                         const sim::Trace& trace, const sim::Judgement& judgement) {
   const Draws& draws = campaign.draws();
   return report::run_page(
       title_for(fmt::format("Run {} of seed {}", run, draws.seed()), name),

@@ -14,6 +14,6 @@ report::Page campaign_page(std::string_view name, const Campaign& campaign, cons
 
 /// The report of one run, as `dfgm simulate` would write it.
 report::Page replay_page(std::string_view name, const Campaign& campaign, std::size_t run,
-                         const mpc::Trace& trace, const mpc::Judgement& judgement);
+                         const sim::Trace& trace, const sim::Judgement& judgement);
 
 }  // namespace dfgm::design

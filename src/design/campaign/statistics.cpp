@@ -78,8 +78,9 @@ std::vector<LimitStatistics> limit_statistics(const Draws& draws, const Shard& a
 }
 
 /// Of the envelopes' columns from `first` on.
-Band band_of(const World& world, const Envelopes& all, const Signals& signals, std::size_t first) {
-  const Matrix zeros(world.steps, signals.scale.size());
+Band band_of(const Testbed& testbed, const Envelopes& all, const Signals& signals,
+             std::size_t first) {
+  const Matrix zeros(testbed.steps, signals.scale.size());
   Band band{zeros, zeros, zeros};
   for (std::size_t k = 0; k < zeros.rows(); ++k) {
     const auto runs = static_cast<double>(all.alive[k]);
@@ -87,8 +88,8 @@ Band band_of(const World& world, const Envelopes& all, const Signals& signals, s
       const auto own = [&](double value) {
         return runs > 0 ? mpc::unscaled(signals, i, value) : qp::not_a_number;
       };
-      const auto sum = static_cast<double>(all.sum[k * world.typical.size() + column]);
-      const double mean = sum / std::max(1.0, runs) * world.typical[column] / sum_resolution;
+      const auto sum = static_cast<double>(all.sum[k * testbed.typical.size() + column]);
+      const double mean = sum / std::max(1.0, runs) * testbed.typical[column] / sum_resolution;
       band.min(k, i) = own(all.least(k, column));
       band.max(k, i) = own(all.most(k, column));
       band.mean(k, i) = own(std::min(std::max(mean, all.least(k, column)), all.most(k, column)));
@@ -135,8 +136,8 @@ Statistics statistics_of(const Campaign& campaign, const Shard& all, std::size_t
           .limits = limit_statistics(draws, all),
           .unwatched = unwatched_limits(draws),
           .worst_runs = worst_runs_of(all.runs, verdict),
-          .y = band_of(draws.world(), all.envelopes, model.outputs, 0),
-          .u = band_of(draws.world(), all.envelopes, model.inputs, model.C.rows())};
+          .y = band_of(draws.testbed(), all.envelopes, model.outputs, 0),
+          .u = band_of(draws.testbed(), all.envelopes, model.inputs, model.C.rows())};
 }
 
 }  // namespace dfgm::design

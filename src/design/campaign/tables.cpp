@@ -88,10 +88,10 @@ report::Table runs_table(const Shard& all, const std::vector<std::size_t>& numbe
   return rows;
 }
 
-report::Table variation_table(const mpc::Variation& variation) {
+report::Table variation_table(const sim::Variation& variation) {
   report::Table rows{{"drawn", "size"}};
   if (variation.amplitude > 0) rows.push_back({"amplitude", brief(variation.amplitude)});
-  for (const auto& [key, member] : mpc::variation_lists) {
+  for (const auto& [key, member] : sim::variation_lists) {
     const Vector& sizes = variation.*member;
     if (sizes.empty() || std::ranges::max(sizes) == 0) continue;
     rows.push_back({std::string(key), sizes_in_words(sizes)});

@@ -18,7 +18,7 @@ report::Table rates_table(const Statistics& statistics);
 report::Table limits_table(const Statistics& statistics);  ///< only those that were violated
 report::Table measures_table(const Statistics& statistics);
 report::Table runs_table(const Shard& all, const std::vector<std::size_t>& numbers);
-report::Table variation_table(const mpc::Variation& variation);
+report::Table variation_table(const sim::Variation& variation);
 
 /// An entry a run in each.
 std::vector<io::OutputArray> run_arrays(const Shard& all, const Statistics& statistics);

@@ -16,7 +16,7 @@
 namespace dfgm::design {
 namespace {
 
-using mpc::Verdict;
+using sim::Verdict;
 using Numbers = std::vector<std::size_t>;
 
 constexpr std::size_t suspects_of_a_kind = 6;
@@ -50,26 +50,26 @@ Numbers suspects_among(std::span<const RunSummary> runs, const std::vector<std::
 }
 
 /// An output with no weight can go that far in a sound loop, as a position does at a set speed.
-bool ended_by_free_output(const Draws& draws, const mpc::Trace& trace, std::size_t step) {
-  const World& world = draws.world();
-  for (std::size_t i = 0; i < world.outputs() && step < world.steps; ++i) {
+bool ended_by_free_output(const Draws& draws, const sim::Trace& trace, std::size_t step) {
+  const Testbed& testbed = draws.testbed();
+  for (std::size_t i = 0; i < testbed.outputs() && step < testbed.steps; ++i) {
     const double y = mpc::scaled(draws.design().model.outputs, i, trace.y(step, i));
-    if (world.Q(i, i) == 0 && std::abs(y) > runaway * world.typical[i]) return true;
+    if (testbed.Q(i, i) == 0 && std::abs(y) > runaway * testbed.typical[i]) return true;
   }
   return false;
 }
 
-std::vector<mpc::Judgement> judge_each(const Campaign& campaign, std::span<const RunSummary> runs,
+std::vector<sim::Judgement> judge_each(const Campaign& campaign, std::span<const RunSummary> runs,
                                        const DrawnPoles& poles,
                                        const std::vector<std::uint8_t>& grows,
                                        const Numbers& numbers, std::size_t threads) {
   const Draws& draws = campaign.draws();
   const Settings settings = on_the_host(campaign.settings());
-  std::vector<mpc::Judgement> found(numbers.size());
+  std::vector<sim::Judgement> found(numbers.size());
   in_parallel(numbers.size(), threads, [&](std::size_t i) {
     const std::size_t run = numbers[i];
     mpc::Core controller(campaign.blueprint(), settings);
-    const mpc::Trace trace = replay(draws, run, controller);
+    const sim::Trace trace = replay(draws, run, controller);
     found[i] = judge({draws, run, *campaign.blueprint(), settings}, trace, poles,
                      grows[run] != 0 ? poles.growing(draws.draw(run)) : std::nullopt);
     if (!runs[run].diverged || found[i].verdict == Verdict::diverged) return;
@@ -86,7 +86,7 @@ std::string reason_for(const CampaignVerdict& found, std::span<const RunSummary>
   const auto say = [&](std::ptrdiff_t count, std::string_view what) {
     if (count > 0) reason += fmt::format("{} of {} {}. ", count, runs.size(), what);
   };
-  const mpc::Judgement& worst = found.judgement;
+  const sim::Judgement& worst = found.judgement;
   say(std::ranges::count_if(runs, &RunSummary::diverged),
       worst.failed() ? "runs diverged"
                      : "runs were ended early, as an output with no weight drifted far");
@@ -106,13 +106,13 @@ std::string reason_for(const CampaignVerdict& found, std::span<const RunSummary>
 
 CampaignVerdict judge_campaign(const Campaign& campaign, std::span<const RunSummary> runs,
                                std::size_t threads) {
-  const DrawnPoles poles(*campaign.blueprint(), campaign.draws().world());
+  const DrawnPoles poles(*campaign.blueprint(), campaign.draws().testbed());
   CampaignVerdict found{.unstable = growing_runs(campaign.draws(), poles, runs.size(), threads)};
   found.stable =
       growing_poles(poles.nominal()).empty() && std::ranges::count(found.unstable, 1) == 0;
 
   const Numbers numbers = suspects_among(runs, found.unstable);
-  std::vector<mpc::Judgement> each =
+  std::vector<sim::Judgement> each =
       judge_each(campaign, runs, poles, found.unstable, numbers, threads);
   bool all_held = true;
   std::size_t worst = 0;
@@ -126,13 +126,13 @@ CampaignVerdict judge_campaign(const Campaign& campaign, std::span<const RunSumm
   }
   if (all_held) std::ranges::fill(found.unstable, 0);
   found.judgement = each[worst];
-  found.judgement.held = std::ranges::any_of(each, &mpc::Judgement::held);
+  found.judgement.held = std::ranges::any_of(each, &sim::Judgement::held);
   found.example = numbers[worst];
   found.judgement.reason = reason_for(found, runs);
   return found;
 }
 
-mpc::Judgement judge_replay(const Campaign& campaign, std::size_t run, const mpc::Trace& trace) {
+sim::Judgement judge_replay(const Campaign& campaign, std::size_t run, const sim::Trace& trace) {
   return judge({campaign.draws(), run, *campaign.blueprint(), campaign.settings()}, trace);
 }
 

@@ -8,12 +8,12 @@
 #include <vector>
 
 #include "design/campaign/campaign.hpp"
-#include "mpc/verdict.hpp"
+#include "sim/verdict.hpp"
 
 namespace dfgm::design {
 
 struct CampaignVerdict {
-  mpc::Judgement judgement{};
+  sim::Judgement judgement{};
   std::size_t example = 0;  ///< a run that has this verdict
   /// Whether the loop without limits has no growing mode, neither as designed nor in any run.
   bool stable = true;
@@ -27,6 +27,6 @@ CampaignVerdict judge_campaign(const Campaign& campaign, std::span<const RunSumm
                                std::size_t threads = 0);
 
 /// For the trace of `replay`.
-mpc::Judgement judge_replay(const Campaign& campaign, std::size_t run, const mpc::Trace& trace);
+sim::Judgement judge_replay(const Campaign& campaign, std::size_t run, const sim::Trace& trace);
 
 }  // namespace dfgm::design

@@ -82,8 +82,9 @@ std::vector<SolvedSample> draw_samples(const Draws& draws,
         binds(controller) ? scaled_multipliers(plan, controller.multipliers()) : Vector();
     Vector& last = previous[run - loops.first];
     if (const double weight = novelty(plan.rows, lambda, last); weight > 0) {
-      const Dice dice{~draws.seed(), static_cast<std::uint32_t>(run)};  // apart from the run's own
-      const double uniform = dice.uniform(Stream::level, step, 0);
+      const RandomGenerator random{~draws.seed(),
+                                   static_cast<std::uint32_t>(run)};  // apart from the run's own
+      const double uniform = random.uniform(Stream::level, step, 0);
       reservoir.offer(-std::log(uniform) / std::sqrt(weight), run, step, controller.theta(),
                       lambda);
     }

@@ -52,26 +52,26 @@ void refuse_what_needs_the_host(const mpc::Blueprint& blueprint, const LoopOptio
 // The first steps of a run, with no iterations: the batch kernel has a check of its own, and the
 // rest works in float64.
 bool starts_like_the_host(gpu::LoadedLoop& loop, const Draws& draws, mpc::Core& controller) {
-  const World& world = draws.world();
+  const Testbed& testbed = draws.testbed();
   const Model& model = controller.design().model;
-  const std::size_t steps = std::min(checked_steps, world.steps);
+  const std::size_t steps = std::min(checked_steps, testbed.steps);
   const gpu::LoopResults results = loop.run({.draws = constants_of(draws, 0, 1),
                                              .steps = steps,
                                              .iterates = false,
                                              .wants_extents = true});
   if (results.totals.front().too_large_steps > 0) return true;  // `run_piece` refuses that run
-  const mpc::Trace trace = replay(draws, 0, controller);
-  const std::size_t outputs = world.outputs();
+  const sim::Trace trace = replay(draws, 0, controller);
+  const std::size_t outputs = testbed.outputs();
   for (std::size_t k = 0; k < steps; ++k) {
     bool ends = false;
     bool agrees = true;
-    const gpu::Extent* extents = &results.extents[k * (1 + world.typical.size())];
-    for (std::size_t i = 0; i < world.typical.size(); ++i) {
+    const gpu::Extent* extents = &results.extents[k * (1 + testbed.typical.size())];
+    for (std::size_t i = 0; i < testbed.typical.size(); ++i) {
       const double value = i < outputs
                                ? mpc::scaled(model.outputs, i, trace.y(k, i))
                                : mpc::scaled(model.inputs, i - outputs, trace.u(k, i - outputs));
-      const double size = std::max(world.typical[i], std::abs(value));
-      ends |= !(std::abs(value) <= runaway * world.typical[i]);
+      const double size = std::max(testbed.typical[i], std::abs(value));
+      ends |= !(std::abs(value) <= runaway * testbed.typical[i]);
       agrees &= std::abs(extents[1 + i].most - value) <= checked_accuracy * size;
     }
     if (ends) return extents[0].runs == 0;
@@ -94,10 +94,10 @@ RunSummary summary_of(const gpu::RunTotals& totals, std::size_t steps) {
           .diverged = whole(totals.steps) < steps};
 }
 
-Envelopes envelopes_of(const gpu::LoopResults& results, const World& world) {
-  Envelopes envelopes(world);
-  const std::size_t width = world.typical.size();
-  for (std::size_t k = 0; k < world.steps; ++k) {
+Envelopes envelopes_of(const gpu::LoopResults& results, const Testbed& testbed) {
+  Envelopes envelopes(testbed);
+  const std::size_t width = testbed.typical.size();
+  for (std::size_t k = 0; k < testbed.steps; ++k) {
     const gpu::Extent* extents = &results.extents[k * (1 + width)];
     envelopes.alive[k] = std::llrint(extents[0].runs);
     envelopes.violating[k] = std::llrint(extents[0].sum);
@@ -140,7 +140,8 @@ void run_piece(gpu::LoadedLoop& loop, const Draws& draws, const LoopOptions& opt
     }
     summaries.push_back(summary_of(totals, draws.steps()));
   }
-  if (options.envelopes != nullptr) options.envelopes->merge(envelopes_of(results, draws.world()));
+  if (options.envelopes != nullptr)
+    options.envelopes->merge(envelopes_of(results, draws.testbed()));
 }
 
 }  // namespace

@@ -85,14 +85,14 @@ gpu::LoopController loop_controller(const Draws& draws, const mpc::Blueprint& bl
   return controller;
 }
 
-gpu::LoopMeter loop_meter(const World& world) {
-  gpu::LoopMeter meter{.weights = error_weights(world),
-                       .input_target = world.input_target,
-                       .gain = world.watched.gain,
-                       .state_gain = world.watched.state_gain,
-                       .limits = intervals_of(world.watched.min, world.watched.max),
+gpu::LoopMeter loop_meter(const Testbed& testbed) {
+  gpu::LoopMeter meter{.weights = error_weights(testbed),
+                       .input_target = testbed.input_target,
+                       .gain = testbed.watched.gain,
+                       .state_gain = testbed.watched.state_gain,
+                       .limits = intervals_of(testbed.watched.min, testbed.watched.max),
                        .violation_tolerance = violation_tolerance};
-  for (const double typical : world.typical) {
+  for (const double typical : testbed.typical) {
     meter.signals.push_back({runaway * typical, sum_resolution / typical});
   }
   return meter;
@@ -117,18 +117,18 @@ void flatten(const Draw& draw, Vector& row) {
 
 gpu::ClosedLoop closed_loop_of(const Draws& draws, const mpc::Blueprint& blueprint,
                                Precision precision) {
-  const World& world = draws.world();
-  return {.plant = {.advance = world.advance,
-                    .output = world.output,
-                    .state_offset = world.state_offset,
-                    .initial_input = world.initial_input,
-                    .measurement_noise = world.measurement_noise,
-                    .process_noise = world.process_noise,
+  const Testbed& testbed = draws.testbed();
+  return {.plant = {.advance = testbed.advance,
+                    .output = testbed.output,
+                    .state_offset = testbed.state_offset,
+                    .initial_input = testbed.initial_input,
+                    .measurement_noise = testbed.measurement_noise,
+                    .process_noise = testbed.process_noise,
                     .seed = draws.seed(),
-                    .series = world.series,
-                    .changes = world.changes},
+                    .series = testbed.series,
+                    .changes = testbed.changes},
           .controller = loop_controller(draws, blueprint, precision),
-          .meter = loop_meter(world)};
+          .meter = loop_meter(testbed)};
 }
 
 Matrix constants_of(const Draws& draws, std::size_t first, std::size_t count) {

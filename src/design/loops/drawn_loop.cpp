@@ -15,8 +15,9 @@ DrawnLoop::DrawnLoop(const Draws& draws, const std::shared_ptr<const mpc::Bluepr
     : draws_(draws),
       controller_(blueprint, settings),
       plant_(draws),
-      references_(blueprint->condensed.layout.reference_steps * draws.world().outputs()),
-      disturbances_(blueprint->condensed.layout.disturbance_steps * draws.world().disturbances()) {}
+      references_(blueprint->condensed.layout.reference_steps * draws.testbed().outputs()),
+      disturbances_(blueprint->condensed.layout.disturbance_steps *
+                    draws.testbed().disturbances()) {}
 
 void DrawnLoop::start(std::size_t run) {
   plant_.start(run);

@@ -4,14 +4,14 @@
 #include <span>
 
 #include "design/loops/draws.hpp"
-#include "mpc/simulation.hpp"
 #include "qp/aligned.hpp"
 #include "qp/panel_matrix.hpp"
+#include "sim/closed_loop.hpp"
 
 namespace dfgm::design {
 
-/// The plant of one run after another: the step of world.hpp. The draws must outlive this.
-class DrawnPlant final : public mpc::Plant {
+/// The plant of one run after another: the step of testbed.hpp. The draws must outlive this.
+class DrawnPlant final : public sim::Plant {
  public:
   explicit DrawnPlant(const Draws& draws);
 
@@ -32,8 +32,10 @@ class DrawnPlant final : public mpc::Plant {
 
   [[nodiscard]] const Draw& draw() const noexcept { return draw_; }
   [[nodiscard]] std::size_t step() const noexcept { return step_; }
-  /// x and y of world.hpp.
-  [[nodiscard]] std::span<const double> x() const noexcept { return {z_.data(), world_.states()}; }
+  /// x and y of testbed.hpp.
+  [[nodiscard]] std::span<const double> x() const noexcept {
+    return {z_.data(), testbed_.states()};
+  }
   [[nodiscard]] std::span<const double> y() const noexcept { return {y_.data(), outputs_.size()}; }
 
  private:
@@ -41,11 +43,11 @@ class DrawnPlant final : public mpc::Plant {
   [[nodiscard]] double noise(const Vector& deviations, Stream stream, std::size_t i) const noexcept;
 
   const Draws& draws_;
-  const World& world_;
+  const Testbed& testbed_;
   const Model& model_;
   qp::PanelMatrix advance_, output_;
   Draw draw_;
-  Dice dice_;
+  RandomGenerator random_;
   std::size_t step_ = 0;
   bool noisy_ = true;
   Vector z_;  // (x, a, v, 1)

@@ -39,7 +39,7 @@ Matrix scaled_series(Matrix series, const Signals& signals, bool is_level) {
   return series;
 }
 
-World undrawn_world(const Design& design, const mpc::Scenario& scenario) {
+Testbed undrawn_testbed(const Design& design, const sim::Scenario& scenario) {
   const Model& model = design.model;
   return {.steps = scenario.steps,
           .initial_input = scaled_levels(scenario.initial_input, model.inputs),
@@ -53,35 +53,36 @@ World undrawn_world(const Design& design, const mpc::Scenario& scenario) {
           .input_target = scaled_levels(design.weights.input_target, model.inputs)};
 }
 
-void set_noise(World& world, const Design& design, const mpc::Variation& variation) {
-  world.process_noise = variation.process_noise;
-  world.process_noise.resize(world.states());
-  world.measurement_noise = variation.measurement_noise;
-  world.measurement_noise.resize(design.estimator ? world.outputs() : world.state_offset.size());
+void set_noise(Testbed& testbed, const Design& design, const sim::Variation& variation) {
+  testbed.process_noise = variation.process_noise;
+  testbed.process_noise.resize(testbed.states());
+  testbed.measurement_noise = variation.measurement_noise;
+  testbed.measurement_noise.resize(design.estimator ? testbed.outputs()
+                                                    : testbed.state_offset.size());
   if (!design.estimator) return;
-  for (std::size_t i = 0; i < world.outputs(); ++i) {
-    world.measurement_noise[i] /= design.model.outputs.scale[i];
+  for (std::size_t i = 0; i < testbed.outputs(); ++i) {
+    testbed.measurement_noise[i] /= design.model.outputs.scale[i];
   }
 }
 
 /// `values` plus a draw from −size to size for each of the sizes.
-Vector scattered(Vector values, const Vector& sizes, const Dice& dice, Stream stream) {
+Vector scattered(Vector values, const Vector& sizes, const RandomGenerator& random, Stream stream) {
   for (std::size_t i = 0; i < sizes.size(); ++i) {
-    values[i] += sizes[i] * (2 * dice.uniform(stream, 0, i) - 1);
+    values[i] += sizes[i] * (2 * random.uniform(stream, 0, i) - 1);
   }
   return values;
 }
 
 /// Change j comes at any step of the j-th of equal parts of the run.
-Jumps drawn_jumps(const World& world, const Dice& dice, Channel channel, const Vector& sizes,
-                  const Vector& scale) {
-  Jumps jumps{.levels = Matrix(world.changes, scale.size())};
-  for (std::size_t j = 0; j < world.changes; ++j) {
-    const double parts = static_cast<double>(j) + dice.uniform(Stream::onset, j, channel);
-    jumps.onsets.push_back(static_cast<std::uint32_t>(parts * static_cast<double>(world.steps) /
-                                                      static_cast<double>(world.changes)));
+Jumps drawn_jumps(const Testbed& testbed, const RandomGenerator& random, Channel channel,
+                  const Vector& sizes, const Vector& scale) {
+  Jumps jumps{.levels = Matrix(testbed.changes, scale.size())};
+  for (std::size_t j = 0; j < testbed.changes; ++j) {
+    const double parts = static_cast<double>(j) + random.uniform(Stream::onset, j, channel);
+    jumps.onsets.push_back(static_cast<std::uint32_t>(parts * static_cast<double>(testbed.steps) /
+                                                      static_cast<double>(testbed.changes)));
     for (std::size_t i = 0; i < sizes.size(); ++i) {
-      const double share = 2 * dice.uniform(Stream::level, j, channel_count * i + channel) - 1;
+      const double share = 2 * random.uniform(Stream::level, j, channel_count * i + channel) - 1;
       jumps.levels(j, i) = share * sizes[i] / scale[i];
     }
   }
@@ -95,51 +96,52 @@ Draws::Draws(const Subject& subject, std::uint64_t seed, const std::optional<Wei
       design_(with_yardstick(subject.design, yardstick)),
       initial_input_(subject.scenario.initial_input),
       initial_estimate_(subject.scenario.initial_estimate) {
-  mpc::Scenario scenario = subject.scenario;
+  sim::Scenario scenario = subject.scenario;
   if (scenario.steps == 0) {
     scenario.steps = std::max(least_default_steps, default_horizons * design_.horizon.steps);
   }
-  mpc::check_scenario(design_, scenario);
-  if (subject.variation) mpc::check_variation(design_, scenario, *subject.variation);
+  sim::check_scenario(design_, scenario);
+  if (subject.variation) sim::check_variation(design_, scenario, *subject.variation);
 
-  world_ = undrawn_world(design_, scenario);
-  initial_state_ = set_plant(world_, design_, scenario);
+  testbed_ = undrawn_testbed(design_, scenario);
+  initial_state_ = set_plant(testbed_, design_, scenario);
   variation_ = subject.variation ? *subject.variation
-                                 : automatic_variation(world_, design_, scenario, initial_state_);
+                                 : automatic_variation(testbed_, design_, scenario, initial_state_);
   for (const auto& [ours, theirs] :
        {std::pair{&variation_.measurement_noise, &scenario.measurement_noise},
         std::pair{&variation_.process_noise, &scenario.process_noise}}) {
     if (ours->empty()) *ours = *theirs;
   }
-  world_.changes = variation_.changes;
-  set_noise(world_, design_, variation_);
-  sizes_ = run_sizes(world_, design_, variation_, initial_state_);
-  world_.typical = sizes_.typical;
-  limits_ = set_watched(world_, design_, !scenario.plant || !design_.estimator,
+  testbed_.changes = variation_.changes;
+  set_noise(testbed_, design_, variation_);
+  sizes_ = run_sizes(testbed_, design_, variation_, initial_state_);
+  testbed_.typical = sizes_.typical;
+  limits_ = set_watched(testbed_, design_, !scenario.plant || !design_.estimator,
                         subject.design.model.outputs.scale.empty() ? sizes_.demand : Vector());
   sizes_.corrected |= std::ranges::any_of(limits_, &WatchedLimit::by_demand);
 }
 
 Draw Draws::draw(std::size_t run) const {
-  const Dice thrown = dice(run);
+  const RandomGenerator generator = random(run);
   const auto around = [&](double value, std::size_t count, const Vector& sizes, Stream stream) {
-    return scattered(Vector(count, value), sizes, thrown, stream);
+    return scattered(Vector(count, value), sizes, generator, stream);
   };
   Draw drawn{
       .amplitude = around(1, 1, {variation_.amplitude}, Stream::amplitude).front(),
       .initial_state =
-          scattered(initial_state_, variation_.initial_state, thrown, Stream::initial_state),
-      .input_gain = around(1, world_.inputs(), variation_.input_gain, Stream::input_gain),
-      .output_gain = around(1, world_.outputs(), variation_.output_gain, Stream::output_gain),
-      .lag = Vector(world_.inputs())};
+          scattered(initial_state_, variation_.initial_state, generator, Stream::initial_state),
+      .input_gain = around(1, testbed_.inputs(), variation_.input_gain, Stream::input_gain),
+      .output_gain = around(1, testbed_.outputs(), variation_.output_gain, Stream::output_gain),
+      .lag = Vector(testbed_.inputs())};
   for (std::size_t j = 0; j < variation_.input_lag.size(); ++j) {
-    const double time = variation_.input_lag[j] * thrown.uniform(Stream::input_lag, 0, j);
+    const double time = variation_.input_lag[j] * generator.uniform(Stream::input_lag, 0, j);
     if (time > 0) drawn.lag[j] = std::exp(-design_.model.sample_time / time);
   }
   for (std::size_t index = 0; index < channel_count; ++index) {
     const auto channel = static_cast<Channel>(index);
-    drawn.jumps[channel] = drawn_jumps(world_, thrown, channel, jump_sizes(variation_, channel),
-                                       signals_of(design_.model, channel).scale);
+    drawn.jumps[channel] =
+        drawn_jumps(testbed_, generator, channel, jump_sizes(variation_, channel),
+                    signals_of(design_.model, channel).scale);
   }
   return drawn;
 }

@@ -7,13 +7,13 @@
 
 #include "design/loops/sizes.hpp"
 #include "design/loops/subject.hpp"
-#include "design/loops/world.hpp"
-#include "mpc/random.hpp"
+#include "design/loops/testbed.hpp"
+#include "sim/random.hpp"
 
 namespace dfgm::design {
 
-using mpc::Dice;
-using mpc::Stream;
+using sim::RandomGenerator;
+using sim::Stream;
 
 /// Runs are numbered from 0 to below this.
 inline constexpr std::size_t max_runs = std::size_t{1} << 31;
@@ -36,17 +36,17 @@ class Draws {
   Draws(const Subject& subject, std::uint64_t seed, const std::optional<Weights>& yardstick = {});
 
   [[nodiscard]] Draw draw(std::size_t run) const;
-  [[nodiscard]] Dice dice(std::size_t run) const noexcept {
+  [[nodiscard]] RandomGenerator random(std::size_t run) const noexcept {
     return {seed_, static_cast<std::uint32_t>(run)};
   }
 
-  [[nodiscard]] const World& world() const noexcept { return world_; }
+  [[nodiscard]] const Testbed& testbed() const noexcept { return testbed_; }
   [[nodiscard]] std::uint64_t seed() const noexcept { return seed_; }
-  [[nodiscard]] std::size_t steps() const noexcept { return world_.steps; }
+  [[nodiscard]] std::size_t steps() const noexcept { return testbed_.steps; }
   /// Completed, with the yardstick for its weights.
   [[nodiscard]] const Design& design() const noexcept { return design_; }
   /// The subject's, or the one that was chosen for it, with the scenario's noise filled in.
-  [[nodiscard]] const mpc::Variation& variation() const noexcept { return variation_; }
+  [[nodiscard]] const sim::Variation& variation() const noexcept { return variation_; }
   /// The arguments of `Core::reset`, in their own units.
   [[nodiscard]] const Vector& initial_input() const noexcept { return initial_input_; }
   [[nodiscard]] const Vector& initial_estimate() const noexcept { return initial_estimate_; }
@@ -56,8 +56,8 @@ class Draws {
  private:
   std::uint64_t seed_;
   Design design_;
-  mpc::Variation variation_;
-  World world_;
+  sim::Variation variation_;
+  Testbed testbed_;
   Vector initial_state_;  // the scenario's x
   Vector initial_input_, initial_estimate_;
   std::vector<WatchedLimit> limits_;

@@ -62,7 +62,7 @@ class LoopQueue {
   void work(std::size_t thread) noexcept {
     try {
       std::optional<Envelopes> own;
-      if (options_.envelopes != nullptr) own.emplace(draws_.world());
+      if (options_.envelopes != nullptr) own.emplace(draws_.testbed());
       LoopRunner runner(draws_, blueprint_, options_, own ? &*own : nullptr);
       for (std::size_t i = next_++; i < options_.count; i = next_++) {
         summaries_[i] = runner.run(options_.first + i);
@@ -122,20 +122,20 @@ std::vector<RunSummary> run_loops(const Draws& draws, const SharedBlueprint& blu
   return queue.take();
 }
 
-mpc::Trace replay(const Draws& draws, std::size_t run, mpc::Core& controller,
-                  const mpc::Recording& recording) {
+sim::Trace replay(const Draws& draws, std::size_t run, mpc::Core& controller,
+                  const sim::Recording& recording) {
   check_runs(run, 1);
   DrawnPlant plant(draws);
   plant.start(run);
-  const World& world = draws.world();
-  const std::size_t seen = world.steps + controller.design().horizon.steps;
-  return mpc::simulate(
+  const Testbed& testbed = draws.testbed();
+  const std::size_t seen = testbed.steps + controller.design().horizon.steps;
+  return sim::simulate(
       controller, plant,
-      {.steps = world.steps,
+      {.steps = testbed.steps,
        .initial_input = draws.initial_input(),
        .initial_estimate = draws.initial_estimate(),
-       .reference = drawn_series(plant, reference_channel, seen, world.outputs()),
-       .disturbance = drawn_series(plant, disturbance_channel, seen, world.disturbances())},
+       .reference = drawn_series(plant, reference_channel, seen, testbed.outputs()),
+       .disturbance = drawn_series(plant, disturbance_channel, seen, testbed.disturbances())},
       recording);
 }
 

@@ -9,7 +9,7 @@
 #include "design/loops/outcome.hpp"
 #include "dfgm/settings.hpp"
 #include "mpc/blueprint.hpp"
-#include "mpc/simulation.hpp"
+#include "sim/closed_loop.hpp"
 
 namespace dfgm::design {
 
@@ -22,7 +22,7 @@ struct LoopOptions {
   /// Called after each step of the controller, from several threads at once unless `threads` is 1.
   /// One run's steps come in order, from one thread.
   std::function<void(std::size_t run, std::size_t step, const mpc::Core&)> after_step{};
-  Envelopes* envelopes = nullptr;  ///< of the draws' world; the runs are added to them
+  Envelopes* envelopes = nullptr;  ///< of the draws' testbed; the runs are added to them
 };
 
 /// A summary for each of the runs first..first + count − 1, whatever the threads. The blueprint
@@ -32,7 +32,7 @@ std::vector<RunSummary> run_loops(const Draws& draws,
                                   const LoopOptions& options);
 
 /// One run with every step recorded, as by `dfgm simulate`. If it diverges, it goes on to the end.
-mpc::Trace replay(const Draws& draws, std::size_t run, mpc::Core& controller,
-                  const mpc::Recording& recording = {});
+sim::Trace replay(const Draws& draws, std::size_t run, mpc::Core& controller,
+                  const sim::Recording& recording = {});
 
 }  // namespace dfgm::design

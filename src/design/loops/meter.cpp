@@ -27,15 +27,17 @@ Matrix block_diagonal(std::initializer_list<const Matrix*> blocks) {
 
 }  // namespace
 
-Matrix error_weights(const World& world) { return block_diagonal({&world.Q, &world.R, &world.S}); }
+Matrix error_weights(const Testbed& testbed) {
+  return block_diagonal({&testbed.Q, &testbed.R, &testbed.S});
+}
 
 Meter::Meter(const Draws& draws, Envelopes* envelopes)
-    : world_(draws.world()),
+    : testbed_(draws.testbed()),
       inputs_(draws.design().model.inputs),
       envelopes_(envelopes),
-      weights_(error_weights(world_)),
-      gain_(world_.watched.gain),
-      state_gain_(world_.watched.state_gain),
+      weights_(error_weights(testbed_)),
+      gain_(testbed_.watched.gain),
+      state_gain_(testbed_.watched.state_gain),
       signals_(weights_.rows()),
       errors_(signals_),
       weighted_(qp::padded_vector(signals_.size())),
@@ -48,24 +50,24 @@ Meter::Meter(const Draws& draws, Envelopes* envelopes)
 void Meter::forget_run() noexcept {
   sums_ = {};
   std::ranges::fill(worst_, 0);
-  std::ranges::copy(world_.initial_input, &signals_[world_.outputs()]);
+  std::ranges::copy(testbed_.initial_input, &signals_[testbed_.outputs()]);
 }
 
 bool Meter::measure(const DrawnPlant& plant, const mpc::Core& controller,
                     std::span<const double> move) noexcept {
-  const std::size_t p = world_.outputs();
-  const std::size_t m = world_.inputs();
+  const std::size_t p = testbed_.outputs();
+  const std::size_t m = testbed_.inputs();
   std::ranges::copy(plant.y(), signals_.begin());
-  channel_at(world_, plant.draw(), reference_channel, sums_.steps, std::span(errors_).first(p));
+  channel_at(testbed_, plant.draw(), reference_channel, sums_.steps, std::span(errors_).first(p));
   for (std::size_t i = 0; i < p; ++i) errors_[i] = signals_[i] - errors_[i];
   for (std::size_t j = 0; j < m; ++j) {
     const double u = mpc::scaled(inputs_, j, move[j]);
-    errors_[p + j] = u - world_.input_target[j];
+    errors_[p + j] = u - testbed_.input_target[j];
     errors_[p + m + j] = signals_[p + m + j] = u - signals_[p + j];
     signals_[p + j] = u;
   }
   for (std::size_t i = 0; i < p + m; ++i) {
-    sums_.diverged |= !(std::abs(signals_[i]) <= runaway * world_.typical[i]);
+    sums_.diverged |= !(std::abs(signals_[i]) <= runaway * testbed_.typical[i]);
   }
   if (sums_.diverged) return false;
 
@@ -94,7 +96,7 @@ double Meter::violation_of(std::span<const double> x) noexcept {
   double most = 0;
   for (std::size_t i = 0; i < worst_.size(); ++i) {
     const double past =
-        std::max(world_.watched.min[i] - values_[i], values_[i] - world_.watched.max[i]);
+        std::max(testbed_.watched.min[i] - values_[i], values_[i] - testbed_.watched.max[i]);
     worst_[i] = std::max(worst_[i], past);
     most = std::max(most, past);
   }
@@ -104,11 +106,11 @@ double Meter::violation_of(std::span<const double> x) noexcept {
 void Meter::widen_envelopes(bool violating) noexcept {
   Envelopes& all = *envelopes_;
   const std::size_t k = sums_.steps;
-  const std::size_t width = world_.typical.size();
+  const std::size_t width = testbed_.typical.size();
   for (std::size_t i = 0; i < width; ++i) {
     all.least(k, i) = std::min(all.least(k, i), signals_[i]);
     all.most(k, i) = std::max(all.most(k, i), signals_[i]);
-    all.sum[k * width + i] += std::llrint(signals_[i] / world_.typical[i] * sum_resolution);
+    all.sum[k * width + i] += std::llrint(signals_[i] / testbed_.typical[i] * sum_resolution);
   }
   ++all.alive[k];
   all.violating[k] += violating ? 1 : 0;

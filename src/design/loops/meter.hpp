@@ -13,7 +13,7 @@ class Core;
 namespace dfgm::design {
 
 /// Q, R and S along the diagonal.
-Matrix error_weights(const World& world);
+Matrix error_weights(const Testbed& testbed);
 
 /// Measures one run after another. The arguments must outlive this; `envelopes` may be null.
 class Meter {
@@ -32,7 +32,7 @@ class Meter {
   double violation_of(std::span<const double> x) noexcept;
   void widen_envelopes(bool violating) noexcept;
 
-  const World& world_;
+  const Testbed& testbed_;
   const Signals& inputs_;
   Envelopes* envelopes_;
   qp::PanelMatrix weights_, gain_, state_gain_;

@@ -7,13 +7,13 @@
 
 namespace dfgm::design {
 
-Envelopes::Envelopes(const World& world)
-    : least(world.steps, world.typical.size()),
+Envelopes::Envelopes(const Testbed& testbed)
+    : least(testbed.steps, testbed.typical.size()),
       most(least),
-      sum(world.steps * world.typical.size()),
-      alive(world.steps),
-      violating(world.steps),
-      offenders(world.watched.min.size()),
+      sum(testbed.steps * testbed.typical.size()),
+      alive(testbed.steps),
+      violating(testbed.steps),
+      offenders(testbed.watched.min.size()),
       worst(offenders.size()) {
   std::fill_n(least.data(), sum.size(), qp::infinity);
   std::fill_n(most.data(), sum.size(), -qp::infinity);

@@ -1,11 +1,11 @@
-// What is kept of closed loops. Signals are those of world.hpp.
+// What is kept of closed loops. Signals are those of testbed.hpp.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <vector>
 
-#include "design/loops/world.hpp"
+#include "design/loops/testbed.hpp"
 
 namespace dfgm::design {
 
@@ -16,7 +16,7 @@ struct RunSummary {
   double effort = 0;          ///< the mean of (u − input_target)'R(u − input_target) + Δu'SΔu
   double violation = 0;       ///< of the worst step
   double mean_violation = 0;  ///< over the steps
-  std::uint32_t steps = 0;    ///< fewer than the world's only if it diverged
+  std::uint32_t steps = 0;    ///< fewer than the testbed's only if it diverged
   std::uint32_t violating_steps = 0;  ///< past `violation_tolerance`
   std::uint32_t troubled_steps = 0;   ///< see `report::is_troubled`
   std::uint32_t binding_steps = 0;    ///< with a multiplier that is not 0
@@ -33,7 +33,7 @@ inline constexpr double sum_resolution = 1 << 20;
 struct Envelopes {
   Envelopes() = default;
   /// Of no runs.
-  explicit Envelopes(const World& world);
+  explicit Envelopes(const Testbed& testbed);
 
   /// A row a step, and a column for each of (y, u).
   Matrix least, most;             ///< ∞ and −∞ where no run got that far
@@ -44,7 +44,7 @@ struct Envelopes {
   std::vector<std::int64_t> offenders;
   Vector worst;
 
-  /// Both must be of the same world.
+  /// Both must be of the same testbed.
   void merge(const Envelopes& other) noexcept;
   bool operator==(const Envelopes&) const = default;
 };

@@ -20,9 +20,9 @@ constexpr double gain_error = 0.1;
 
 /// The largest |y| of the open loop over `steps`, from each column (x, u, v, 1) of Z with all but x
 /// held.
-MatrixXd peak_responses(const World& world, MatrixXd Z, std::size_t steps) {
-  const MatrixXd advance = view(world.advance);
-  const MatrixXd output = view(world.output);
+MatrixXd peak_responses(const Testbed& testbed, MatrixXd Z, std::size_t steps) {
+  const MatrixXd advance = view(testbed.advance);
+  const MatrixXd output = view(testbed.output);
   MatrixXd peaks = mpc::zeros(output.rows(), Z.cols());
   for (std::size_t k = 0; k <= steps; ++k) {
     const MatrixXd y = mpc::times(output, Z).cwiseAbs();
@@ -32,19 +32,19 @@ MatrixXd peak_responses(const World& world, MatrixXd Z, std::size_t steps) {
   return peaks;
 }
 
-Vector peak_response(const World& world, const Vector& z, std::size_t steps) {
-  const mpc::VectorXd peak = peak_responses(world, view(z), steps);
+Vector peak_response(const Testbed& testbed, const Vector& z, std::size_t steps) {
+  const mpc::VectorXd peak = peak_responses(testbed, view(z), steps);
   return {peak.begin(), peak.end()};
 }
 
 /// The open loop's peak responses to steps in the entries of (u, v, 1).
 class StepResponse {
  public:
-  StepResponse(const World& world, std::size_t steps) : steps_(steps) {
-    const mpc::Index states = eigen_index(world.states());
-    const mpc::Index causes = eigen_index(world.advance.cols()) - states;
-    peaks_ =
-        peak_responses(world, mpc::above(mpc::zeros(states, causes), mpc::identity(causes)), steps);
+  StepResponse(const Testbed& testbed, std::size_t steps) : steps_(steps) {
+    const mpc::Index states = eigen_index(testbed.states());
+    const mpc::Index causes = eigen_index(testbed.advance.cols()) - states;
+    peaks_ = peak_responses(testbed, mpc::above(mpc::zeros(states, causes), mpc::identity(causes)),
+                            steps);
   }
 
   [[nodiscard]] std::size_t steps() const noexcept { return steps_; }
@@ -116,11 +116,11 @@ Vector reachable_references(const Design& design, Vector reach) {
 }
 
 /// The scaled disturbances that move some output as far as the inputs can.
-Vector matching_disturbances(const World& world, const Vector& reach,
+Vector matching_disturbances(const Testbed& testbed, const Vector& reach,
                              const StepResponse& open_loop) {
-  Vector sizes(world.disturbances());
+  Vector sizes(testbed.disturbances());
   for (std::size_t j = 0; j < sizes.size(); ++j) {
-    const Vector response = open_loop.to(world.inputs() + j, {1.0});
+    const Vector response = open_loop.to(testbed.inputs() + j, {1.0});
     double size = qp::infinity;
     for (std::size_t i = 0; i < reach.size(); ++i) {
       if (reach[i] > 0 && response[i] > 0) size = std::min(size, reach[i] / response[i]);
@@ -131,9 +131,9 @@ Vector matching_disturbances(const World& world, const Vector& reach,
 }
 
 /// The most that a channel can be, scaled.
-Vector channel_peaks(const World& world, const Model& model, const mpc::Variation& variation,
+Vector channel_peaks(const Testbed& testbed, const Model& model, const sim::Variation& variation,
                      Channel channel) {
-  Vector peaks = series_peaks(world.series[channel]);
+  Vector peaks = series_peaks(testbed.series[channel]);
   const Vector& jumps = jump_sizes(variation, channel);
   for (std::size_t i = 0; i < peaks.size(); ++i) {
     peaks[i] *= 1 + variation.amplitude;
@@ -147,26 +147,26 @@ double power_of_two_above(double size) {
 }
 
 /// See `RunSizes::demand`.
-Vector output_demand(const World& world, const Design& design, const mpc::Variation& variation,
+Vector output_demand(const Testbed& testbed, const Design& design, const sim::Variation& variation,
                      const Vector& initial_state, const StepResponse& open_loop) {
   const auto peaks = [&](Channel channel) {
-    return channel_peaks(world, design.model, variation, channel);
+    return channel_peaks(testbed, design.model, variation, channel);
   };
-  Vector z(world.advance.cols());
-  for (std::size_t i = 0; i < world.states(); ++i) {
+  Vector z(testbed.advance.cols());
+  for (std::size_t i = 0; i < testbed.states(); ++i) {
     const double drawn = i < variation.initial_state.size() ? variation.initial_state[i] : 0;
-    const double seen = i < world.state_offset.size() ? world.measurement_noise[i] : 0;
-    z[i] = std::abs(initial_state[i]) + drawn + seen + world.process_noise[i];
+    const double seen = i < testbed.state_offset.size() ? testbed.measurement_noise[i] : 0;
+    z[i] = std::abs(initial_state[i]) + drawn + seen + testbed.process_noise[i];
   }
-  const bool measures_outputs = world.state_offset.empty();
-  Vector demand = measures_outputs ? world.measurement_noise : Vector(world.outputs());
+  const bool measures_outputs = testbed.state_offset.empty();
+  Vector demand = measures_outputs ? testbed.measurement_noise : Vector(testbed.outputs());
   for (const Vector& part :
        {peaks(reference_channel), peaks(output_disturbance_channel),
-        peak_response(world, z, open_loop.steps()),
-        open_loop.to(0, peaks(input_disturbance_channel)), open_loop.to(0, world.initial_input),
-        open_loop.to(0, world.input_target),
-        open_loop.to(world.inputs(), peaks(disturbance_channel)),
-        open_loop.to(world.inputs() + world.disturbances(), {1.0})}) {
+        peak_response(testbed, z, open_loop.steps()),
+        open_loop.to(0, peaks(input_disturbance_channel)), open_loop.to(0, testbed.initial_input),
+        open_loop.to(0, testbed.input_target),
+        open_loop.to(testbed.inputs(), peaks(disturbance_channel)),
+        open_loop.to(testbed.inputs() + testbed.disturbances(), {1.0})}) {
     for (std::size_t i = 0; i < demand.size(); ++i) demand[i] += part[i];
   }
   return demand;
@@ -189,18 +189,18 @@ Vector typical_sizes(const StepResponse& open_loop, const Vector& authority, con
 }
 
 /// The horizon, or the steps in which the open loop grows a hundredfold: no loop lets it grow more.
-std::size_t tame_steps(const World& world, std::size_t horizon) {
-  const Vector ones(world.advance.cols(), 1);
-  const double half = std::ranges::max(peak_response(world, ones, horizon / 2));
-  if (std::ranges::max(peak_response(world, ones, horizon)) < 4 * half) return horizon;
-  const double rate = std::log(plant_radius(world));
+std::size_t tame_steps(const Testbed& testbed, std::size_t horizon) {
+  const Vector ones(testbed.advance.cols(), 1);
+  const double half = std::ranges::max(peak_response(testbed, ones, horizon / 2));
+  if (std::ranges::max(peak_response(testbed, ones, horizon)) < 4 * half) return horizon;
+  const double rate = std::log(plant_radius(testbed));
   if (rate * static_cast<double>(horizon) <= std::log(100)) return horizon;
   return static_cast<std::size_t>(std::ceil(std::log(100) / rate));
 }
 
 /// The scaled inputs that each move the weighted outputs as far as the demand or their limits do;
 /// 1 where that says nothing.
-Vector matching_inputs(const World& world, const Design& design, Vector demand,
+Vector matching_inputs(const Testbed& testbed, const Design& design, Vector demand,
                        const StepResponse& open_loop) {
   const Signals& outputs = design.model.outputs;
   for (std::size_t i = 0; i < demand.size(); ++i) {
@@ -208,8 +208,9 @@ Vector matching_inputs(const World& world, const Design& design, Vector demand,
     demand[i] = std::max(demand[i], room.value_or(0) / outputs.scale[i]);
   }
   Vector sizes;
-  for (std::size_t j = 0; j < world.inputs(); ++j) {
-    const double size = weighted_size(world, demand) / weighted_size(world, open_loop.to(j, {1.0}));
+  for (std::size_t j = 0; j < testbed.inputs(); ++j) {
+    const double size =
+        weighted_size(testbed, demand) / weighted_size(testbed, open_loop.to(j, {1.0}));
     // A combination's limit may let the signals go further than all this.
     const double least = design.limits.combinations.empty() ? 0 : 1;
     sizes.push_back(std::isnormal(size) ? std::max(size, least) : 1);
@@ -219,15 +220,15 @@ Vector matching_inputs(const World& world, const Design& design, Vector demand,
 
 }  // namespace
 
-double weighted_size(const World& world, const Vector& outputs) noexcept {
+double weighted_size(const Testbed& testbed, const Vector& outputs) noexcept {
   double size = 0;
   for (std::size_t i = 0; i < outputs.size(); ++i) {
-    size = std::hypot(size, std::sqrt(world.Q(i, i)) * outputs[i]);
+    size = std::hypot(size, std::sqrt(testbed.Q(i, i)) * outputs[i]);
   }
   return size;
 }
 
-const Vector& jump_sizes(const mpc::Variation& variation, Channel channel) noexcept {
+const Vector& jump_sizes(const sim::Variation& variation, Channel channel) noexcept {
   const std::array sizes{&variation.reference, &variation.disturbance, &variation.input_disturbance,
                          &variation.output_disturbance};
   return *sizes[channel];
@@ -238,32 +239,32 @@ const Signals& signals_of(const Model& model, Channel channel) noexcept {
   return *signals[channel];
 }
 
-mpc::Variation automatic_variation(const World& world, const Design& design,
-                                   const mpc::Scenario& scenario, const Vector& initial_state) {
+sim::Variation automatic_variation(const Testbed& testbed, const Design& design,
+                                   const sim::Scenario& scenario, const Vector& initial_state) {
   const Model& model = design.model;
   const auto like_scenario = [&](Channel channel) {
-    return own_sizes(scenario_share, series_peaks(world.series[channel]),
+    return own_sizes(scenario_share, series_peaks(testbed.series[channel]),
                      signals_of(model, channel).scale);
   };
-  const Vector authority = authority_of(design, Vector(world.inputs(), 1));
-  const StepResponse half(world, (design.horizon.steps + 1) / 2);
+  const Vector authority = authority_of(design, Vector(testbed.inputs(), 1));
+  const StepResponse half(testbed, (design.horizon.steps + 1) / 2);
   const Vector reach = half.to(0, authority);
   Vector own_states = initial_state;
   own_states.resize(scenario.initial_state.size());
-  mpc::Variation variation{.reference = like_scenario(reference_channel),
+  sim::Variation variation{.reference = like_scenario(reference_channel),
                            .disturbance = like_scenario(disturbance_channel),
                            .input_disturbance = like_scenario(input_disturbance_channel),
                            .initial_state = own_sizes(scenario_share, own_states, {}),
-                           .input_gain = Vector(world.inputs(), gain_error)};
+                           .input_gain = Vector(testbed.inputs(), gain_error)};
   const bool has_series = std::ranges::any_of(
-      world.series, [](const Matrix& series) { return !is_zero(series_peaks(series)); });
+      testbed.series, [](const Matrix& series) { return !is_zero(series_peaks(series)); });
   if (has_series) variation.amplitude = scenario_share;
   if (!has_series && variation.initial_state.empty()) {
     variation.reference = reachable_references(design, reach);
   }
   if (variation.disturbance.empty()) {
-    variation.disturbance = own_sizes(disturbance_share, matching_disturbances(world, reach, half),
-                                      model.disturbances.scale);
+    variation.disturbance = own_sizes(
+        disturbance_share, matching_disturbances(testbed, reach, half), model.disturbances.scale);
   }
   if (variation.input_disturbance.empty()) {
     variation.input_disturbance = own_sizes(input_share, authority, model.inputs.scale);
@@ -277,20 +278,20 @@ mpc::Variation automatic_variation(const World& world, const Design& design,
 // The sizes that the scales and the horizon suggest stay unless they are far off, since the sums in
 // a checkpoint are in their units. Too large a size costs digits of the mean, and too small a one
 // ends sound runs.
-RunSizes run_sizes(const World& world, const Design& design, const mpc::Variation& variation,
+RunSizes run_sizes(const Testbed& testbed, const Design& design, const sim::Variation& variation,
                    const Vector& initial_state) {
   const std::size_t horizon = design.horizon.steps;
-  const Vector authority = authority_of(design, Vector(world.inputs(), 1));
-  StepResponse open_loop(world, horizon);
-  RunSizes sizes{.demand = output_demand(world, design, variation, initial_state, open_loop)};
+  const Vector authority = authority_of(design, Vector(testbed.inputs(), 1));
+  StepResponse open_loop(testbed, horizon);
+  RunSizes sizes{.demand = output_demand(testbed, design, variation, initial_state, open_loop)};
   sizes.typical = typical_sizes(open_loop, authority, sizes.demand);
 
-  if (const std::size_t steps = tame_steps(world, horizon); steps < horizon) {
-    open_loop = {world, steps};
-    sizes.demand = output_demand(world, design, variation, initial_state, open_loop);
+  if (const std::size_t steps = tame_steps(testbed, horizon); steps < horizon) {
+    open_loop = {testbed, steps};
+    sizes.demand = output_demand(testbed, design, variation, initial_state, open_loop);
   }
   const Vector fair = typical_sizes(
-      open_loop, authority_of(design, matching_inputs(world, design, sizes.demand, open_loop)),
+      open_loop, authority_of(design, matching_inputs(testbed, design, sizes.demand, open_loop)),
       sizes.demand);
   for (std::size_t i = 0; i < fair.size(); ++i) {
     double& size = sizes.typical[i];

@@ -27,7 +27,7 @@ BuiltSubject checked_subject(const io::ControllerFile& file) {
   if (!file.scenario && file.document.has("plant")) {
     file.document.refuse("plant", "needs a [simulation] table with steps");
   }
-  Subject subject{file.design, file.scenario.value_or(mpc::Scenario{}), file.variation,
+  Subject subject{file.design, file.scenario.value_or(sim::Scenario{}), file.variation,
                   file.sources};
   std::shared_ptr<const mpc::Blueprint> blueprint;
   file.locating([&] {

@@ -8,8 +8,8 @@
 
 #include "dfgm/design.hpp"
 #include "mpc/blueprint.hpp"
-#include "mpc/simulation.hpp"
-#include "mpc/variation.hpp"
+#include "sim/closed_loop.hpp"
+#include "sim/variation.hpp"
 
 namespace dfgm::design {
 
@@ -19,8 +19,8 @@ using Progress = std::function<void(double)>;
 /// What the design tools work on: a controller file's contents.
 struct Subject {
   Design design{};                               ///< not completed
-  mpc::Scenario scenario{};                      ///< 0 steps: there is none
-  std::optional<mpc::Variation> variation{};     ///< unset: chosen from the model and the limits
+  sim::Scenario scenario{};                      ///< 0 steps: there is none
+  std::optional<sim::Variation> variation{};     ///< unset: chosen from the model and the limits
   std::vector<std::filesystem::path> sources{};  ///< the files that it was read from
 };
 

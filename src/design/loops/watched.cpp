@@ -28,12 +28,12 @@ struct LimitedSignal {
   }
 };
 
-LimitedSignal limited_signal(const World& world, const Design& design, std::size_t group,
+LimitedSignal limited_signal(const Testbed& testbed, const Design& design, std::size_t group,
                              std::size_t signal) {
   const Model& model = design.model;
-  const std::size_t inputs = world.outputs();
+  const std::size_t inputs = testbed.outputs();
   const std::size_t rates = inputs + model.B.cols();
-  LimitedSignal limited{Vector(rates + model.B.cols()), Vector(world.states())};
+  LimitedSignal limited{Vector(rates + model.B.cols()), Vector(testbed.states())};
   if (group < mpc::first_combination) {
     const Signals& signals = group == mpc::output_group ? model.outputs : model.inputs;
     const std::array<std::size_t, 3> starts{inputs, rates, 0};
@@ -52,7 +52,7 @@ LimitedSignal limited_signal(const World& world, const Design& design, std::size
   add(combination.rate, rates, model.inputs);
   if (combination.state.empty() || !has_nonzero(combination.state.row(signal))) return limited;
   for (std::size_t i = 0; i < combination.state.cols(); ++i) {
-    const double offset = world.state_offset.empty() ? 0 : world.state_offset[i];
+    const double offset = testbed.state_offset.empty() ? 0 : testbed.state_offset[i];
     limited.state_gain[i] = combination.state(signal, i);
     limited.usual += combination.state(signal, i) * (model.state_operating_point[i] + offset);
   }
@@ -90,7 +90,7 @@ std::optional<double> limit_size(const Limit& limit, std::size_t signal, double 
   return {};
 }
 
-std::vector<WatchedLimit> set_watched(World& world, const Design& design, bool same_states,
+std::vector<WatchedLimit> set_watched(Testbed& testbed, const Design& design, bool same_states,
                                       const Vector& demand) {
   std::vector<WatchedLimit> limits;
   Vector gains;
@@ -99,7 +99,7 @@ std::vector<WatchedLimit> set_watched(World& world, const Design& design, bool s
     const Limit& limit = mpc::limit_of(design.limits, group);
     for (std::size_t signal = 0; signal < limit.min.cols(); ++signal) {
       if (!can_watch(design, group, signal, same_states)) continue;
-      const LimitedSignal limited = limited_signal(world, design, group, signal);
+      const LimitedSignal limited = limited_signal(testbed, design, group, signal);
       const auto size_at = [&](double scale) {
         return limit_size(limit, signal, limited.usual, scale).value_or(scale);
       };
@@ -108,14 +108,14 @@ std::vector<WatchedLimit> set_watched(World& world, const Design& design, bool s
       const double size = size_at(has_demand ? demand[signal] : limited.scale);
       for (const double gain : limited.gain) gains.push_back(gain / size);
       for (const double gain : limited.state_gain) state_gains.push_back(gain / size);
-      world.watched.min.push_back((mpc::lower_bound(limit, 0, signal) - limited.usual) / size);
-      world.watched.max.push_back((mpc::upper_bound(limit, 0, signal) - limited.usual) / size);
+      testbed.watched.min.push_back((mpc::lower_bound(limit, 0, signal) - limited.usual) / size);
+      testbed.watched.max.push_back((mpc::upper_bound(limit, 0, signal) - limited.usual) / size);
       limits.push_back({group, signal, size, size != size_at(limited.scale), limited.usual});
     }
   }
-  world.watched.gain = in_rows_of(gains, limits.size(), world.outputs() + 2 * world.inputs());
+  testbed.watched.gain = in_rows_of(gains, limits.size(), testbed.outputs() + 2 * testbed.inputs());
   if (has_nonzero(state_gains)) {
-    world.watched.state_gain = in_rows_of(state_gains, limits.size(), world.states());
+    testbed.watched.state_gain = in_rows_of(state_gains, limits.size(), testbed.states());
   }
   return limits;
 }

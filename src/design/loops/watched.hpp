@@ -16,11 +16,11 @@ namespace dfgm::design {
 std::optional<double> limit_size(const Limit& limit, std::size_t signal, double usual,
                                  double scale);
 
-/// Sets the world's `watched`, given its plant. Left out are the hard limits of inputs and rates,
+/// Sets the testbed's `watched`, given its plant. Left out are the hard limits of inputs and rates,
 /// which the controller enforces itself, limits that hold only at the end of the horizon, and
 /// limits on states unless the plant's states are the model's. Unless it is empty, `demand` stands
 /// in for the outputs' scales.
-std::vector<WatchedLimit> set_watched(World& world, const Design& design, bool same_states,
+std::vector<WatchedLimit> set_watched(Testbed& testbed, const Design& design, bool same_states,
                                       const Vector& demand);
 
 /// For signals = (y, u, Δu).

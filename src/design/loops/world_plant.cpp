@@ -8,7 +8,7 @@ namespace {
 
 using mpc::MatrixXd;
 
-/// A map of the plant's deviations (x, u, v), as one of the world's (x, u, v, 1).
+/// A map of the plant's deviations (x, u, v), as one of the testbed's (x, u, v, 1).
 Matrix rescaled(const MatrixXd& of_state, const MatrixXd& of_input, const MatrixXd& of_disturbance,
                 const Model& model, const Model& plant) {
   const MatrixXd all = mpc::beside(mpc::beside(of_state, of_input), of_disturbance);
@@ -29,24 +29,24 @@ Matrix rescaled(const MatrixXd& of_state, const MatrixXd& of_input, const Matrix
 
 }  // namespace
 
-Vector set_plant(World& world, const Design& design, const mpc::Scenario& scenario) {
+Vector set_plant(Testbed& testbed, const Design& design, const sim::Scenario& scenario) {
   const Model& model = design.model;
   const Model plant = scenario.plant ? mpc::completed(*scenario.plant, "plant") : model;
   const mpc::Delayed system = mpc::sample_plant(plant);
-  world.advance = rescaled(system.A, system.B, system.E, model, plant);
-  view(world.advance).rightCols(1) += system.offset;
-  world.output = rescaled(system.C, system.D, system.F, model, plant);
-  for (std::size_t i = 0; i < world.outputs(); ++i) {
-    world.output.row(i).back() +=
+  testbed.advance = rescaled(system.A, system.B, system.E, model, plant);
+  view(testbed.advance).rightCols(1) += system.offset;
+  testbed.output = rescaled(system.C, system.D, system.F, model, plant);
+  for (std::size_t i = 0; i < testbed.outputs(); ++i) {
+    testbed.output.row(i).back() +=
         plant.outputs.operating_point[i] - model.outputs.operating_point[i];
-    for (double& entry : world.output.row(i)) entry /= model.outputs.scale[i];
+    for (double& entry : testbed.output.row(i)) entry /= model.outputs.scale[i];
   }
 
   Vector state(plant.A.rows());
   for (std::size_t i = 0; i < state.size(); ++i) {
     const double usual = plant.state_operating_point[i];
     if (!scenario.initial_state.empty()) state[i] = scenario.initial_state[i] - usual;
-    if (!design.estimator) world.state_offset.push_back(usual - model.state_operating_point[i]);
+    if (!design.estimator) testbed.state_offset.push_back(usual - model.state_operating_point[i]);
   }
   const Vector& input =
       scenario.initial_input.empty() ? model.inputs.operating_point : scenario.initial_input;
@@ -56,8 +56,8 @@ Vector set_plant(World& world, const Design& design, const mpc::Scenario& scenar
   return state;
 }
 
-double plant_radius(const World& world) {
-  return mpc::spectral_radius(view(world.advance).leftCols(eigen_index(world.states())));
+double plant_radius(const Testbed& testbed) {
+  return mpc::spectral_radius(view(testbed.advance).leftCols(eigen_index(testbed.states())));
 }
 
 }  // namespace dfgm::design

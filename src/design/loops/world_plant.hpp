@@ -1,16 +1,16 @@
 #pragma once
 
-#include "design/loops/world.hpp"
+#include "design/loops/testbed.hpp"
 #include "dfgm/design.hpp"
-#include "mpc/simulation.hpp"
+#include "sim/closed_loop.hpp"
 
 namespace dfgm::design {
 
-/// Sets the world's `advance`, `output` and `state_offset`, and returns the scenario's initial x.
+/// Sets the testbed's `advance`, `output` and `state_offset`, and returns the scenario's initial x.
 /// For a completed design and a checked scenario.
-Vector set_plant(World& world, const Design& design, const mpc::Scenario& scenario);
+Vector set_plant(Testbed& testbed, const Design& design, const sim::Scenario& scenario);
 
 /// The spectral radius of the plant alone.
-double plant_radius(const World& world);
+double plant_radius(const Testbed& testbed);
 
 }  // namespace dfgm::design

@@ -21,7 +21,7 @@ Tally tally_of(const Draws& draws, const std::shared_ptr<const mpc::Blueprint>& 
   return tally;
 }
 
-void double_sizes(mpc::Variation& variation) {
+void double_sizes(sim::Variation& variation) {
   for (Vector* sizes : {&variation.reference, &variation.disturbance, &variation.input_disturbance,
                         &variation.output_disturbance, &variation.initial_state}) {
     for (double& size : *sizes) size *= 2;
@@ -38,7 +38,7 @@ Enlarged enlarged(const Subject& subject, std::uint64_t seed,
   const Draws chosen(subject, seed);
   Tally so_far = tally_of(chosen, blueprint, options);
   Subject larger = subject;
-  mpc::Variation& variation = larger.variation.emplace(chosen.variation());
+  sim::Variation& variation = larger.variation.emplace(chosen.variation());
   for (int factor = 2; factor <= largest_factor && so_far.binding_share < ample_binding_share;
        factor *= 2) {
     double_sizes(variation);

@@ -53,13 +53,13 @@ struct LoopStep {
   MatrixXd next, y, u;
 };
 
-LoopStep one_step(const mpc::Blueprint& blueprint, bool singular, const World& world) {
+LoopStep one_step(const mpc::Blueprint& blueprint, bool singular, const Testbed& testbed) {
   const mpc::ObserverMatrices& observer = blueprint.observer;
   const mpc::Layout& layout = blueprint.condensed.layout;
-  const Index states = eigen_index(world.states());
-  const Index inputs = eigen_index(world.inputs());
-  const Index outputs = eigen_index(world.outputs());
-  const Index disturbances = eigen_index(world.disturbances());
+  const Index states = eigen_index(testbed.states());
+  const Index inputs = eigen_index(testbed.inputs());
+  const Index outputs = eigen_index(testbed.outputs());
+  const Index disturbances = eigen_index(testbed.disturbances());
   const Index estimated = eigen_index(observer.advance.rows());
   Parts parts(states + estimated + 3 * inputs + 2 * outputs + disturbances + 1);
   const MatrixXd x = parts.next(states);
@@ -75,11 +75,11 @@ LoopStep one_step(const mpc::Blueprint& blueprint, bool singular, const World& w
   const auto of_plant = [&](const Matrix& map, const MatrixXd& input) {
     return times(view(map), above(above(x, input), above(v, one)));
   };
-  const MatrixXd y = of_plant(world.output, previous + earlier_at_input) + at_output;
+  const MatrixXd y = of_plant(testbed.output, previous + earlier_at_input) + at_output;
 
   MatrixXd estimate = prior;
   if (observer.gain.empty()) {
-    const MatrixXd offset = view(world.state_offset);
+    const MatrixXd offset = view(testbed.state_offset);
     estimate.topRows(eigen_index(observer.from_model.rows())) =
         times(view(observer.from_model), x.topRows(offset.rows()) + times(offset, one));
   } else {
@@ -93,7 +93,7 @@ LoopStep one_step(const mpc::Blueprint& blueprint, bool singular, const World& w
 
   const MatrixXd next_prior =
       times(view(observer.advance), above(above(estimate, u), above(v, one)));
-  return {above(of_plant(world.advance, u + at_input), above(next_prior, u)), y, u};
+  return {above(of_plant(testbed.advance, u + at_input), above(next_prior, u)), y, u};
 }
 
 /// Rounding turns k poles at 1 into a ring of radius ε^(1/k), whose centre stays at 1.
@@ -120,12 +120,13 @@ std::vector<std::complex<double>> gathered(std::vector<std::complex<double>> pol
 
 }  // namespace
 
-LinearLoop linear_loop(const mpc::Blueprint& blueprint, const qp::Plan& plan, const World& world) {
-  LoopStep step = one_step(blueprint, plan.singular, world);
+LinearLoop linear_loop(const mpc::Blueprint& blueprint, const qp::Plan& plan,
+                       const Testbed& testbed) {
+  LoopStep step = one_step(blueprint, plan.singular, testbed);
   const Index states = step.next.rows();
-  const Index inputs = eigen_index(world.inputs());
+  const Index inputs = eigen_index(testbed.inputs());
   for (MatrixXd* map : {&step.next, &step.y, &step.u}) {  // a constant is what it was before
-    map->middleCols(states + eigen_index(world.outputs()), inputs) += map->rightCols(inputs);
+    map->middleCols(states + eigen_index(testbed.outputs()), inputs) += map->rightCols(inputs);
   }
   const Index causes = step.next.cols() - states;
   const MatrixXd A = step.next.leftCols(states);
@@ -144,21 +145,21 @@ LinearLoop linear_loop(const mpc::Blueprint& blueprint, const qp::Plan& plan, co
     return Settled{to_matrix(y.middleCols(first, column - first)),
                    to_matrix(u.middleCols(first, column - first))};
   };
-  loop.reference = take(world.outputs());
-  loop.input_disturbance = take(world.inputs());
-  loop.output_disturbance = take(world.outputs());
-  loop.disturbance = take(world.disturbances());
+  loop.reference = take(testbed.outputs());
+  loop.input_disturbance = take(testbed.inputs());
+  loop.output_disturbance = take(testbed.outputs());
+  loop.disturbance = take(testbed.disturbances());
   loop.bias = take(1);
   return loop;
 }
 
 // The state also holds the last p at the inputs.
-MismatchLoop mismatch_loop(const mpc::Blueprint& blueprint, const World& world) {
+MismatchLoop mismatch_loop(const mpc::Blueprint& blueprint, const Testbed& testbed) {
   const LoopStep step =
-      one_step(blueprint, qp::make_plan(blueprint.condensed.problem)->singular, world);
+      one_step(blueprint, qp::make_plan(blueprint.condensed.problem)->singular, testbed);
   const Index states = step.next.rows();
-  const Index inputs = eigen_index(world.inputs());
-  const Index outputs = eigen_index(world.outputs());
+  const Index inputs = eigen_index(testbed.inputs());
+  const Index outputs = eigen_index(testbed.outputs());
   Parts parts(step.next.cols());
   parts.next(states + outputs);
   const MatrixXd at_input = parts.next(inputs);
@@ -193,8 +194,8 @@ bool is_unstable(const LinearLoop& loop) noexcept {
   return std::abs(loop.poles.front()) > 1 + circle_width;
 }
 
-bool is_stable(const mpc::Blueprint& blueprint, const World& world) {
-  return !is_unstable(linear_loop(blueprint, *qp::make_plan(blueprint.condensed.problem), world));
+bool is_stable(const mpc::Blueprint& blueprint, const Testbed& testbed) {
+  return !is_unstable(linear_loop(blueprint, *qp::make_plan(blueprint.condensed.problem), testbed));
 }
 
 }  // namespace dfgm::design

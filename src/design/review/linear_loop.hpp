@@ -4,7 +4,7 @@
 #include <complex>
 #include <vector>
 
-#include "design/loops/world.hpp"
+#include "design/loops/testbed.hpp"
 #include "mpc/blueprint.hpp"
 #include "qp/plan.hpp"
 
@@ -22,15 +22,16 @@ struct LinearLoop {
   Settled bias{};  ///< one column: what the input target and the plant's operating point do alone
 };
 
-/// With the plant of `world`, and no drawn mismatch.
-LinearLoop linear_loop(const mpc::Blueprint& blueprint, const qp::Plan& plan, const World& world);
+/// With the plant of `testbed`, and no drawn mismatch.
+LinearLoop linear_loop(const mpc::Blueprint& blueprint, const qp::Plan& plan,
+                       const Testbed& testbed);
 
 /// ξ⁺ = Aξ + Bp and s = Cξ + Dp. The signals s are the move and the plant's outputs, and p is what
 /// is added to each on its way.
 struct MismatchLoop {
   Matrix A{}, B{}, C{}, D{};
 };
-MismatchLoop mismatch_loop(const mpc::Blueprint& blueprint, const World& world);
+MismatchLoop mismatch_loop(const mpc::Blueprint& blueprint, const Testbed& testbed);
 
 /// A pole whose size is this near 1 counts as on the unit circle.
 inline constexpr double circle_width = 1e-6;
@@ -44,6 +45,6 @@ std::vector<std::complex<double>> growing_poles(std::vector<std::complex<double>
 [[nodiscard]] double time_constant_of(std::complex<double> pole) noexcept;
 
 [[nodiscard]] bool is_unstable(const LinearLoop& loop) noexcept;
-[[nodiscard]] bool is_stable(const mpc::Blueprint& blueprint, const World& world);
+[[nodiscard]] bool is_stable(const mpc::Blueprint& blueprint, const Testbed& testbed);
 
 }  // namespace dfgm::design

@@ -112,7 +112,7 @@ Review review(const Subject& subject, const ReviewOptions& options) {
   result.exact = trial.exact_row();
   ++stage;
 
-  const LinearLoop loop = linear_loop(*blueprint, *trial.plan(), draws.world());
+  const LinearLoop loop = linear_loop(*blueprint, *trial.plan(), draws.testbed());
   result.poles = loop.poles;
   result.findings =
       run_checks({subject, *blueprint, trial.plan(), loop, trial.exact()},

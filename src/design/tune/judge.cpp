@@ -54,14 +54,14 @@ Runs Judge::unseen(const Design& design, const Progress& progress) const {
   return run(design, false, threads_, progress);
 }
 
-mpc::Trace Judge::trace(const Design& design) const {
+sim::Trace Judge::trace(const Design& design) const {
   mpc::Core controller(std::make_shared<const mpc::Blueprint>(reweigher_.blueprint(design)),
                        options_.settings);
   return replay(draws_, 0, controller);
 }
 
 bool Judge::is_stable(const Design& design) const {
-  return design::is_stable(reweigher_.blueprint(design), draws_.world());
+  return design::is_stable(reweigher_.blueprint(design), draws_.testbed());
 }
 
 // A thread a candidate, since set-up is serial; those left over share the candidates' runs.

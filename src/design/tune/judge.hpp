@@ -22,7 +22,7 @@ class Judge {
   [[nodiscard]] Runs seen(const Design& design, const Progress& progress = {}) const;
   [[nodiscard]] Runs unseen(const Design& design, const Progress& progress = {}) const;
   /// The first unseen run.
-  [[nodiscard]] mpc::Trace trace(const Design& design) const;
+  [[nodiscard]] sim::Trace trace(const Design& design) const;
 
   /// While no limit binds, and with no drawn mismatch. The runs are too short to show slow growth.
   [[nodiscard]] bool is_stable(const Design& design) const;

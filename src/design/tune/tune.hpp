@@ -45,7 +45,7 @@ struct TuneReport {
   bool stable = true;       ///< the result's loop, while no limit binds
   bool dropped_learned_start = false;
   /// The first unseen run.
-  mpc::Trace trace_before{}, trace_after{};
+  sim::Trace trace_before{}, trace_after{};
 };
 
 /// The same for any number of threads. Throws `Error` on a bad option or subject, or a missing

@@ -48,7 +48,7 @@ Html search_chart(const TuneReport& report) {
 Html comparison_charts(const TuneReport& report, const Design& design, bool outputs) {
   const Signals& signals = outputs ? design.model.outputs : design.model.inputs;
   const Limit& limit = outputs ? design.limits.output : design.limits.input;
-  const auto series = outputs ? &mpc::Trace::y : &mpc::Trace::u;
+  const auto series = outputs ? &sim::Trace::y : &sim::Trace::u;
   Html charts;
   for (std::size_t j = 0; j < signals.names.size(); ++j) {
     const report::Line given{report::column_of(report.trace_before.*series, j), "given", 1, true};

@@ -44,13 +44,13 @@ class CarriedOn {
  public:
   explicit CarriedOn(const JudgedRun& judged)
       : draws_(judged.draws),
-        world_(judged.draws.world()),
+        testbed_(judged.draws.testbed()),
         loop_(draws_, {std::shared_ptr<void>(), &judged.blueprint}, on_the_host(judged.settings)),
-        signals_(world_.outputs() + 2 * world_.inputs()),
-        errors_(world_.outputs()),
-        input_sizes_(world_.inputs()) {
+        signals_(testbed_.outputs() + 2 * testbed_.inputs()),
+        errors_(testbed_.outputs()),
+        input_sizes_(testbed_.inputs()) {
     loop_.start(judged.run);
-    for (std::size_t k = 0; k < world_.steps; ++k) {
+    for (std::size_t k = 0; k < testbed_.steps; ++k) {
       const auto move = loop_.move();
       run_error_ = std::max(run_error_, error());
       take(move);
@@ -107,7 +107,7 @@ class CarriedOn {
 
  private:
   void take(std::span<const double> move) {
-    const std::size_t p = world_.outputs();
+    const std::size_t p = testbed_.outputs();
     std::ranges::copy(loop_.plant().y(), signals_.begin());
     for (std::size_t j = 0; j < move.size(); ++j) {
       const double u = mpc::scaled(draws_.design().model.inputs, j, move[j]);
@@ -119,21 +119,21 @@ class CarriedOn {
 
   double error() {
     const DrawnPlant& plant = loop_.plant();
-    channel_at(world_, plant.draw(), reference_channel, plant.step(), errors_);
+    channel_at(testbed_, plant.draw(), reference_channel, plant.step(), errors_);
     for (std::size_t i = 0; i < errors_.size(); ++i) errors_[i] -= plant.y()[i];
     double square = 0;
     for (std::size_t i = 0; i < errors_.size(); ++i) {
       square += errors_[i] *
-                std::inner_product(errors_.begin(), errors_.end(), world_.Q.row(i).begin(), 0.0);
+                std::inner_product(errors_.begin(), errors_.end(), testbed_.Q.row(i).begin(), 0.0);
     }
     return std::sqrt(std::abs(square));
   }
 
   double excess() {
     double most = 0;
-    for (std::size_t i = 0; i < world_.watched.min.size(); ++i) {
-      const double value = watched_value(world_.watched, i, signals_, loop_.plant().x());
-      most = std::max({most, world_.watched.min[i] - value, value - world_.watched.max[i]});
+    for (std::size_t i = 0; i < testbed_.watched.min.size(); ++i) {
+      const double value = watched_value(testbed_.watched, i, signals_, loop_.plant().x());
+      most = std::max({most, testbed_.watched.min[i] - value, value - testbed_.watched.max[i]});
     }
     return most;
   }
@@ -153,7 +153,7 @@ class CarriedOn {
   }
 
   const Draws& draws_;
-  const World& world_;
+  const Testbed& testbed_;
   DrawnLoop loop_;
   Vector signals_;  // (y, u, Δu)
   Vector errors_, input_sizes_;

@@ -28,7 +28,7 @@ bool has_mismatch(const Draw& draw) {
   return differs(draw.input_gain, 1) || differs(draw.output_gain, 1) || differs(draw.lag, 0);
 }
 
-/// The step of (ξ, w), where w is the state of the lags: see world.hpp.
+/// The step of (ξ, w), where w is the state of the lags: see testbed.hpp.
 MatrixXd drawn_step(const MismatchLoop& loop, const Draw& draw) {
   const Index n = eigen_index(loop.A.rows());
   const Index m = eigen_index(draw.lag.size());
@@ -47,12 +47,12 @@ MatrixXd drawn_step(const MismatchLoop& loop, const Draw& draw) {
 
 }  // namespace
 
-DrawnPoles::DrawnPoles(const mpc::Blueprint& blueprint, const World& world)
-    : loop_(without_unread_states(mismatch_loop(blueprint, world))),
+DrawnPoles::DrawnPoles(const mpc::Blueprint& blueprint, const Testbed& testbed)
+    : loop_(without_unread_states(mismatch_loop(blueprint, testbed))),
       nominal_(mpc::eigenvalues(view(loop_.A))) {
-  const Index states = eigen_index(world.states());
-  const MatrixXd A = view(world.advance).leftCols(states);
-  MatrixXd B = view(world.advance).middleCols(states, eigen_index(world.inputs()));
+  const Index states = eigen_index(testbed.states());
+  const MatrixXd A = view(testbed.advance).leftCols(states);
+  MatrixXd B = view(testbed.advance).middleCols(states, eigen_index(testbed.inputs()));
   const std::vector<Pole> poles = mpc::eigenvalues(A);
   for (const Pole pole : poles) plant_radius_ = std::max(plant_radius_, std::abs(pole));
   if (growing_poles(poles).empty()) return;

@@ -14,7 +14,7 @@ using Pole = std::complex<double>;
 
 class DrawnPoles {
  public:
-  DrawnPoles(const mpc::Blueprint& blueprint, const World& world);
+  DrawnPoles(const mpc::Blueprint& blueprint, const Testbed& testbed);
 
   /// The fastest pole that grows, if any does. With a mismatch, this takes an eigenvalue problem of
   /// the loop's order.

@@ -15,13 +15,13 @@ namespace dfgm::design {
 namespace {
 
 /// A row's value at each step.
-Vector watched_series(const Draws& draws, const mpc::Trace& trace, std::size_t row) {
-  const World& world = draws.world();
+Vector watched_series(const Draws& draws, const sim::Trace& trace, std::size_t row) {
+  const Testbed& testbed = draws.testbed();
   const Model& model = draws.design().model;
-  const std::size_t p = world.outputs();
-  const std::size_t m = world.inputs();
+  const std::size_t p = testbed.outputs();
+  const std::size_t m = testbed.inputs();
   Vector signals(p + 2 * m);
-  std::ranges::copy(world.initial_input, &signals[p]);
+  std::ranges::copy(testbed.initial_input, &signals[p]);
   Vector values;
   for (std::size_t k = 0; k < trace.y.rows(); ++k) {
     for (std::size_t i = 0; i < p; ++i) signals[i] = mpc::scaled(model.outputs, i, trace.y(k, i));
@@ -29,7 +29,7 @@ Vector watched_series(const Draws& draws, const mpc::Trace& trace, std::size_t r
       const double u = mpc::scaled(model.inputs, j, trace.u(k, j));
       signals[p + m + j] = u - std::exchange(signals[p + j], u);
     }
-    values.push_back(watched_value(world.watched, row, signals,
+    values.push_back(watched_value(testbed.watched, row, signals,
                                    trace.x.empty() ? std::span<const double>() : trace.x.row(k)));
   }
   return values;
@@ -48,20 +48,20 @@ Vector peaks_of(const Matrix& series, const Signals& signals) {
 
 /// A size for a row that rests on its bound, and whose range is thus only rounding: what the
 /// references ask of it, or a thousandth of what the inputs do to it in a few steps.
-double pressure_on(const Draws& draws, const mpc::Trace& trace, std::size_t row) {
-  const World& world = draws.world();
+double pressure_on(const Draws& draws, const sim::Trace& trace, std::size_t row) {
+  const Testbed& testbed = draws.testbed();
   const Model& model = draws.design().model;
-  const mpc::Index n = eigen_index(world.states());
-  const mpc::Index m = eigen_index(world.inputs());
-  const mpc::MatrixXd gain = view(world.watched.gain).row(eigen_index(row));
-  const mpc::MatrixXd of_outputs = gain.leftCols(eigen_index(world.outputs()));
-  mpc::MatrixXd of_state = mpc::times(of_outputs, view(world.output).leftCols(n));
-  if (!world.watched.state_gain.empty())
-    of_state += view(world.watched.state_gain.row(row)).transpose();
+  const mpc::Index n = eigen_index(testbed.states());
+  const mpc::Index m = eigen_index(testbed.inputs());
+  const mpc::MatrixXd gain = view(testbed.watched.gain).row(eigen_index(row));
+  const mpc::MatrixXd of_outputs = gain.leftCols(eigen_index(testbed.outputs()));
+  mpc::MatrixXd of_state = mpc::times(of_outputs, view(testbed.output).leftCols(n));
+  if (!testbed.watched.state_gain.empty())
+    of_state += view(testbed.watched.state_gain.row(row)).transpose();
   mpc::MatrixXd of_inputs =
       gain.rightCols(m).cwiseAbs() + gain.middleCols(of_outputs.cols(), m).cwiseAbs();
   for (int step = 0; step < 5; ++step) {
-    const mpc::MatrixXd next = mpc::times(of_state, view(world.advance));
+    const mpc::MatrixXd next = mpc::times(of_state, view(testbed.advance));
     of_inputs += next.middleCols(n, m).cwiseAbs();
     of_state = next.leftCols(n);
   }
@@ -71,8 +71,8 @@ double pressure_on(const Draws& draws, const mpc::Trace& trace, std::size_t row)
 
 }  // namespace
 
-std::vector<Excess> excesses_of(const Draws& draws, const mpc::Trace& trace) {
-  const Watched& watched = draws.world().watched;
+std::vector<Excess> excesses_of(const Draws& draws, const sim::Trace& trace) {
+  const Watched& watched = draws.testbed().watched;
   std::vector<Excess> found;
   for (std::size_t row = 0; row < draws.limits().size(); ++row) {
     const WatchedLimit& limit = draws.limits()[row];
@@ -95,8 +95,8 @@ std::vector<Excess> excesses_of(const Draws& draws, const mpc::Trace& trace) {
   return found;
 }
 
-double excursion_of(const Draws& draws, const mpc::Trace& trace) {
-  const World& world = draws.world();
+double excursion_of(const Draws& draws, const sim::Trace& trace) {
+  const Testbed& testbed = draws.testbed();
   const Signals& outputs = draws.design().model.outputs;
   if (!view(trace.y).allFinite()) return qp::infinity;
   const Vector peaks = peaks_of(trace.y, outputs);
@@ -107,8 +107,8 @@ double excursion_of(const Draws& draws, const mpc::Trace& trace) {
     sizes[i] = std::max(sizes[i], room.value_or(0) / outputs.scale[i]);
     if (sizes[i] > 0) furthest = std::max(furthest, peaks[i] / sizes[i]);
   }
-  const double usual = weighted_size(world, sizes);
-  return usual > 0 ? weighted_size(world, peaks) / usual : furthest;
+  const double usual = weighted_size(testbed, sizes);
+  return usual > 0 ? weighted_size(testbed, peaks) / usual : furthest;
 }
 
 }  // namespace dfgm::design

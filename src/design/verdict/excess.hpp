@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "design/loops/draws.hpp"
-#include "mpc/simulation.hpp"
+#include "sim/closed_loop.hpp"
 
 namespace dfgm::design {
 
@@ -19,10 +19,10 @@ struct Excess {
 
 /// Of the limits that are violated, the worst first. A limit with no size of its own, such as
 /// y ≥ 0, takes the range of its signal.
-std::vector<Excess> excesses_of(const Draws& draws, const mpc::Trace& trace);
+std::vector<Excess> excesses_of(const Draws& draws, const sim::Trace& trace);
 
 /// The peak of the outputs, in units of what the scenario asks of them or does to them: by the
 /// weighted norm or, where that is 0, output by output. Infinite if an output is not finite.
-double excursion_of(const Draws& draws, const mpc::Trace& trace);
+double excursion_of(const Draws& draws, const sim::Trace& trace);
 
 }  // namespace dfgm::design

@@ -16,15 +16,15 @@
 namespace dfgm::design {
 namespace {
 
-using mpc::Judgement;
-using mpc::Verdict;
+using sim::Judgement;
+using sim::Verdict;
 
 /// An excursion after which a limit holds nothing that matters: it stood for infinity.
 constexpr double beyond_all_limits = 1e6;
 
 /// Whether the controller was anything but linear in the last 1/`part` of the run, or the last
 /// horizon of it.
-bool ends_at_limit(const JudgedRun& judged, const mpc::Trace& trace, std::size_t part) {
+bool ends_at_limit(const JudgedRun& judged, const sim::Trace& trace, std::size_t part) {
   const std::size_t steps = trace.steps.size();
   const std::size_t last = std::max(steps / part, judged.blueprint.design.horizon.steps);
   for (std::size_t k = steps - std::min(last, steps); k < steps; ++k) {
@@ -38,7 +38,7 @@ bool ends_at_limit(const JudgedRun& judged, const mpc::Trace& trace, std::size_t
 // A limit counts if the run shows it at work. One on the plant's signals counts even before it is
 // reached, if it needs no saturation or the mode is the plant's own. Other growth that would end in
 // saturation some day is what `unstable` warns of.
-bool is_held(const JudgedRun& judged, const mpc::Trace& trace, const DrawnPoles& poles, Pole pole) {
+bool is_held(const JudgedRun& judged, const sim::Trace& trace, const DrawnPoles& poles, Pole pole) {
   const bool at_limit = ends_at_limit(judged, trace, 2);
   const bool limits_plant =
       std::ranges::any_of(judged.blueprint.condensed.rows,
@@ -56,7 +56,7 @@ std::string growth_in_words(const JudgedRun& judged, Pole pole) {
       judged.blueprint.design.model.sample_time * std::numbers::ln2 / std::log(std::abs(pole)));
 }
 
-Judgement by_limits(const JudgedRun& judged, const mpc::Trace& trace) {
+Judgement by_limits(const JudgedRun& judged, const sim::Trace& trace) {
   const Design& design = judged.draws.design();
   const std::vector<Excess> excesses = excesses_of(judged.draws, trace);
   if (excesses.empty()) {
@@ -81,12 +81,12 @@ Judgement by_limits(const JudgedRun& judged, const mpc::Trace& trace) {
 
 // While no limit binds, a stable loop's signals are as large as they are asked to be. An unstable
 // plant, though, can be past saving before its inputs saturate.
-bool may_run_away(const JudgedRun& judged, const mpc::Trace& trace, const DrawnPoles& poles) {
+bool may_run_away(const JudgedRun& judged, const sim::Trace& trace, const DrawnPoles& poles) {
   return (poles.plant_radius() > 1 + circle_width && !judged.blueprint.condensed.rows.empty()) ||
          ends_at_limit(judged, trace, 4);
 }
 
-Judgement judge(const JudgedRun& judged, const mpc::Trace& trace, const DrawnPoles& poles,
+Judgement judge(const JudgedRun& judged, const sim::Trace& trace, const DrawnPoles& poles,
                 std::optional<Pole> pole) {
   const double excursion = excursion_of(judged.draws, trace);
   Judgement gone{Verdict::diverged, "The signals left all bounds of the problem's own sizes."};
@@ -119,17 +119,17 @@ Judgement judge(const JudgedRun& judged, const mpc::Trace& trace, const DrawnPol
   return gone;
 }
 
-Judgement judge(const JudgedRun& judged, const mpc::Trace& trace) {
-  const DrawnPoles poles(judged.blueprint, judged.draws.world());
+Judgement judge(const JudgedRun& judged, const sim::Trace& trace) {
+  const DrawnPoles poles(judged.blueprint, judged.draws.testbed());
   return judge(judged, trace, poles, poles.growing(judged.draws.draw(judged.run)));
 }
 
-Draws undrawn(const Design& design, const mpc::Scenario& scenario) {
-  return {{design, scenario, mpc::Variation{}}, scenario.seed};
+Draws undrawn(const Design& design, const sim::Scenario& scenario) {
+  return {{design, scenario, sim::Variation{}}, scenario.seed};
 }
 
-Judgement judge_simulation(const mpc::Core& controller, const mpc::Scenario& scenario,
-                           const mpc::Trace& trace) {
+Judgement judge_simulation(const mpc::Core& controller, const sim::Scenario& scenario,
+                           const sim::Trace& trace) {
   const Draws draws = undrawn(controller.design(), scenario);
   return judge({draws, 0, controller.blueprint(), controller.settings()}, trace);
 }

@@ -69,18 +69,18 @@ struct VariedSignal {
 };
 
 std::vector<VariedSignal> varied_signals(const Draws& draws) {
-  const mpc::Variation& variation = draws.variation();
+  const sim::Variation& variation = draws.variation();
   const auto entry = [](const Vector& sizes, std::size_t i) {
     return sizes.empty() ? 0 : sizes[i];
   };
-  const std::size_t inputs = draws.world().inputs();
+  const std::size_t inputs = draws.testbed().inputs();
   std::vector<VariedSignal> varied;
   for (std::size_t j = 0; j < inputs; ++j) {
     const double time = entry(variation.input_lag, j);
     const double lag = time > 0 ? std::exp(-draws.design().model.sample_time / time) : 0;
     varied.push_back({eigen_index(j), entry(variation.input_gain, j), lag});
   }
-  for (std::size_t i = 0; i < draws.world().outputs(); ++i) {
+  for (std::size_t i = 0; i < draws.testbed().outputs(); ++i) {
     varied.push_back({eigen_index(inputs + i), entry(variation.output_gain, i)});
   }
   std::erase_if(varied,

@@ -34,18 +34,18 @@ Model in_discrete_time(Model plant) {
 
 }  // namespace
 
-mpc::Judgement PlasmaJudge::judge(const tokamak::Case& chosen, const tokamak::Run& run) {
-  if (std::string loss = loss_of(run); !loss.empty()) return {mpc::Verdict::lost, std::move(loss)};
-  const auto draws_on = [&](mpc::Scenario scenario, const Model& plant) {
+sim::Judgement PlasmaJudge::judge(const tokamak::Case& chosen, const tokamak::Run& run) {
+  if (std::string loss = loss_of(run); !loss.empty()) return {sim::Verdict::lost, std::move(loss)};
+  const auto draws_on = [&](sim::Scenario scenario, const Model& plant) {
     scenario.plant = plant;
     return undrawn(run.blueprint->design, scenario);
   };
   const bool is_first = !loops_.contains(chosen.equilibrium);
   if (is_first) {
-    const mpc::Scenario scenario = study_.exported(chosen).scenario;
+    const sim::Scenario scenario = study_.exported(chosen).scenario;
     const Model plant = in_discrete_time(*scenario.plant);
     const Draws draws = draws_on(scenario, plant);
-    loops_.emplace(chosen.equilibrium, Loop{plant, draws, {*run.blueprint, draws.world()}});
+    loops_.emplace(chosen.equilibrium, Loop{plant, draws, {*run.blueprint, draws.testbed()}});
   }
   const Loop& loop = loops_.at(chosen.equilibrium);
   const std::optional<Pole> pole = loop.poles.growing(loop.draws.draw(0));

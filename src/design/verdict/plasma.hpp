@@ -4,7 +4,7 @@
 #include <string>
 
 #include "design/verdict/drawn_poles.hpp"
-#include "mpc/verdict.hpp"
+#include "sim/verdict.hpp"
 #include "tokamak/study.hpp"
 
 namespace dfgm::design {
@@ -15,7 +15,7 @@ class PlasmaJudge {
   explicit PlasmaJudge(const tokamak::Study& study) : study_(study) {}
 
   /// Unless the plasma is lost, the loop is judged as any other, with the plant of `exported`.
-  mpc::Judgement judge(const tokamak::Case& chosen, const tokamak::Run& run);
+  sim::Judgement judge(const tokamak::Case& chosen, const tokamak::Run& run);
 
  private:
   /// What the runs at an equilibrium share, with the draws of one of them.

@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "dfgm/design.hpp"
-#include "mpc/simulation.hpp"
+#include "sim/scenario.hpp"
 
-namespace dfgm::mpc {
+namespace dfgm::sim {
 
 /// How the runs of a campaign differ from their scenario. The members are the keys of a controller
 /// file's [campaign] table, in the signals' own units. A list has an entry a signal, or is empty
@@ -47,4 +47,4 @@ inline constexpr std::array<std::pair<std::string_view, Vector Variation::*>, 10
 /// Throws `FieldError` with keys under "campaign". For a completed design and a checked scenario.
 void check_variation(const Design& design, const Scenario& scenario, const Variation& variation);
 
-}  // namespace dfgm::mpc
+}  // namespace dfgm::sim

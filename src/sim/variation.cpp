@@ -1,12 +1,14 @@
-#include "mpc/variation.hpp"
+#include "sim/variation.hpp"
 
 #include <fmt/core.h>
 
 #include "mpc/checks.hpp"
 #include "mpc/field_error.hpp"
 
-namespace dfgm::mpc {
+namespace dfgm::sim {
 namespace {
+
+using namespace mpc;
 
 constexpr std::size_t max_changes = 1000;
 
@@ -44,4 +46,4 @@ void check_variation(const Design& design, const Scenario& scenario, const Varia
   }
 }
 
-}  // namespace dfgm::mpc
+}  // namespace dfgm::sim

@@ -1,14 +1,14 @@
-#include "design/loops/world.hpp"
+#include "design/loops/testbed.hpp"
 
 #include <algorithm>
 
-#include "mpc/series.hpp"
+#include "sim/scenario.hpp"
 
 namespace dfgm::design {
 
-void channel_at(const World& world, const Draw& draw, Channel channel, std::size_t step,
+void channel_at(const Testbed& testbed, const Draw& draw, Channel channel, std::size_t step,
                 std::span<double> values) noexcept {
-  const auto series = mpc::at_step(world.series[channel], step);
+  const auto series = sim::at_step(testbed.series[channel], step);
   const Jumps& jumps = draw.jumps[channel];
   const auto begun =
       static_cast<std::size_t>(std::ranges::upper_bound(jumps.onsets, step) - jumps.onsets.begin());

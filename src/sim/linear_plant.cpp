@@ -4,13 +4,15 @@
 #include "mpc/checks.hpp"
 #include "mpc/complete.hpp"
 #include "mpc/field_error.hpp"
-#include "mpc/random.hpp"
 #include "mpc/sampling.hpp"
-#include "mpc/series.hpp"
-#include "mpc/simulation.hpp"
+#include "sim/closed_loop.hpp"
+#include "sim/random.hpp"
+#include "sim/scenario.hpp"
 
-namespace dfgm::mpc {
+namespace dfgm::sim {
 namespace {
+
+using namespace mpc;
 
 constexpr std::size_t max_recorded_values = 200'000'000;
 
@@ -44,7 +46,7 @@ class LinearPlant final : public Plant {
         model_(plant_model(design, scenario)),
         system_(sample_plant(model_)),
         measures_state_(!design.estimator),
-        dice_{.seed = scenario.seed},
+        random_{.seed = scenario.seed},
         x_(VectorXd::Zero(system_.A.rows())) {
     const Vector& input = scenario.initial_input.empty() ? design.model.inputs.operating_point
                                                          : scenario.initial_input;
@@ -87,7 +89,7 @@ class LinearPlant final : public Plant {
 
   void add_noise(Stream stream, const Vector& deviations, VectorXd& values) const {
     for (std::size_t i = 0; i < deviations.size(); ++i) {
-      values(eigen_index(i)) += deviations[i] * dice_.normal(stream, step_, i);
+      values(eigen_index(i)) += deviations[i] * random_.normal(stream, step_, i);
     }
   }
 
@@ -104,7 +106,7 @@ class LinearPlant final : public Plant {
   Model model_;
   Delayed system_;
   bool measures_state_;
-  Dice dice_;  // those of run 0 of a campaign
+  RandomGenerator random_;  // those of run 0 of a campaign
   std::size_t step_ = 0;
   VectorXd x_, u_;  // deviations
   VectorXd y_, measurement_;
@@ -143,4 +145,4 @@ std::unique_ptr<Plant> make_plant(const Design& design, const Scenario& scenario
   return std::make_unique<LinearPlant>(design, scenario);
 }
 
-}  // namespace dfgm::mpc
+}  // namespace dfgm::sim

@@ -10,7 +10,7 @@
 //     a  = input_gain ∘ w + input_disturbance
 //     x⁺ = advance·(x, a, v, 1) + noise
 //
-// Entry i of a noise is its deviation times `Dice::normal(stream, k, i)`.
+// Entry i of a noise is its deviation times `RandomGenerator::normal(stream, k, i)`.
 #pragma once
 
 #include <array>
@@ -46,7 +46,7 @@ inline constexpr double violation_tolerance = 1e-3;
 /// and that step counts for nothing.
 inline constexpr double runaway = 4096;
 
-struct World {
+struct Testbed {
   std::size_t steps = 0;
   Matrix advance{}, output{};
   Vector state_offset{};  ///< an entry a measured state; empty with an estimator
@@ -73,7 +73,7 @@ struct World {
 
 /// A level holds from its onset until the next. Before the first it is 0.
 struct Jumps {
-  std::vector<std::uint32_t> onsets{};  ///< `World::changes` steps, which do not fall
+  std::vector<std::uint32_t> onsets{};  ///< `Testbed::changes` steps, which do not fall
   Matrix levels{};                      ///< a row each
 };
 
@@ -86,7 +86,7 @@ struct Draw {
 };
 
 /// A channel at any step, also past the end of the run: amplitude·series + level.
-void channel_at(const World& world, const Draw& draw, Channel channel, std::size_t step,
+void channel_at(const Testbed& testbed, const Draw& draw, Channel channel, std::size_t step,
                 std::span<double> values) noexcept;
 
 }  // namespace dfgm::design

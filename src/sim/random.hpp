@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <numbers>
 
-namespace dfgm::mpc {
+namespace dfgm::sim {
 
 using Words = std::array<std::uint32_t, 4>;
 
@@ -46,7 +46,7 @@ enum class Stream : std::uint32_t {
   level
 };
 
-struct Dice {
+struct RandomGenerator {
   std::uint64_t seed = 0;
   std::uint32_t run = 0;
 
@@ -66,4 +66,4 @@ struct Dice {
   }
 };
 
-}  // namespace dfgm::mpc
+}  // namespace dfgm::sim

@@ -1,4 +1,4 @@
-#include "mpc/simulation.hpp"
+#include "sim/closed_loop.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -6,9 +6,8 @@
 #include <numeric>
 
 #include "mpc/core.hpp"
-#include "mpc/series.hpp"
 
-namespace dfgm::mpc {
+namespace dfgm::sim {
 namespace {
 
 /// The rows of a series from `first` on, one after another.
@@ -25,7 +24,7 @@ double row_times(const Matrix& matrix, std::size_t i, std::span<const double> ve
   return std::inner_product(vector.begin(), vector.end(), matrix.row(i).begin(), 0.0);
 }
 
-void record_problem(const Core& controller, std::size_t k, Trace& trace) {
+void record_problem(const mpc::Core& controller, std::size_t k, Trace& trace) {
   const ParameterMaps& maps = *controller.blueprint().condensed.problem.parameters;
   const auto theta = controller.theta();
   std::ranges::copy(theta, trace.theta.row(k).begin());
@@ -41,7 +40,7 @@ void record_problem(const Core& controller, std::size_t k, Trace& trace) {
 
 /// Where the multipliers stayed on a device, a row binds if it is at or past its bound to within
 /// the accuracy of a fixed budget.
-std::vector<std::uint32_t> binding_rows(const Core& controller) {
+std::vector<std::uint32_t> binding_rows(const mpc::Core& controller) {
   const Problem& problem = controller.blueprint().condensed.problem;
   const auto y = controller.multipliers();
   std::vector<std::uint32_t> rows;
@@ -59,7 +58,7 @@ std::vector<std::uint32_t> binding_rows(const Core& controller) {
   return rows;
 }
 
-Trace empty_trace(const Core& controller, std::size_t steps, bool problems) {
+Trace empty_trace(const mpc::Core& controller, std::size_t steps, bool problems) {
   const Model& model = controller.design().model;
   Trace trace{.u = Matrix(steps, model.B.cols()),
               .y = Matrix(steps, model.C.rows()),
@@ -75,11 +74,11 @@ Trace empty_trace(const Core& controller, std::size_t steps, bool problems) {
 
 }  // namespace
 
-Trace simulate(Core& controller, Plant& plant, const Scenario& scenario,
+Trace simulate(mpc::Core& controller, Plant& plant, const Scenario& scenario,
                const Recording& recording) {
   using Clock = std::chrono::steady_clock;
   const Model& model = controller.design().model;
-  const Layout& layout = controller.blueprint().condensed.layout;
+  const mpc::Layout& layout = controller.blueprint().condensed.layout;
   const std::size_t ahead = controller.design().horizon.preview ? 1 : 0;
   Trace trace = empty_trace(controller, scenario.steps, recording.problems);
   if (std::ranges::any_of(controller.design().limits.combinations,
@@ -115,4 +114,4 @@ Trace simulate(Core& controller, Plant& plant, const Scenario& scenario,
   return trace;
 }
 
-}  // namespace dfgm::mpc
+}  // namespace dfgm::sim

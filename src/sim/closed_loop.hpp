@@ -5,36 +5,18 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <optional>
 #include <span>
 #include <vector>
 
 #include "dfgm/controller.hpp"
 #include "dfgm/problem.hpp"
+#include "sim/scenario.hpp"
 
 namespace dfgm::mpc {
-
 class Core;
+}
 
-/// The members are the keys of a controller file's [simulation] table. A series has a column a
-/// signal and a row a step; its last row is held, so one row is a constant.
-struct Scenario {
-  std::size_t steps = 0;
-  std::optional<Model> plant{};  ///< unset: the design's model, not reduced
-  Vector initial_state{};        ///< of the plant; empty: its operating point
-  Vector initial_input{};        ///< before step 0; empty: the operating point
-  Vector initial_estimate{};     ///< of the design's model; empty: its operating point
-  Matrix reference{};            ///< empty: the operating point
-  Matrix disturbance{};          ///< measured; empty: the operating point
-  Matrix input_disturbance{};    ///< added to the plant's input, unknown to the controller
-  Matrix output_disturbance{};   ///< added to the plant's output
-  Vector measurement_noise{};    ///< standard deviations, for what the controller measures
-  Vector process_noise{};        ///< standard deviations a sample, an entry a state of the plant
-  std::uint64_t seed = 0;
-};
-
-/// Throws `FieldError` with keys under "simulation" and "plant". For a completed design.
-void check_scenario(const Design& design, const Scenario& scenario);
+namespace dfgm::sim {
 
 class Plant {
  public:
@@ -72,7 +54,7 @@ struct Recording {
 
 /// Resets the controller and runs it against the plant, with the scenario's steps, initial input,
 /// initial estimate, references and measured disturbances.
-Trace simulate(Core& controller, Plant& plant, const Scenario& scenario,
+Trace simulate(mpc::Core& controller, Plant& plant, const Scenario& scenario,
                const Recording& recording = {});
 
-}  // namespace dfgm::mpc
+}  // namespace dfgm::sim

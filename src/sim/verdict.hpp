@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace dfgm::mpc {
+namespace dfgm::sim {
 
 /// From the best to the worst. docs/verdicts.md defines each.
 enum class Verdict { ok, violated, unstable, diverged, lost };
@@ -24,4 +24,4 @@ struct Judgement {
   [[nodiscard]] bool failed() const noexcept { return verdict >= Verdict::unstable; }
 };
 
-}  // namespace dfgm::mpc
+}  // namespace dfgm::sim

@@ -1,0 +1,2 @@
+dfgm_library(dfgm_sim closed_loop.cpp linear_plant.cpp variation.cpp)
+target_link_libraries(dfgm_sim PUBLIC dfgm_mpc PRIVATE Eigen3::Eigen fmt::fmt)
