@@ -104,8 +104,9 @@ void print_peer(const peers::Entries& entries, const Matrix& optima, double erro
 
 void compare_on_iter(bool derated, std::span<const std::string> modules) {
   const IterBatch batch = iter_batch(iter_count, derated);
+  const peers::Sequence samples{batch};
   peers::Entries entries;
-  for (const std::string& module : modules) peers::add_module_entries(module, batch, entries);
+  for (const std::string& module : modules) peers::add_module_entries(module, samples, entries);
   const std::shared_ptr<const qp::Plan> plan = qp::make_plan(batch.problem);
   const Matrix optima = find_optima(plan, batch);
 

@@ -11,7 +11,12 @@
 
 namespace dfgm::peers {
 
-using io::Sequence;
+struct Sequence : io::Sequence {
+  /// If P and A change: a row a sample. `problem` then has those from before the first sample.
+  Matrix P{}, A{};
+
+  [[nodiscard]] bool changes() const { return !P.empty(); }
+};
 
 /// A solver that is set up for one sequence, and has solved none of it.
 class Contender {

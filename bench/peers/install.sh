@@ -4,6 +4,7 @@
 
 daqp_version=0.12.1
 matplotlib_version=3.9.4
+qpsolvers_version=4.13.0
 declare -A conda_packages=(
   [osqp]="libosqp=1.0.0 libqdldl=0.1.8"
   [qpoases]="qpoases=3.2.2"
@@ -16,6 +17,9 @@ cache_pip() {
   [[ -x $cache/venv/bin/pip ]] || python3 -m venv "$cache/venv" || return
   "$cache/venv/bin/pip" --quiet --disable-pip-version-check "$@"
 }
+
+# cache_python ARGUMENT...
+cache_python() { OPENBLAS_NUM_THREADS=1 "$cache/venv/bin/python" -B "$@"; }
 
 # The folder's name holds the versions.
 home_of() {
@@ -41,21 +45,23 @@ install_peer() {
 
 # Sets `modules` to the driver's arguments, and notes the peers that cannot be had.
 build_peers() {
-  local peer log folder
+  local peer name log folder
   folder=$cache/modules-$(cksum <<<"$PWD" | cut -d' ' -f1)
   modules=()
   for peer in "${solvers[@]}"; do
     if [[ $peer == budgets ]]; then modules+=(budgets) && continue; fi
+    name=$peer
+    if [[ $peer == generated ]]; then peer=daqp name=plain; fi
     log=$out/$peer.log
-    say "preparing $peer"
+    say "preparing $name"
     if {
       install_peer "$peer" &&
         cmake -S bench/peers/adapters -B "$folder" -G Ninja -DCMAKE_BUILD_TYPE=Release \
           -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "-D${peer^^}_DIR=$(home_of "$peer")" &&
-        compile "$folder" --target "$peer"
+        compile "$folder" --target "$name"
     } >"$log" 2>&1; then
-      modules+=("$folder/$peer"*.so)
-      notes+=("$peer is $(basename "$(home_of "$peer")").")
+      modules+=("$folder/$name"*.so)
+      [[ $name != "$peer" ]] || notes+=("$peer is $(basename "$(home_of "$peer")").")
     else
       say "$peer is absent; see $log"
       notes+=("$peer is absent: it could not be installed or built.")

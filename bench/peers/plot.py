@@ -43,7 +43,9 @@ def draw_solver(axes: Axes, name: str, rows: list[Row]) -> None:
 
 
 def main(path: str, error: float, out: str) -> None:
-    sequences = grouped(read_rows(path), lambda row: row.sequence)
+    sequences = grouped(
+        [row for row in read_rows(path) if row.solver in STYLES], lambda row: row.sequence
+    )
     columns = min(3, len(sequences))
     lines = math.ceil(len(sequences) / columns)
     figure = Figure(figsize=(max(8, 4 * columns), 3 * lines + 1), layout="constrained")

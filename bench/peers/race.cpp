@@ -68,10 +68,9 @@ std::ptrdiff_t rank_by(double (*measure)(std::span<const double>), const Record&
 bool deserves_turn(const Record& record, std::span<const Record> all, const Rules& rules) {
   if (record.seconds < turn_seconds / 2) return true;
   if (!record.meets(rules)) return false;
-  const std::ptrdiff_t rank =
-      std::min(rank_by(mean_of, record, all, rules), rank_by(worst_of, record, all, rules));
-  return (rank < finalists && record.seconds < finalist_seconds) ||
-         (rank == 0 && record.passes < least_leader_passes);
+  const std::ptrdiff_t place = rank(record, all, rules);
+  return (place < finalists && record.seconds < finalist_seconds) ||
+         (place == 0 && record.passes < least_leader_passes);
 }
 
 }  // namespace
@@ -81,6 +80,10 @@ double mean_of(std::span<const double> times) {
 }
 
 double worst_of(std::span<const double> times) { return std::ranges::max(times); }
+
+std::ptrdiff_t rank(const Record& record, std::span<const Record> all, const Rules& rules) {
+  return std::min(rank_by(mean_of, record, all, rules), rank_by(worst_of, record, all, rules));
+}
 
 std::vector<Record> race(const Entries& entries, const Reference& reference, const Rules& rules) {
   std::vector<Record> records;

@@ -26,6 +26,9 @@ struct Record {
 double mean_of(std::span<const double> times);
 double worst_of(std::span<const double> times);
 
+/// How many settings of the same solver beat this one, by the mean or else by the worst.
+std::ptrdiff_t rank(const Record& record, std::span<const Record> all, const Rules& rules);
+
 /// Each pass sets an entry up anew, so its first sample is cold. Each solver's fastest settings
 /// take part in every round, unless they are slow; the others drop out early.
 std::vector<Record> race(const Entries& entries, const Reference& reference, const Rules& rules);

@@ -13,6 +13,9 @@ class Row:
     n: int
     m: int
     samples: int
+    changing: int  # 1 if P and A change
+    active: float  # rows, without the equalities
+    entering: float  # the share of them that is new in a sample
     reference_kkt: float
     solver: str
     variant: str
@@ -26,6 +29,13 @@ class Row:
     worst_sample: int
     dfgm_mean_us: float  # of dfgm's default, on the samples of this row
     dfgm_worst_us: float
+
+    @property
+    def part(self) -> str:
+        if self.changing:
+            return "Changing matrices"
+        added = self.sequence in ("mpc-states", "allocation")
+        return "Fixed matrices: two more" if added else "Fixed matrices"
 
     def meets(self, error: float) -> bool:
         return self.failed == 0 and self.error <= error

@@ -1,12 +1,13 @@
 """Prints the comparison as Markdown: table.py PEERS.CSV ERROR [NOTE...]"""
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import geometric_mean
 
 from results import Row, best, grouped, read_rows
 
 AGREEMENT = 1e-8  # how near a peer must come to the reference to confirm it
+GENERATED, PLAIN = "dfgm generated", "DAQP -O2"
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ def remarks(choice: Choice, error: float) -> str:
 
 
 def print_own(rows: list[Row], error: float) -> None:
-    print("## dfgm, default settings\n")
+    print("### dfgm, default settings\n")
     lines = []
     for name, group in grouped(rows, lambda row: row.sequence).items():
         own = group[0]
@@ -93,21 +94,45 @@ def print_summary(choices: list[Choice], error: float) -> None:
         f"Geometric means of the ratios, over the {len(good)} of {len(choices)} sequences where it "
         f"meets the error{caveat}: "
         f"**{figure(mean)}** for the mean, **{figure(worst)}** for the worst.\n"
-        f"dfgm's default loses on: {', '.join(losses) or 'none'}.\n"
+        f"dfgm loses on: {', '.join(losses) or 'none'}.\n"
     )
 
 
+def pair(mean: float, worst: float) -> str:
+    return f"{figure(mean)} / {figure(worst)}"
+
+
 def print_solver(name: str, choices: list[Choice], error: float) -> None:
-    print(f"## {name}\n")
+    print(f"### {name}\n")
     lines = [
-        [c.mean.sequence, figure(c.mean.mean_us), figure(c.worst.worst_us)]
-        + [figure(c.mean.mean_ratio), figure(c.worst.worst_ratio), f"{c.mean.error:.0e}"]
+        [f"{c.mean.sequence} ({c.mean.n}, {c.mean.m})"]
+        + [f"{c.mean.active:.1f}, {100 * c.mean.entering:.0f} %"]
+        + [pair(c.mean.dfgm_mean_us, c.worst.dfgm_worst_us), pair(c.mean.mean_us, c.worst.worst_us)]
+        + [pair(c.mean.mean_ratio, c.worst.worst_ratio), f"{c.mean.error:.0e}"]
         + [str(c.mean.passes), setting(c.mean), remarks(c, error)]
         for c in choices
     ]
-    header = ["sequence", "mean us", "worst us", "mean ratio", "worst ratio", "error", "passes"]
-    print_table(header + ["setting", "remarks"], lines)
+    header = ["Sequence (n, m)", "Active rows, new", "dfgm mean / worst, µs", name, "Ratio"]
+    print_table(header + ["Error", "Passes", "Setting", "Remarks"], lines)
     print_summary(choices, error)
+
+
+def print_generated(rows: list[Row], error: float) -> None:
+    """DAQP's sources against dfgm's generated code, in place of its library."""
+    own = {row.sequence: row for row in rows if row.solver == GENERATED}
+    if not own:
+        return
+    print("## Generated C\n")
+    for name, row in list(own.items()):
+        if remark := remarks(Choice(row, row), error):
+            print(f"{name} is left out, for dfgm's generated code: {remark}.\n")
+            del own[name]
+    peer = [
+        replace(row, dfgm_mean_us=ours.mean_us, dfgm_worst_us=ours.worst_us)
+        for row in rows
+        if row.solver == PLAIN and (ours := own.get(row.sequence))
+    ]
+    print_solver(PLAIN, choose(peer, error), error)
 
 
 def main(path: str, error: float, notes: list[str]) -> None:
@@ -118,10 +143,13 @@ def main(path: str, error: float, notes: list[str]) -> None:
         "mean and its worst are each the best of all its settings that meet the error.\n"
     )
     print("".join(f"- {note}\n" for note in notes))
-    print_own(rows, error)
-    for name, group in grouped(rows, lambda row: row.solver).items():
-        if name != "dfgm":
-            print_solver(name, choose(group, error), error)
+    for part, members in grouped(rows, lambda row: row.part).items():
+        print(f"## {part}\n")
+        print_own(members, error)
+        for name, group in grouped(members, lambda row: row.solver).items():
+            if name not in ("dfgm", GENERATED, PLAIN):
+                print_solver(name, choose(group, error), error)
+    print_generated(rows, error)
 
 
 if __name__ == "__main__":

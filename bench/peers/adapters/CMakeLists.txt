@@ -20,22 +20,23 @@ function(peer_module name source include_folder)
   target_link_libraries(${name} PRIVATE form)
 endfunction()
 
-# daqp_module(name label flag...): with the floating-point flags of DAQP's own build, without its
-# timers or its checks of the input, and optimised as a whole.
-function(daqp_module name label)
+# daqp_module(name solver label flag...): without DAQP's timers or its checks of the input.
+function(daqp_module name solver label)
   file(GLOB sources ${DAQP_DIR}/csrc/src/*.c)
-  set(flags -O3 -march=native -fassociative-math -fno-signed-zeros -fno-trapping-math -flto=auto ${ARGN})
   peer_module(${name} daqp.cpp ${DAQP_DIR}/csrc/include)
   target_sources(${name} PRIVATE ${sources})
-  target_compile_definitions(${name} PRIVATE DAQP_ASSUME_VALID BUILD_NAME="${label}")
-  target_compile_options(${name} PRIVATE ${flags} $<$<COMPILE_LANGUAGE:C>:-w>)
-  target_link_options(${name} PRIVATE ${flags})
+  target_compile_definitions(${name} PRIVATE DAQP_ASSUME_VALID SOLVER_NAME="${solver}" BUILD_NAME="${label}")
+  target_compile_options(${name} PRIVATE ${ARGN} $<$<COMPILE_LANGUAGE:C>:-w>)
+  target_link_options(${name} PRIVATE ${ARGN})
 endfunction()
 
 if(EXISTS ${DAQP_DIR})
-  daqp_module(daqp native)
+  daqp_module(plain "DAQP -O2" portable -O2)  # as generated code is compiled
+  # With the floating-point flags of DAQP's own build, and optimised as a whole.
+  set(fast -O3 -march=native -fassociative-math -fno-signed-zeros -fno-trapping-math -flto=auto)
+  daqp_module(daqp DAQP native ${fast})
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)  # shorter vectors can win on small problems
-    daqp_module(daqp_256 "256-bit" -mprefer-vector-width=256)
+    daqp_module(daqp_256 DAQP "256-bit" ${fast} -mprefer-vector-width=256)
     add_dependencies(daqp daqp_256)
   endif()
 endif()

@@ -1,4 +1,4 @@
-// DAQP: one workspace, of which a sample updates only v and d. Nothing is allocated after set-up.
+// DAQP: one workspace, of which a sample updates only what has changed.
 #include <api.h>
 #include <auxiliary.h>
 #include <utils.h>
@@ -12,10 +12,15 @@ namespace dfgm::peers {
 namespace {
 
 struct Variant {
-  const char* name;
-  bool shortcut = false;  ///< DAQP first tries the unconstrained minimiser
-  bool cold = false;      ///< which can pay where the active set shifts with each sample
-  bool slacks = false;    ///< instead of DAQP's own soft constraints
+  bool shortcut = false;   ///< DAQP first tries the unconstrained minimiser
+  bool cold = false;       ///< which can pay where the active set shifts with each sample
+  bool slacks = false;     ///< instead of DAQP's own soft constraints
+  bool eliminate = false;  ///< DAQP solves on the null space of the equalities
+
+  [[nodiscard]] std::string name() const {
+    return std::string(cold ? "cold" : "warm") + (shortcut ? "; shortcut" : "") +
+           (slacks ? "; slacks" : "") + (eliminate ? "; elimination" : "");
+  }
 };
 
 class Daqp final : public Contender {
@@ -23,8 +28,12 @@ class Daqp final : public Contender {
   Daqp(const Sequence& sequence, const Variant& variant, double tolerance)
       : form_(sequence, {.slacks = variant.slacks, .infinity = DAQP_INF}),
         variant_(variant),
+        mask_(DAQP_UPDATE_v | DAQP_UPDATE_d | (variant.shortcut ? DAQP_UPDATE_unconstrained : 0)),
         x_(form_.n),
         sense_(form_.l.size()) {
+    if (sequence.changes()) mask_ |= DAQP_UPDATE_Rinv | DAQP_UPDATE_M;
+    if (variant.cold && (sequence.changes() || variant.eliminate)) mask_ |= DAQP_UPDATE_sense;
+    for (const std::size_t i : form_.equalities) sense_[i] = DAQP_ACTIVE | DAQP_IMMUTABLE;
     Vector w(form_.l.size());
     Vector rho(form_.l.size());  // DAQP's penalty is ws + s²/(2ρ)
     for (int i = 0; i < form_.rows; ++i) {
@@ -46,6 +55,7 @@ class Daqp final : public Contender {
     result_.x = x_.data();  // and no multipliers, which a controller does not need
     allocate_daqp_settings(&work_);
     work_.settings->primal_tol = tolerance;
+    work_.settings->eq_reduction = variant.eliminate ? DAQP_EQ_REDUCTION_ON : DAQP_EQ_REDUCTION_OFF;
     if (setup_daqp(&qp_, &work_, nullptr) < 0) throw std::runtime_error("DAQP's set-up failed");
     if (std::ranges::count(sense_, DAQP_SOFT) > 0) {
       daqp_set_soft_weights(&work_, rho.data(), rho.data(), w.data(), w.data());
@@ -60,13 +70,11 @@ class Daqp final : public Contender {
   void stage(std::size_t sample) override { form_.stage(sample); }
 
   bool solve() override {
-    if (variant_.cold) {
+    if (variant_.cold && (mask_ & DAQP_UPDATE_sense) == 0) {
       daqp_deactivate_constraints(&work_);
       reset_daqp_workspace(&work_);
     }
-    const int mask =
-        DAQP_UPDATE_v | DAQP_UPDATE_d | (variant_.shortcut ? DAQP_UPDATE_unconstrained : 0);
-    if (daqp_update_ldp(mask, &work_, &qp_) < 0) return false;
+    if (daqp_update_ldp(mask_, &work_, &qp_) < 0) return false;
     daqp_solve(&result_, &work_);
     return result_.exitflag > 0;
   }
@@ -76,6 +84,7 @@ class Daqp final : public Contender {
  private:
   Form form_;
   Variant variant_;
+  int mask_;
   Vector x_;
   std::vector<int> sense_;
   DAQPProblem qp_{};
@@ -89,15 +98,18 @@ class Daqp final : public Contender {
 void add_peer_entries(const dfgm::peers::Sequence& sequence, dfgm::peers::Entries& entries) {
   using namespace dfgm::peers;
   const auto add = [&](const Variant& variant, double tolerance) {
-    entries.push_back(
-        {"DAQP", std::string(variant.name) + "; " + BUILD_NAME, tolerance,
-         [=, &sequence] { return std::make_unique<Daqp>(sequence, variant, tolerance); }});
+    entries.push_back({SOLVER_NAME, variant.name() + "; " + BUILD_NAME, tolerance, [=, &sequence] {
+                         return std::make_unique<Daqp>(sequence, variant, tolerance);
+                       }});
   };
   for (const double tolerance : {1e-2, 1e-4, 1e-6, 1e-9}) {
-    add({.name = "warm"}, tolerance);
-    add({.name = "warm with shortcut", .shortcut = true}, tolerance);
-    add({.name = "cold", .cold = true}, tolerance);
-    add({.name = "cold with shortcut", .shortcut = true, .cold = true}, tolerance);
+    for (const bool cold : {false, true}) {
+      for (const bool shortcut : {false, true}) {
+        add({.shortcut = shortcut, .cold = cold}, tolerance);
+        if (sequence.problem.equalities.empty()) continue;
+        add({.shortcut = shortcut, .cold = cold, .eliminate = true}, tolerance);
+      }
+    }
   }
-  if (has_soft_rows(sequence.problem)) add({.name = "warm with slacks", .slacks = true}, 1e-8);
+  if (has_soft_rows(sequence.problem)) add({.slacks = true}, 1e-8);
 }

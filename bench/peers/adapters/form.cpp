@@ -56,6 +56,11 @@ Form::Form(const Sequence& sequence, const Layout& layout) : sequence_(sequence)
   if (layout.all_bounds) bounded = n;
   l.resize(bounded + rows);
   u.resize(bounded + rows);
+  for (const Link& link : links_) {
+    if (!link.simple && std::ranges::count(problem.equalities, link.source) > 0) {
+      equalities.push_back(bounded + link.target);
+    }
+  }
   stage(0);
 }
 
@@ -94,7 +99,13 @@ void Form::stage(std::size_t sample) {
   std::ranges::fill(l, -layout_.infinity);
   std::ranges::fill(u, layout_.infinity);
   for (auto slack = static_cast<int>(sequence_.q.cols()); slack < n; ++slack) l[slack] = 0;
-  for (const Link& link : links_) {
+  if (sequence_.changes()) std::ranges::copy(sequence_.P.row(sample), P.begin());
+  for (Link& link : links_) {
+    if (sequence_.changes()) {
+      const auto row = sequence_.A.row(sample).subspan(link.source * n, n);
+      if (link.simple) link.scale = row[link.target];
+      if (!link.simple) std::ranges::copy(row, &A[link.target * n]);
+    }
     double lower = sequence_.l(sample, link.source);
     double upper = sequence_.u(sample, link.source);
     lower = (link.lower && is_finite_bound(lower) ? lower : -HUGE_VAL) / link.scale;

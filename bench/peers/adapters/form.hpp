@@ -21,7 +21,8 @@ class Form {
  public:
   Form(const Sequence& sequence, const Layout& layout);
 
-  /// Fills q, l and u in place.
+  /// Fills q, l and u in place, and P and A if they change. That needs hard rows, and bounds
+  /// that stay bounds.
   void stage(std::size_t sample);
   /// The first sample with no linear cost on x, for a peer that cannot set up without solving.
   void stage_idle();
@@ -31,8 +32,9 @@ class Form {
   int bounded = 0;  ///< the first variables, which have simple bounds
   Vector P, A;      ///< row by row
   Vector q;
-  Vector l, u;  ///< `bounded` simple bounds, then the rows
-  Vector w, W;  ///< the rows' soft weights; zero with slacks
+  Vector l, u;                          ///< `bounded` simple bounds, then the rows
+  std::vector<std::size_t> equalities;  ///< places in l and u
+  Vector w, W;                          ///< the rows' soft weights; zero with slacks
 
  private:
   /// Row `source` of the sequence, over `scale`, bounds a variable or a row of ours.
