@@ -60,7 +60,9 @@ def main(path: str, error: float, out: str) -> None:
         "worst error in x, over the largest x (hollow: some samples failed or were not run)"
     )
     figure.supylabel("mean time of update plus solve (µs)")
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=len(STYLES))
+    figure.legend(
+        *figure.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=len(STYLES)
+    )
     figure.savefig(out, dpi=100)
 
 

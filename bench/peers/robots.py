@@ -130,7 +130,7 @@ def inverse_kinematics(body: Body, noise: float) -> Iterator[Sample]:
     guarded = np.arange(5, n, 3)
     for wave in waves(3 * len(body.hands), step, noise):
         robot.place(angles)
-        J = np.vstack(robot.linear[body.hands])
+        J = robot.linear[body.hands].reshape(-1, n)
         wanted = 5 * ((home - robot.origin)[body.hands].ravel() + 0.25 * wave)
         P, q = J.T @ J + 0.01 * np.eye(n), -J.T @ wanted + 0.01 * (angles - robot.rest)
         sample = Sample(P, q)
