@@ -86,6 +86,15 @@ MatrixXd spectral_root(const MatrixXd& S) {
          eigen.eigenvectors().transpose();
 }
 
+// FV has nearly orthogonal columns. Its triangular factor keeps what the eigenvectors V miss.
+MatrixXd principal_root(const MatrixXd& F) {
+  const Eigen::SelfAdjointEigenSolver<MatrixXd> eigen(inner(F, F));
+  const MatrixXd V = eigen.eigenvectors().rowwise().reverse();
+  MatrixXd R = triangular_factor(times(F, V));
+  for (Index i = 0; i < R.rows(); ++i) R.row(i) *= std::copysign(1.0, R(i, i));
+  return times(R, V.transpose()).colwise().reverse();
+}
+
 std::vector<std::complex<double>> eigenvalues(const MatrixXd& A) {
   if (A.size() == 0) return {};
   const VectorXd D = balancing(A);

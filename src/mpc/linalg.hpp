@@ -41,6 +41,8 @@ MatrixXd triangular_factor(const MatrixXd& A);
 MatrixXd square_root(const MatrixXd& S);
 /// The F whose rows lie along the eigenvectors of S. Negative eigenvalues count as 0.
 MatrixXd spectral_root(const MatrixXd& S);
+/// The same for S = F'F with a square F, to the rounding of F and not that of S.
+MatrixXd principal_root(const MatrixXd& F);
 
 std::vector<std::complex<double>> eigenvalues(const MatrixXd& A);
 double spectral_radius(const MatrixXd& A);

@@ -11,20 +11,27 @@
 namespace dfgm::mpc {
 namespace {
 
-/// X = AXA' + Q for a stable A, by doubling.
-MatrixXd gramian(MatrixXd A, MatrixXd X) {
+/// A square F with F'F = X = A'XA + C'C for a stable A, by doubling. X itself would hold a mode
+/// that C misses only to the root of the rounding.
+MatrixXd gramian_root(MatrixXd A, const MatrixXd& C) {
+  MatrixXd F = triangular_factor(above(C, zeros(A.rows(), A.rows())));
   for (int step = 0; step < 40 && A.norm() > 1e-10; ++step) {
-    X += times(times(A, X), A.transpose());
+    F = triangular_factor(above(F, times(F, A)));
     A = times(A, A);
   }
-  return symmetrised(X);
+  return principal_root(F);
 }
 
-Projection truncate_stable(const MatrixXd& A, const MatrixXd& B, const MatrixXd& C, Index order) {
-  const MatrixXd reach = spectral_root(gramian(A, times(B, B.transpose())));
-  const MatrixXd sight = spectral_root(gramian(A.transpose(), inner(C, C)));
+/// A mode stays only if its Hankel value is well above what rounding leaves of the largest, and of
+/// `input_size`, the norm of B before the other modes were split off.
+Projection truncate_stable(const MatrixXd& A, const MatrixXd& B, const MatrixXd& C, Index order,
+                           double input_size) {
+  if (A.size() == 0) return {};
+  const MatrixXd reach = gramian_root(A.transpose(), B.transpose());
+  const MatrixXd sight = gramian_root(A, C);
   const Svd hankel = svd(times(sight, reach.transpose()));
-  const Index kept = A.size() == 0 ? 0 : std::min(order, hankel.rank(1e-13 * hankel.values(0)));
+  const double rounding = std::max(1e-12 * hankel.values(0), 1e-14 * input_size * sight.norm());
+  const Index kept = std::min(order, hankel.rank(rounding));
   const VectorXd weight = hankel.values.head(kept).cwiseSqrt().cwiseInverse();
   return {.left = inner(hankel.U.leftCols(kept) * weight.asDiagonal(), sight),
           .right = inner(reach, hankel.V.leftCols(kept) * weight.asDiagonal()),
@@ -84,9 +91,9 @@ Projection balanced_truncation(const MatrixXd& A, const MatrixXd& B, const Matri
                     "must all be kept",
                     order, exact));
   }
-  const Projection cut =
-      truncate_stable(times(stable.left, times(A, stable.right)), times(stable.left, B),
-                      times(C, stable.right), std::min(order - exact, linking_modes(A, B, C)));
+  const Projection cut = truncate_stable(
+      times(stable.left, times(A, stable.right)), times(stable.left, B), times(C, stable.right),
+      std::min(order - exact, linking_modes(A, B, C)), (D.cwiseInverse().asDiagonal() * B).norm());
   return {.left = above(outer.left, times(cut.left, stable.left)),
           .right = beside(outer.right, times(stable.right, cut.right)),
           .exact = exact,

@@ -240,6 +240,10 @@ TEST(NewUnits, ChangeNoMove) {
   EXPECT_GE(10 * accepted, 8 * count);
 }
 
+TEST(NewUnits, DoNotDecideWhetherAReductionKeepsAModeThatNoInputReaches) {
+  EXPECT_TRUE(expect_same_moves(970));
+}
+
 }  // namespace
 }  // namespace units
 }  // namespace dfgm::testing
