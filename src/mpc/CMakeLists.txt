@@ -4,7 +4,7 @@ target_link_libraries(dfgm_linalg PUBLIC dfgm_qp PRIVATE Eigen3::Eigen)
 
 # From a design to matrices. Only this part sees Eigen, so it is always one translation unit.
 dfgm_library(dfgm_mpc_setup
-  blueprint.cpp cost.cpp limit_rows.cpp modes.cpp noise_levels.cpp
+  blueprint.cpp cost.cpp limit_rows.cpp memory.cpp modes.cpp noise_levels.cpp
   observer_design.cpp predictor.cpp reduction.cpp riccati.cpp sampling.cpp signal_sizes.cpp
   steady_target.cpp time_base.cpp trajectory.cpp)
 target_link_libraries(dfgm_mpc_setup PUBLIC dfgm_linalg dfgm_design_checks

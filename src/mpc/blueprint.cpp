@@ -135,8 +135,16 @@ LearnedStart start_of(const Blueprint& blueprint) {
   if (start.layers.empty() || !is_reduced(blueprint)) return start;
   const Matrix& to_model = blueprint.observer.to_model;
   const Layout& layout = blueprint.condensed.layout;
-  const std::size_t width = layout.one - layout.estimate - to_model.cols() + to_model.rows();
-  return start.layers.front().gain.cols() == width ? composed(start, to_model) : start;
+  // What the network takes beside the rest of θ, in which the shifts of the target are optional.
+  const std::size_t states =
+      start.layers.front().gain.cols() - (layout.target_shifts - layout.estimate - to_model.cols());
+  if (states == to_model.rows() || states == to_model.rows() + layout.one - layout.target_shifts) {
+    return composed(start, to_model);
+  }
+  // The oldest networks take reduced states, of which rounding alone may have kept the last.
+  if (states <= to_model.cols() || states > blueprint.design.reduce_to) return start;
+  return composed(start,
+                  to_matrix(identity(eigen_index(states)).leftCols(eigen_index(to_model.cols()))));
 }
 
 Blueprint make_blueprint(const Design& design, Prestabilise choice) {
@@ -150,22 +158,13 @@ Blueprint make_blueprint(const Design& design, Prestabilise choice) {
   return blueprint;
 }
 
-Matrix recovered_to_model(const Design& design, const Vector& zeta, const Vector& y) {
-  const Blueprint old = make_blueprint(design);
-  const Problem& problem = old.condensed.problem;
-  const Layout& layout = old.condensed.layout;
-  const Matrix& to_model = old.observer.to_model;
-  if (zeta.size() == layout.target_shifts + 1 && y.size() == problem.A.rows()) {
-    const AffineMap& q = problem.parameters->q;
-    const MatrixXd of_theta =
-        view(q.gain).leftCols(eigen_index(layout.target_shifts - layout.estimate));
-    MatrixXd terms = beside(beside(view(problem.P), of_theta), view(q.offset));
-    if (!y.empty()) terms = beside(terms, view(problem.A).transpose());
-    const MatrixXd values = above(view(zeta), view(y));
-    const MatrixXd sizes = times(terms.cwiseAbs(), values.cwiseAbs());
-    if ((times(terms, values).array().abs() <= 1e-5 * sizes.array()).all()) return to_model;
-  }
-  return {to_model.rows(), to_model.cols()};
+Blueprint unsized_blueprint(Design design) {
+  const Predictor predictor = make_predictor(design, GivenScales(design.model), false);
+  design.estimator.reset();
+  return {.design = {},
+          .condensed = condense_best(design, predictor, spectral_radius(predictor.A),
+                                     Prestabilise::automatic),
+          .observer = design_observer(design, predictor)};
 }
 
 Design with_limits(Design design, Limits limits) {

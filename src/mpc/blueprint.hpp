@@ -26,11 +26,9 @@ LearnedStart for_model_states(const Blueprint& blueprint, LearnedStart start);
 /// The design's network, for θ. One that takes θ already stays as it is.
 LearnedStart start_of(const Blueprint& blueprint);
 
-/// `ObserverMatrices::to_model` for a reduced estimate that was stored without it, at a time when a
-/// missing scale was 1, as in this completed design. Its signs are right if the stored sample, (z,
-/// θ) with the multipliers y, meets Pz + q + A'y = 0. Else the map is zero, which drops the
-/// estimate.
-Matrix recovered_to_model(const Design& design, const Vector& zeta, const Vector& y);
+/// The states and the QP of a completed design as release 23ae44e chose them, which took every
+/// missing scale for 1. It has no filter, and serves to read what that release stored.
+Blueprint unsized_blueprint(Design design);
 
 /// The design with other limits and the same filter, whose default depends on the inputs' limits.
 Design with_limits(Design design, Limits limits);

@@ -10,7 +10,6 @@
 #include "mpc/field_error.hpp"
 #include "mpc/magnitudes.hpp"
 #include "mpc/units.hpp"
-#include "qp/dense.hpp"
 #include "qp/floating_point.hpp"
 #include "qp/simd.hpp"
 
@@ -187,25 +186,7 @@ Memory Core::memory() const {
 }
 
 void Core::resume(Memory saved) {
-  const Matrix& to_model = blueprint_->observer.to_model;
-  if (design().reduce_to && saved.to_model.empty()) {
-    saved.to_model = recovered_to_model(design(), saved.zeta, saved.multipliers);
-  }
-  const bool differs = saved.to_model.rows() > 0 && saved.to_model != to_model;
-  if (saved.zeta.size() != layout_.target_shifts + 1 || saved.move.size() != move_.size() ||
-      saved.observer.size() != observer_.memory().size() ||
-      (differs &&
-       (saved.to_model.rows() != to_model.rows() || saved.to_model.cols() != to_model.cols()))) {
-    throw Error("the saved state is that of a controller of other sizes");
-  }
-  if (differs) {
-    const Matrix change = qp::dense::product(blueprint_->observer.from_model, saved.to_model);
-    for (double* estimate : {saved.observer.data(), &saved.zeta[layout_.estimate]}) {
-      const Matrix moved =
-          qp::dense::product(change, Matrix::from_strided(estimate, change.cols(), 1, 1, 0));
-      std::copy_n(moved.data(), moved.rows(), estimate);
-    }
-  }
+  saved = carried_into(*blueprint_, std::move(saved));
   if (!saved.origins.empty()) limiter_.resume(saved.origins);
   reset();
   planner_.engine().resume(saved.multipliers);

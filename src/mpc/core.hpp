@@ -7,23 +7,12 @@
 #include "dfgm/controller.hpp"
 #include "mpc/blueprint.hpp"
 #include "mpc/limiter.hpp"
+#include "mpc/memory.hpp"
 #include "mpc/observer.hpp"
 #include "mpc/planner.hpp"
 #include "mpc/target_shifter.hpp"
 
 namespace dfgm::mpc {
-
-/// All that a step leaves to the next, but for the values of the limits.
-struct Memory {
-  Vector zeta{};  ///< without the shifts of the target
-  Vector move{}, observer{};
-  Vector multipliers{};  ///< the host's; those that stay on a device are not among them
-  Step last{};
-  /// The model's state from a reduced one, whose signs depend on the machine's rounding. Else
-  /// empty.
-  Matrix to_model{};
-  std::vector<Origin> origins{};  ///< of the limits; may be empty
-};
 
 /// What stands behind `Controller`, with the entries that only the library's own layers need.
 class Core {

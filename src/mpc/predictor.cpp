@@ -69,8 +69,8 @@ std::vector<Entry> all_entries(const Predictor& predictor, const MatrixXd& D_at_
 }
 
 /// Disturbances are detectable while [A − I, Bd; C, Cd] has independent columns.
-void add_detectable_disturbances(Predictor& predictor, const std::vector<Entry>& entries) {
-  const VectorXd weights = above(predictor.sizes.sight, predictor.sizes.output.cwiseInverse());
+void add_detectable_disturbances(Predictor& predictor, const std::vector<Entry>& entries,
+                                 const VectorXd& weights) {
   MatrixXd columns =
       weights.asDiagonal() * above(predictor.A - identity(predictor.A.rows()), predictor.C);
   for (Index j = 0; j < columns.cols(); ++j) columns.col(j).normalize();
@@ -85,11 +85,12 @@ void add_detectable_disturbances(Predictor& predictor, const std::vector<Entry>&
   }
 }
 
-void add_disturbances(Predictor& predictor, const Design& design, const MatrixXd& D_at_once) {
+void add_disturbances(Predictor& predictor, const Design& design, const MatrixXd& D_at_once,
+                      const VectorXd& weights) {
   const Estimator& estimator = *design.estimator;
   const std::vector<Entry> entries = all_entries(predictor, D_at_once);
   if (estimator.input_disturbance.empty() && estimator.output_disturbance.empty()) {
-    add_detectable_disturbances(predictor, entries);
+    add_detectable_disturbances(predictor, entries, weights);
     return;
   }
   const auto add_listed = [&](const Vector& drifts, const Signals& signals, std::size_t first) {
@@ -125,7 +126,7 @@ void check_unstable_modes(const Design& design, const Predictor& p) {
 
 }  // namespace
 
-Predictor make_predictor(const Design& design, GivenScales given) {
+Predictor make_predictor(const Design& design, GivenScales given, bool is_sized) {
   Sampled sampled = in_scaled_signals(sample(design.model), design.model);
   Predictor predictor;
   predictor.unreduced = sampled;
@@ -145,7 +146,9 @@ Predictor make_predictor(const Design& design, GivenScales given) {
   predictor.Bd = zeros(predictor.A.rows(), 0);
   predictor.Cd = zeros(predictor.C.rows(), 0);
   predictor.Ud = zeros(inputs, 0);
-  if (design.estimator) add_disturbances(predictor, design, sampled.D + sampled.D_late);
+  VectorXd weights = above(sizes.sight, sizes.output.cwiseInverse());
+  if (!is_sized) weights.setOnes();
+  if (design.estimator) add_disturbances(predictor, design, sampled.D + sampled.D_late, weights);
   return predictor;
 }
 

@@ -21,8 +21,9 @@ struct Predictor : Delayed {
   NoiseLevels noise;  ///< only with an estimator
 };
 
-/// For a completed design. Throws `FieldError` if the inputs cannot stabilise the model.
-Predictor make_predictor(const Design& design, GivenScales given);
+/// For a completed design. Throws `FieldError` if the inputs cannot stabilise the model. Unless
+/// `is_sized`, the places of the default disturbances depend on the units of the states.
+Predictor make_predictor(const Design& design, GivenScales given, bool is_sized = true);
 
 /// The system of the state (x, d).
 System with_disturbance_states(const Predictor& predictor);

@@ -115,6 +115,55 @@ def test_a_reduced_estimate_without_its_basis_is_used_if_it_fits_its_plan():
     assert_allclose(loaded(1).step([0.9], 0), original.step([0.9], 0), atol=1e-12)
 
 
+# What release 23ae44e stored of a running controller, and its next move without a measurement. In
+# these units it put a disturbance at an input, where today's is at an output, and reduced otherwise.
+@pytest.mark.parametrize(
+    "estimate, move, to_model, next_move, tolerance",
+    [
+        (
+            [1.15106383, -0.755319149, 0.059604863, 0.195714286, 0.03],
+            [0.085106383, -0.30212766],
+            None,
+            [0.085106383, -0.30212766],
+            1e-7,
+        ),
+        (
+            [3532.243058, 879.8804988, 899.01061, 0.15828504],
+            [0.088100168, -0.30087499],
+            [[3.157469e-4, 7.240336e-5], [7.755127e-6, -8.751501e-4], [7.612793e-6, 7.018887e-5]],
+            [0.105890069, -0.29795182],
+            5e-3,
+        ),
+    ],
+)
+def test_a_released_estimate_keeps_its_meaning(estimate, move, to_model, next_move, tolerance):
+    model = {"A": np.diag([0.9, 0.6, 0.3]), "B": [[1, 0], [0, 1], [0.1, -0.1]], "sample_time": 1}
+    model |= {"C": [[1e7, 2e6, 0], [0, 1, 1]], "reduce_to": to_model and 2}
+    weights, reference = {"output": [1e-14, 1], "rate": 0.5}, [1e7, -0.5]
+    controller = dfgm.Controller(model, horizon=1, weights=weights, estimator=True)
+    running = {"zeta": [*move, *estimate, *reference, *move, 1], "move": move, "limits": []}
+    running |= {"observer": [*estimate, *move, 1], "multipliers": []}
+    running |= {"last": ("solved", 0, False, False, np.inf)}
+    running |= {"to_model": to_model} if to_model else {}
+    controller.__setstate__(controller.__getstate__() | {"running": running})
+    assert_allclose(controller.step([np.nan, np.nan], reference), next_move, atol=tolerance)
+
+
+def test_a_reduced_estimate_may_have_a_state_that_only_rounding_had_kept():
+    model = {"A": [[0.7, 0.2], [0.2, 0.7]], "B": [[1], [1]], "C": [[1, 0]], "sample_time": 1}
+    original = dfgm.Controller(model | {"reduce_to": 2}, horizon=1, estimator=True)
+    for y in (0, 0.4, 0.7):
+        original.step([y], 1)
+    state = original.__getstate__()
+    running = state["running"]
+    running["to_model"] = np.column_stack([running["to_model"], [1e4, -1e4]])
+    running["observer"] = np.insert(running["observer"], 1, 1e-12)
+    running["zeta"] = np.insert(running["zeta"], 2, 1e-12)
+    loaded = dfgm.Controller.__new__(dfgm.Controller)
+    loaded.__setstate__(state)
+    assert_allclose(loaded.step([0.9], 1), original.step([0.9], 1), atol=1e-9)
+
+
 def test_a_newer_pickle_is_refused(base, integrator):
     for value in (base, dfgm.Controller(integrator, horizon=1)):
         with pytest.raises(dfgm.Error, match="the pickle has format 2.*update dfgm"):

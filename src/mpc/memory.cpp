@@ -1,0 +1,87 @@
+#include "mpc/memory.hpp"
+
+#include "dfgm/error.hpp"
+#include "mpc/linalg.hpp"
+
+namespace dfgm::mpc {
+namespace {
+
+/// Whether the stored sample, (z, θ) with the multipliers y, meets Pz + q + A'y = 0.
+bool is_stationary(const Condensed& condensed, const Vector& zeta, const Vector& y) {
+  const Problem& problem = condensed.problem;
+  const Layout& layout = condensed.layout;
+  if (zeta.size() != layout.target_shifts + 1 || y.size() != problem.A.rows()) return false;
+  const AffineMap& q = problem.parameters->q;
+  const MatrixXd of_theta =
+      view(q.gain).leftCols(eigen_index(layout.target_shifts - layout.estimate));
+  MatrixXd terms = beside(beside(view(problem.P), of_theta), view(q.offset));
+  if (!y.empty()) terms = beside(terms, view(problem.A).transpose());
+  const MatrixXd values = above(view(zeta), view(y));
+  const MatrixXd sizes = times(terms.cwiseAbs(), values.cwiseAbs());
+  return (times(terms, values).array().abs() <= 1e-5 * sizes.array()).all();
+}
+
+/// The estimate of `to` that predicts the same outputs as `known`, which is (s, u, v, 1) of `from`.
+VectorXd equivalent(const ObserverMatrices& from, const ObserverMatrices& to, VectorXd known) {
+  const Index size = eigen_index(to.advance.rows());
+  const Index own = eigen_index(from.to_model.cols());
+  const Index past = eigen_index(to.past.size());
+  if (from.advance == to.advance && from.output == to.output) return known.head(size);
+  const MatrixXd wanted = times(view(from.response), known);
+  const MatrixXd states =
+      above(times(view(to.from_model), times(view(from.to_model), known.head(own))),
+            known.segment(own, past));
+  known = above(above(states, zeros(size - states.rows(), 1)),
+                known.tail(eigen_index(to.advance.cols()) - size));
+  for (int pass = 0; pass < 2; ++pass) {
+    known.head(size) += times(view(to.matching), wanted - times(view(to.response), known));
+  }
+  return known.head(size);
+}
+
+void replace(Vector& values, std::size_t first, Index count, const VectorXd& others) {
+  const auto place = values.begin() + eigen_index(first);
+  values.insert(values.erase(place, place + count), others.begin(), others.end());
+}
+
+}  // namespace
+
+Memory carried_into(const Blueprint& blueprint, Memory saved) {
+  const Design& design = blueprint.design;
+  const Layout& layout = blueprint.condensed.layout;
+  // Those releases may have chosen other reduced states, and other places for the disturbances.
+  const bool is_old = saved.origins.empty() || (design.reduce_to && saved.to_model.empty());
+  const Blueprint old = is_old && (design.reduce_to || design.estimator)
+                            ? unsized_blueprint(design)
+                            : Blueprint{{}, {}, blueprint.observer};
+  const Matrix& to_model = old.observer.to_model;
+  const Index own = eigen_index(to_model.cols());
+  const Index rest = eigen_index(old.observer.advance.cols()) - own;
+  const Index order = std::ssize(saved.observer) - rest;
+  const Index size = order + eigen_index(old.observer.advance.rows()) - own;
+  const std::size_t others = layout.estimate + layout.target_shifts - layout.references + 1;
+  if (order < 1 || (!design.reduce_to && order != own) ||
+      saved.move.size() != design.model.B.cols() ||
+      std::ssize(saved.zeta) != size + eigen_index(others) ||
+      (!saved.to_model.empty() &&
+       (saved.to_model.rows() != to_model.rows() || eigen_index(saved.to_model.cols()) != order))) {
+    throw Error("the saved state is that of a controller of other sizes");
+  }
+
+  // The oldest pickles lack their basis. Its signs are today's if their last plan fits it.
+  VectorXd states = view(saved.observer).head(order);
+  if (!saved.to_model.empty() && saved.to_model != to_model) {
+    states = times(view(old.observer.from_model), times(view(saved.to_model), states));
+  } else if (design.reduce_to && saved.to_model.empty() &&
+             !is_stationary(old.condensed, saved.zeta, saved.multipliers)) {
+    states = VectorXd::Zero(own);
+  }
+  VectorXd known = above(states, view(saved.observer).tail(rest));
+  known.tail(1).setOnes();
+  const VectorXd estimate = equivalent(old.observer, blueprint.observer, known);
+  replace(saved.observer, 0, size, estimate);
+  replace(saved.zeta, layout.estimate, size, estimate);
+  return saved;
+}
+
+}  // namespace dfgm::mpc
