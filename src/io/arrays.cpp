@@ -1,9 +1,7 @@
 #include "io/arrays.hpp"
-
 #include <algorithm>
 #include <cstdint>
 #include <set>
-
 #include "io/errors.hpp"
 #include "io/text.hpp"
 
@@ -20,11 +18,7 @@ std::size_t entry_count(const Shape& shape) {
 std::string describe(const Shape& shape) {
   if (shape.empty()) return "a scalar";
   if (shape.size() == 1) return fmt::format("of length {}", shape.front());
-  std::string text;
-  for (const std::size_t extent : shape) {
-    text += fmt::format("{}{}", text.empty() ? "" : " x ", extent);
-  }
-  return text;
+  return fmt::format("{}", fmt::join(shape, " x "));
 }
 
 Array Array::of(Matrix values) {

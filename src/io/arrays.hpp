@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include "qp/entries.hpp"
 
 #include "dfgm/problem.hpp"
 

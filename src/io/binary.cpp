@@ -41,15 +41,17 @@ Matrix decode_matrix(std::string_view bytes, NumberType type, std::size_t rows, 
 }
 
 Matrix SparseColumns::dense(std::size_t rows, std::size_t cols) const {
-  const bool consistent = starts.size() == cols + 1 && starts.front() == 0 &&
-                          std::ranges::is_sorted(starts) &&
-                          starts.back() <= std::min(row_indices.size(), values.size()) &&
-                          std::all_of(row_indices.data(), row_indices.data() + starts.back(),
-                                      [rows](std::size_t i) { return i < rows; });
-  if (!consistent) fail("the indices of the sparse matrix are damaged");
+  const auto index = [](double value, std::size_t end) {
+    if (value >= 0 && value < static_cast<double>(end)) return static_cast<std::size_t>(value);
+    fail("the indices of the sparse matrix are damaged");
+  };
+  const bool rises = starts.size() == cols + 1 && starts[0] == 0 && std::ranges::is_sorted(starts);
+  const std::size_t count = std::min(row_indices.size(), values.size());
   Matrix matrix(rows, cols);
-  for (std::size_t j = 0; j < cols; ++j) {
-    for (std::size_t k = starts[j]; k < starts[j + 1]; ++k) matrix(row_indices[k], j) += values[k];
+  for (std::size_t j = 0, k = 0; j < cols; ++j) {
+    for (const std::size_t end = index(rises ? starts[j + 1] : -1, count + 1); k < end; ++k) {
+      matrix(index(row_indices[k], rows), j) += values[k];
+    }
   }
   return matrix;
 }

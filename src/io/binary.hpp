@@ -25,6 +25,11 @@ struct NumberType {
 /// The number at the start of `bytes`, which must be long enough.
 double decode_number(std::string_view bytes, NumberType type);
 
+template <class Number>
+std::string_view bytes_of(const std::vector<Number>& values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Number)};
+}
+
 enum class Order { row_major, column_major };
 
 /// Throws unless `bytes` holds exactly rows × cols numbers.
@@ -33,9 +38,7 @@ Matrix decode_matrix(std::string_view bytes, NumberType type, std::size_t rows, 
 
 /// Compressed sparse columns: column j holds entries starts[j] up to starts[j + 1].
 struct SparseColumns {
-  std::vector<std::size_t> starts{};
-  std::vector<std::size_t> row_indices{};
-  Vector values{};
+  Vector starts{}, row_indices{}, values{};
 
   /// Throws if the indices do not fit the shape or each other.
   [[nodiscard]] Matrix dense(std::size_t rows, std::size_t cols) const;

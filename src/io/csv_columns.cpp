@@ -3,7 +3,8 @@
 
 #include <algorithm>
 
-#include "io/csv_clock.hpp"
+#include <array>
+#include <cmath>
 #include "io/csv_header.hpp"
 #include "io/errors.hpp"
 #include "io/text.hpp"
@@ -43,10 +44,34 @@ std::string quoted_list(const std::vector<std::string>& texts) {
   return texts.size() > 24 ? list + " and more" : list;
 }
 
+enum class Clock { none, steps, times };
+
+/// 1 for no unit, and 0 for one that is not of time.
+double seconds_in(std::string_view unit) {
+  constexpr std::array<std::pair<std::string_view, double>, 7> units{
+      {{" ns ", 1e-9},
+       {" us μs microseconds ", 1e-6},
+       {" ms msec milliseconds ", 1e-3},
+       {" s sec secs second seconds ", 1},
+       {" min mins minute minutes ", 60},
+       {" h hr hour hours ", 3600},
+       {" d day days ", 86400}}};
+  if (unit.empty()) return 1;
+  for (const auto& [spellings, seconds] : units) {
+    if (spellings.find(" " + case_folded(unit) + " ") != std::string_view::npos) return seconds;
+  }
+  return 0;
+}
+
 class ColumnMatcher {
  public:
-  ColumnMatcher(const CsvTable& table, const Columns& signals, std::string_view key)
-      : table_(table), signals_(signals), key_(key), header_(table, signals.names, key) {}
+  ColumnMatcher(const CsvTable& table, const Columns& signals, std::string_view key,
+                double sample_time)
+      : table_(table),
+        signals_(signals),
+        key_(key),
+        sample_time_(sample_time),
+        header_(table, signals.names, key) {}
 
   [[nodiscard]] Matrix matrix() const {
     check_widths();
@@ -54,12 +79,11 @@ class ColumnMatcher {
     return values(table_.columns, false);
   }
 
-  [[nodiscard]] Matrix series(double sample_time) const {
+  [[nodiscard]] Matrix series() const {
     check_widths();
-    const CsvClocks clocks(table_, header_, sample_time);
-    if (!header_.named().empty()) return values(header_.named(), has_clock(clocks));
+    if (!header_.named().empty()) return values(header_.named(), has_clock());
     Picks picks = table_.columns;
-    const bool timed = picks.size() == signals_.count + 1 && clocks.is_clock(picks[0]);
+    const bool timed = picks.size() == signals_.count + 1 && is_clock(picks[0]);
     if (timed) picks.erase(picks.begin());
     // Without a header, one row is also a series of one signal, as MATLAB writes a row vector.
     const bool is_row = signals_.count == 1 && table_.data.size() == 1 && !header_.exists();
@@ -71,7 +95,7 @@ class ColumnMatcher {
                ? "; if the first holds steps or times, head it step or time"
                : "");
     }
-    for (const std::size_t j : picks) check_not_clock(j, clocks);
+    for (const std::size_t j : picks) check_not_clock(j);
     return values(picks, timed);
   }
 
@@ -186,23 +210,72 @@ class ColumnMatcher {
         is_ascii ? "" : " and save the file as UTF-8");
   }
 
+  /// What the header calls column j. pandas and R leave their index without a name.
+  [[nodiscard]] Clock clock_named(std::size_t j) const {
+    if (!header_.exists()) return Clock::none;
+    const std::string name = bare_name(Label(header_.cell(j)).name);
+    const auto is_among = [&](std::string_view words) {
+      return words.find(" " + name + " ") != std::string_view::npos;
+    };
+    if (is_among(" t time times ts sec seconds ")) return Clock::times;
+    const bool is_index = name.empty() && j == 0 && table_.columns.size() > 1;
+    return is_index || is_among(" step steps k sample index row n ") ? Clock::steps : Clock::none;
+  }
+
+  /// The number of first rows that are at start + k·step, to within a hundredth of a step.
+  [[nodiscard]] std::size_t rows_on_grid(std::size_t j, double start, double step) const {
+    std::size_t k = 0;
+    while (k < table_.data.size() && is_numeral(table_.data[k].cell(j)) &&
+           std::abs(table_.number(k, j) - start - static_cast<double>(k) * step) <= 0.01 * step) {
+      ++k;
+    }
+    return k;
+  }
+
+  /// Whether it runs 0, s, 2s and so on. With only two rows, s must be the sample time.
+  [[nodiscard]] bool ticks(std::size_t j) const {
+    const std::size_t last = table_.data.size() - 1;
+    if (last == 0 || !is_numeral(table_.data[last].cell(j))) return false;
+    const double step =
+        last > 1 ? table_.number(last, j) / static_cast<double>(last) : sample_time_;
+    return step > 0 && rows_on_grid(j, 0, step) > last;
+  }
+
+  /// Whether it is headed as steps or times. Throws if its rows are then not one sample apart.
+  [[nodiscard]] bool is_clock(std::size_t j) const {
+    const Clock kind = clock_named(j);
+    if (kind == Clock::none) return false;
+    const double unit = seconds_in(header_.unit(j));
+    if (kind == Clock::times && unit == 0) {
+      fail("column {} has times in '{}'; give them in s, ms, min or h", j + 1,
+           printable(header_.unit(j)));
+    }
+    const double start = kind == Clock::steps && table_.number(0, j) == 1 ? 1 : 0;
+    const double step = kind == Clock::steps ? 1 : sample_time_ / unit;
+    const std::size_t k = rows_on_grid(j, start, step);
+    if (k == table_.data.size()) return true;
+    fail("line {}, column {}: the {} is {}, but must be {:g}, as a series has a row every {:g} s",
+         table_.data[k].line, j + 1, kind == Clock::steps ? "step" : "time", table_.number(k, j),
+         start + static_cast<double>(k) * step, sample_time_);
+  }
+
   /// Columns of values that no signal takes may be left out only if a clock vouches for the
   /// timing. A count of steps does not where another column may hold the times.
-  [[nodiscard]] bool has_clock(const CsvClocks& clocks) const {
+  [[nodiscard]] bool has_clock() const {
     Picks others;
     bool has_steps = false;
     bool has_times = false;
     for (const std::size_t j : table_.columns) {
       if (std::ranges::count(header_.named(), j) > 0) continue;
       const auto has_value = [j](const CsvRow& row) { return resembles_value(row.cell(j)); };
-      if (clocks.is_clock(j)) {
-        (clocks.named(j) == Clock::steps ? has_steps : has_times) = true;
+      if (is_clock(j)) {
+        (clock_named(j) == Clock::steps ? has_steps : has_times) = true;
       } else if (std::ranges::any_of(table_.data, has_value)) {
         others.push_back(j);
       }
     }
     for (const std::size_t j : others) {
-      if (has_times || (has_steps && !clocks.ticks(j))) continue;
+      if (has_times || (has_steps && !ticks(j))) continue;
       fail(
           "column {}, '{}', is neither a signal nor headed as the time; remove it, or head it as "
           "in 'time [s]'",
@@ -211,11 +284,10 @@ class ColumnMatcher {
     return has_steps || has_times;
   }
 
-  void check_not_clock(std::size_t j, const CsvClocks& clocks) const {
+  void check_not_clock(std::size_t j) const {
     const bool rises = table_.data.size() > 1 && table_.number(1, j) > table_.number(0, j);
     const bool leads = j == table_.columns.front() && !header_.cell(j).empty();
-    if (!(clocks.named(j) != Clock::none && rises) &&
-        !(leads && signals_.count > 1 && clocks.ticks(j))) {
+    if (!(clock_named(j) != Clock::none && rises) && !(leads && signals_.count > 1 && ticks(j))) {
       return;
     }
     fail(
@@ -227,6 +299,7 @@ class ColumnMatcher {
   const CsvTable& table_;
   const Columns& signals_;
   std::string_view key_;
+  double sample_time_;
   CsvHeader header_;
 };
 
@@ -235,8 +308,8 @@ class ColumnMatcher {
 Matrix read_csv(std::string_view text, const Columns& columns, std::string_view key,
                 std::optional<double> sample_time) {
   const CsvTable table = parse_csv(text, columns.count <= 1);
-  const ColumnMatcher matcher(table, columns, key);
-  return sample_time ? matcher.series(*sample_time) : matcher.matrix();
+  const ColumnMatcher matcher(table, columns, key, sample_time.value_or(0));
+  return sample_time ? matcher.series() : matcher.matrix();
 }
 
 }  // namespace dfgm::io

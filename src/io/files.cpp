@@ -1,22 +1,60 @@
 #include "io/files.hpp"
-
 #include <fcntl.h>
 #include <unistd.h>
-
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
+#include <csignal>
 #include <fstream>
+#include <mutex>
 #include <system_error>
-
 #include "io/errors.hpp"
-#include "io/held_signals.hpp"
 #include "io/text.hpp"
 
 namespace dfgm::io {
+namespace {
+
+/// While any of these lives, Ctrl-C, SIGTERM and SIGHUP do not end the process: they do so when the
+/// last is gone. A signal that the program handles or ignores is left alone.
+class HeldSignals {
+ public:
+  HeldSignals();
+  HeldSignals(const HeldSignals&) = delete;
+  HeldSignals& operator=(const HeldSignals&) = delete;
+  ~HeldSignals();
+};
+
+std::mutex holders_mutex;
+int holders = 0;
+std::atomic<int> held_signal = 0;
+
+void hold_signal(int number) { held_signal = number; }
+
+// A mask would not do: any other thread of the process can take the signal.
+void swap_handlers(void (*from)(int), void (*to)(int)) {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction action {};
+    sigaction(number, nullptr, &action);
+    if (action.sa_handler != from) continue;
+    action.sa_handler = to;
+    action.sa_flags = SA_RESTART;
+    sigaction(number, &action, nullptr);
+  }
+}
+
+HeldSignals::HeldSignals() {
+  const std::scoped_lock lock(holders_mutex);
+  if (holders++ == 0) swap_handlers(SIG_DFL, hold_signal);
+}
+
+HeldSignals::~HeldSignals() {
+  const std::scoped_lock lock(holders_mutex);
+  if (--holders > 0) return;
+  swap_handlers(hold_signal, SIG_DFL);
+  if (const int number = held_signal.exchange(0)) kill(getpid(), number);
+}
 
 namespace fs = std::filesystem;
-
-namespace {
 
 [[noreturn]] void fail_to(std::string_view action, int code = errno) {
   fail("cannot {}: {}", action, std::generic_category().message(code));

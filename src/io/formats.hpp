@@ -15,6 +15,8 @@ Arrays read_npz(const std::filesystem::path& path);
 
 /// Versions 5 to 7.3.
 Arrays read_mat(const std::filesystem::path& path);
+/// Version 7.3 alone, which is HDF5.
+Arrays read_mat73(const std::filesystem::path& path);
 
 /// One object of numbers, lists and lists of rows. `null` is NaN in a list, else an empty array.
 Arrays parse_json(std::string_view text);

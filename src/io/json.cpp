@@ -1,5 +1,4 @@
 #include <limits>
-#include <memory>
 #include <nlohmann/json.hpp>
 
 #include "io/errors.hpp"
@@ -9,142 +8,81 @@
 namespace dfgm::io {
 namespace {
 
-constexpr std::size_t max_json_depth = 32;
+using Json = nlohmann::json;
 
-/// Collects the numbers of each member as the parser meets them, with no document in between.
-class ArrayCollector final : public nlohmann::json::json_sax_t {
- public:
-  Arrays take_arrays() { return std::move(arrays_); }
+constexpr int max_json_depth = 32;
 
-  bool null() override {
-    if (depth_ > 1) return number(std::numeric_limits<double>::quiet_NaN());
-    member_.shape = {0};
-    return end_value();
+/// Why a value cannot be entry `index` at this depth of an array of this shape; empty if it can.
+std::string json_defect(const Json& value, std::size_t depth, std::size_t index,
+                        const Shape& shape) {
+  if (value.is_object()) return "is an object, but must be a number, a list or a list of rows";
+  if (value.is_boolean()) return "holds true or false where a number should be";
+  if (value.is_string()) {
+    return fmt::format("holds the text \"{}\" where a number should be",
+                       printable(value.get<std::string>()));
   }
-  bool number_integer(number_integer_t value) override {
-    return number(static_cast<double>(value));
+  if (value.is_array() && depth > 1) {
+    return "has more than 2 dimensions, but must be a vector or a matrix";
   }
-  bool number_unsigned(number_unsigned_t value) override {
-    return number(static_cast<double>(value));
-  }
-  bool number_float(number_float_t value, const string_t& /*text*/) override {
-    return number(value);
-  }
-  bool boolean(bool value) override {
-    member_.values.push_back(value ? 1 : 0);
-    member_.is_boolean = depth_ == 1;
-    return not_number("true or false");
-  }
-  bool binary(binary_t& /*value*/) override { return not_number("binary data"); }
-  bool string(string_t& text) override {
-    return not_number(fmt::format("the text \"{}\"", printable(text)));
-  }
+  if (value.is_array() != (depth < shape.size())) return "mixes numbers and rows";
+  if (!value.is_array() || value.size() == shape[depth]) return {};
+  return fmt::format("has {} numbers in its first row, but {} in row {}", shape[1], value.size(),
+                     index);
+}
 
-  bool key(string_t& name) override {
-    if (depth_ == 1) member_ = {.name = name};
-    return true;
-  }
-  bool start_object(std::size_t /*size*/) override {
-    if (depth_ > 0) reject("is an object, but must be a number, a list or a list of rows");
-    return descend();
-  }
-  bool end_object() override { return --depth_ == 0 || end_value(); }
+void collect(const Json& value, std::size_t depth, std::size_t index, Array& array,
+             Vector& numbers) {
+  if (array.defect.empty()) array.defect = json_defect(value, depth, index, array.shape);
+  if (value.is_number()) numbers.push_back(value.get<double>());
+  if (value.is_boolean()) numbers.push_back(value.get<bool>() ? 1 : 0);
+  if (value.is_null()) numbers.push_back(std::numeric_limits<double>::quiet_NaN());
+  if (!value.is_structured()) return;
+  for (std::size_t k = 0; const Json& entry : value) collect(entry, depth + 1, k++, array, numbers);
+}
 
-  bool start_array(std::size_t /*size*/) override {
-    require_object();
-    if (depth_ > 2) reject("has more than 2 dimensions, but must be a vector or a matrix");
-    if (depth_ == 2 && member_.shape.size() == 1 && !member_.values.empty()) reject_mixture();
-    if (member_.shape.size() < depth_) member_.shape.push_back(0);
-    if (depth_ == 2) member_.row_start = member_.values.size();
-    return descend();
+Array json_array(const Json& member) {
+  if (member.is_null()) return {.shape = {0}};
+  Array array{.is_boolean = member.is_boolean()};
+  if (member.is_array()) array.shape = {member.size()};
+  if (member.is_array() && !member.empty() && member[0].is_array()) {
+    array.shape.push_back(member[0].size());
   }
-  bool end_array() override {
-    if (--depth_ == 2 && member_.defect.empty()) end_row();
-    if (depth_ == 1 && member_.shape.size() == 1) member_.shape = {member_.values.size()};
-    return end_value();
+  Vector numbers;
+  collect(member, 0, 0, array, numbers);
+  array.is_opaque = !array.defect.empty() && !numbers.empty();
+  if (array.defect.empty() || array.is_boolean) {
+    array.read = Array::of(matrix_from(numbers, array.rows(), array.cols())).read;
   }
-
-  bool parse_error(std::size_t /*position*/, const std::string& token,
-                   const nlohmann::json::exception& error) override {
-    std::string_view cause = error.what();
-    cause.remove_prefix(cause.find(']') + 2);  // the exception's name
-    cause = cause.substr(0, cause.find("; last read"));
-    const bool not_finite = token.ends_with('I') || token.ends_with('N');
-    fail("is not valid JSON: {}{}", printable(cause, 160),
-         not_finite ? "; JSON has no Infinity or NaN: write null for an infinite bound" : "");
-  }
-
- private:
-  struct Member {
-    std::string name{};
-    Shape shape{};
-    Vector values{};
-    std::size_t row_start = 0;
-    std::string defect{};
-    bool is_boolean = false;
-  };
-
-  void require_object() const {
-    if (depth_ == 0) fail("must hold one JSON object, with a member for each array");
-  }
-
-  bool descend() {
-    if (++depth_ > max_json_depth) fail("the JSON is nested more than {} deep", max_json_depth);
-    return true;
-  }
-
-  void reject(std::string_view defect) {
-    if (member_.defect.empty()) member_.defect = defect;
-  }
-  void reject_mixture() { reject("mixes numbers and rows"); }
-
-  bool not_number(std::string_view what) {
-    reject(fmt::format("holds {} where a number should be", what));
-    return end_value();
-  }
-
-  bool number(double value) {
-    if (depth_ != member_.shape.size() + 1) reject_mixture();
-    member_.values.push_back(value);
-    return end_value();
-  }
-
-  void end_row() {
-    const std::size_t length = member_.values.size() - member_.row_start;
-    if (member_.shape[0]++ == 0) member_.shape[1] = length;
-    if (length != member_.shape[1]) {
-      reject(fmt::format("has {} numbers in its first row, but {} in row {}", member_.shape[1],
-                         length, member_.shape[0] - 1));
-    }
-  }
-
-  bool end_value() {
-    require_object();
-    if (depth_ > 1) return true;
-    Array array{.shape = member_.shape,
-                .defect = member_.defect,
-                .is_opaque = !member_.defect.empty() && !member_.values.empty(),
-                .is_boolean = member_.is_boolean};
-    array.read = [values = std::make_shared<Vector>(std::move(member_.values)), rows = array.rows(),
-                  cols = array.cols()] {
-      return Matrix::from_strided(values->data(), rows, cols, static_cast<std::ptrdiff_t>(cols), 1);
-    };
-    arrays_.add(member_.name, std::move(array));
-    return true;
-  }
-
-  Arrays arrays_;
-  Member member_;
-  std::size_t depth_ = 0;  ///< 1 in the object, 2 in a list, 3 in a row
-};
+  return array;
+}
 
 }  // namespace
 
 Arrays parse_json(std::string_view text) {
-  ArrayCollector collector;
-  nlohmann::json::sax_parse(text, &collector, nlohmann::json::input_format_t::json, /*strict=*/true,
-                            /*ignore_comments=*/true);
-  return collector.take_arrays();
+  Arrays arrays;
+  std::string name;
+  // Each member is taken as it is parsed, since the document keeps only one of two namesakes.
+  const auto take = [&](int depth, Json::parse_event_t event, const Json& value) {
+    using Event = Json::parse_event_t;
+    if (depth == 0 && event != Event::object_start && event != Event::object_end) {
+      fail("must hold one JSON object, with a member for each array");
+    }
+    if (depth >= max_json_depth) fail("the JSON is nested more than {} deep", max_json_depth);
+    if (depth != 1 || event == Event::object_start || event == Event::array_start) return true;
+    if (event == Event::key) value.get_to(name);
+    if (event != Event::key) arrays.add(name, json_array(value));
+    return true;
+  };
+  try {
+    std::ignore = Json::parse(text, take, /*allow_exceptions=*/true, /*ignore_comments=*/true);
+  } catch (const Json::exception& error) {
+    std::string_view cause = error.what();
+    cause.remove_prefix(cause.find(']') + 2);  // the exception's name
+    const bool not_finite = cause.ends_with("I'") || cause.ends_with("N'");
+    fail("is not valid JSON: {}{}", printable(cause.substr(0, cause.find("; last read")), 160),
+         not_finite ? "; JSON has no Infinity or NaN: write null for an infinite bound" : "");
+  }
+  return arrays;
 }
 
 }  // namespace dfgm::io

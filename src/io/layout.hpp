@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cstddef>
+#include <string>
 #include <string_view>
 #include <vector>
-
+#include "dfgm/io.hpp"
 #include "io/arrays.hpp"
 
 namespace dfgm::io {
@@ -35,5 +37,16 @@ enum class Source { json, oqp, other };
 
 /// Goes by names alone. Throws for a later format version and for a mixture of layouts.
 Layout recognise_layout(const Arrays& arrays, Source source);
+
+/// Throws if a sequence of this size is past the limits.
+void check_sequence_size(std::size_t samples, std::size_t n, std::size_t m);
+
+/// Stacks the layout's groups of rows into one A, l and u, with a row of q, l and u for each
+/// sample. Checks all shapes before it reads any values. Declares no equalities.
+Sequence stack_sequence(const Arrays& arrays, const Layout& layout);
+
+/// Throws if `file` holds an array that `layout` does not read, but whose name or shape says that
+/// it could be part of the problem. The problem's own arrays are those under `prefix`.
+void check_unused_arrays(const Arrays& file, const std::string& prefix, const Layout& layout);
 
 }  // namespace dfgm::io

@@ -2,7 +2,6 @@
 // and its bytes, padded to a multiple of 8. A variable is a matrix element, perhaps inside a
 // compressed one, and holds elements itself: flags, dimensions, name, contents.
 
-#include <matio.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -11,7 +10,9 @@
 
 #include "io/binary.hpp"
 #include "io/errors.hpp"
-#include "io/mat.hpp"
+#include "io/files.hpp"
+#include "io/formats.hpp"
+#include "io/output.hpp"
 #include "io/text.hpp"
 
 namespace dfgm::io {
@@ -22,15 +23,38 @@ constexpr std::size_t max_mat_depth = 32;
 constexpr std::size_t max_mat_matrices = 20'000'000;
 constexpr std::size_t max_mat_label = 1 << 20;  // bytes of dimensions, a name or all field names
 
+// The types of elements, and the classes and flags of variables.
+constexpr std::uint32_t mi_int8 = 1, mi_int32 = 5, mi_uint32 = 6, mi_double = 9, mi_matrix = 14,
+                        mi_compressed = 15, mi_utf8 = 16;
+constexpr std::uint32_t mx_cell = 1, mx_struct = 2, mx_object = 3, mx_char = 4, mx_sparse = 5,
+                        mx_double = 6, mx_uint64 = 15, mx_opaque = 17;
+constexpr std::uint32_t logical_flag = 0x200, complex_flag = 0x800;
+
+/// Its size is 0 if the element holds no numbers.
+NumberType number_type_of(std::size_t element, std::endian order) {
+  constexpr std::string_view kinds = " iuiuiuf f  iu";
+  constexpr std::array<std::size_t, 14> sizes{0, 1, 1, 2, 2, 4, 4, 4, 0, 8, 0, 0, 8, 8};
+  if (element >= sizes.size()) element = 0;
+  return {kinds[element], sizes[element], order};
+}
+
 [[noreturn]] void fail_mat5(std::string_view cause) {
   fail("the MAT file is truncated or damaged: {}", cause);
 }
 
-/// The next `length` bytes of a file, inflated if they are compressed.
+/// Where a variable lies.
+struct MatPlace {
+  std::filesystem::path path;
+  std::size_t start, length;
+  bool compressed;
+};
+
+/// The bytes at a place, inflated if they are compressed.
 class ElementStream {
  public:
-  ElementStream(std::istream& file, std::size_t length, bool compressed)
-      : file_(file), unread_(length), compressed_(compressed) {
+  explicit ElementStream(const MatPlace& place)
+      : file_(place.path, std::ios::binary), unread_(place.length), compressed_(place.compressed) {
+    if (!file_.seekg(static_cast<std::streamoff>(place.start))) fail("cannot read the file");
     if (compressed_ && inflateInit(&zlib_) != Z_OK) throw std::bad_alloc();
   }
   ElementStream(const ElementStream&) = delete;
@@ -84,7 +108,7 @@ class ElementStream {
     return bytes.size() - zlib_.avail_out;
   }
 
-  std::istream& file_;
+  std::ifstream file_;
   std::size_t unread_;
   bool compressed_;
   std::size_t position_ = 0;
@@ -98,18 +122,40 @@ std::size_t word_at(std::string_view bytes, std::size_t index, std::endian order
   return static_cast<std::size_t>(decode_number(bytes.substr(4 * index), {'u', 4, order}));
 }
 
-/// Walks through one variable, and adds it to `entries`, or its fields if it is a struct.
+/// The numbers of an element. They are read only if somebody asks for them.
+struct MatNumbers {
+  MatPlace place;
+  std::size_t position, length;
+  NumberType type;
+
+  [[nodiscard]] Matrix matrix(std::size_t rows, std::size_t cols) const {
+    ElementStream stream(place);
+    stream.skip_to(position);
+    return decode_matrix(stream.read(length), type, rows, cols, Order::column_major);
+  }
+  [[nodiscard]] Vector list() const {
+    if (type.size == 0) fail_mat5("a sparse matrix holds no numbers");
+    return copy_of(entries(matrix(1, length / type.size)));
+  }
+};
+
+/// Checks every length and checksum of one variable in constant memory, and adds it to `arrays`,
+/// with its fields if it is a struct.
 class VariableWalk {
  public:
-  VariableWalk(ElementStream& stream, std::endian order, std::vector<MatEntry>& entries)
-      : stream_(stream), order_(order), entries_(entries) {}
+  VariableWalk(const MatPlace& place, std::endian order, Arrays& arrays)
+      : place_(place), stream_(place), order_(order), arrays_(arrays) {
+    matrix(0, "");
+    stream_.expect_end();
+  }
 
+ private:
   void matrix(std::size_t depth, const std::string& field) {
     if (depth > max_mat_depth || ++matrices_ > max_mat_matrices) {
       fail("{} has too many cells or structs inside each other", printable(variable_));
     }
     const Tag tag = next_tag();
-    if (tag.type != MAT_T_MATRIX) fail_mat5("an element is not a variable");
+    if (tag.type != mi_matrix) fail_mat5("an element is not a variable");
     const std::size_t end = stream_.position() + tag.length;
     Array array = tag.length == 0 ? Array{.shape = {0, 0}} : contents(depth, field);
     if (array.defect.empty() && end > stream_.position() + max_mat_label) {
@@ -117,10 +163,13 @@ class VariableWalk {
     }
     stream_.skip_to(end);
     const bool listed = depth == 0 ? !variable_.empty() : !field.empty();
-    if (listed) entries_.push_back({variable_, field, std::move(array)});
+    if (listed) arrays_.add(name_of(field), std::move(array));
   }
 
- private:
+  [[nodiscard]] std::string name_of(const std::string& field) const {
+    return field.empty() ? variable_ : variable_ + '.' + field;
+  }
+
   struct Tag {
     std::size_t type;
     std::size_t length;
@@ -153,24 +202,20 @@ class VariableWalk {
   Array contents(std::size_t depth, const std::string& field) {
     const std::size_t flags = word_at(label(), 0, order_);
     const std::size_t kind = flags & 0xFF;
-    const Shape shape = kind == MAT_C_OPAQUE ? Shape{} : dimensions();
+    const Shape shape = kind == mx_opaque ? Shape{} : dimensions();
     const std::string own_name = label();
     if (depth == 0) variable_ = own_name;
-    if (kind == MAT_C_OPAQUE) label();  // the type system, before the name of the class
-    if (kind == MAT_C_OPAQUE || kind == MAT_C_OBJECT) {
-      return Array::matlab_object(field.empty() ? variable_ : variable_ + '.' + field, label());
+    if (kind == mx_opaque) label();  // the type system, before the name of the class
+    if (kind == mx_opaque || kind == mx_object) {
+      return Array::matlab_object(name_of(field), label());
     }
-    if (kind == MAT_C_STRUCT) return fields(depth, entry_count(shape));
-    if (kind == MAT_C_CELL) return cells(depth, entry_count(shape));
-    if (kind == MAT_C_CHAR) return text(entry_count(shape));
-    if (kind < MAT_C_SPARSE || kind > MAT_C_UINT64) return Array::unusable("is not numeric");
-    if (kind == MAT_C_SPARSE) {
-      sparse(shape);
-    } else {
-      numbers(shape, depth);
-    }
-    if ((flags & MAT_F_COMPLEX) != 0) return Array::unusable("is complex");
-    return {.shape = shape, .is_boolean = (flags & MAT_F_LOGICAL) != 0};
+    if (kind == mx_struct) return fields(depth, entry_count(shape));
+    if (kind == mx_cell) return cells(depth, entry_count(shape));
+    if (kind == mx_char) return text(entry_count(shape));
+    if (kind < mx_sparse || kind > mx_uint64) return Array::unusable("is not numeric");
+    Array array{.shape = shape, .is_boolean = (flags & logical_flag) != 0};
+    array.read = kind == mx_sparse ? sparse(array) : dense(array, depth);
+    return (flags & complex_flag) != 0 ? Array::unusable("is complex") : array;
   }
 
   Array fields(std::size_t depth, std::size_t count) {
@@ -198,59 +243,126 @@ class VariableWalk {
     return Array::unusable("is text, not numbers");
   }
 
+  [[nodiscard]] MatNumbers numbers_of(const Tag& tag) const {
+    return {place_, stream_.position(), tag.length, number_type_of(tag.type, order_)};
+  }
+
   /// Row indices, column starts, values.
-  void sparse(const Shape& shape) {
-    for (int part = 0; part < 3; ++part) {
+  std::function<Matrix()> sparse(const Array& array) {
+    std::vector<MatNumbers> parts;
+    while (parts.size() < 3) {
       const Tag tag = next_tag();
-      if (tag.length / 8 > entry_count({shape[0] + 1, shape[1] + 1})) {
+      if (tag.length / 8 > entry_count({array.shape[0] + 1, array.shape[1] + 1})) {
         fail_mat5("a sparse matrix has more entries than places");
       }
+      parts.push_back(numbers_of(tag));
       stream_.skip_to(tag.end);
     }
+    return [parts, array] {
+      SparseColumns columns{.starts = parts[1].list(), .row_indices = parts[0].list()};
+      MatNumbers values = parts[2];
+      // MATLAB labels the bytes of a logical matrix as doubles.
+      if (array.is_boolean && values.length <= columns.row_indices.size()) values.type = {'u', 1};
+      columns.values = values.list();
+      return columns.dense(array.rows(), array.cols());
+    };
   }
 
-  void numbers(const Shape& shape, std::size_t depth) {
-    const Tag tag = next_tag();
-    const std::size_t size =
-        tag.type <= MAT_T_UINT64 ? Mat_SizeOf(static_cast<matio_types>(tag.type)) : 0;
-    if (entry_count(shape) == 0 && tag.length == 0) return;
-    if (size == 0 || entry_count({entry_count(shape), size}) != tag.length) {
+  std::function<Matrix()> dense(const Array& array, std::size_t depth) {
+    const MatNumbers numbers = numbers_of(next_tag());
+    const std::size_t count = entry_count(array.shape);
+    if (entry_count({count, numbers.type.size}) != numbers.length ||
+        (count > 0 && numbers.length == 0)) {
       fail("{}{} claims to be {}, but holds {} bytes", depth == 0 ? "" : "an array in ",
-           printable(variable_), printable(describe(shape)), tag.length);
+           printable(variable_), printable(describe(array.shape)), numbers.length);
     }
-    if (entry_count(shape) > max_entries) {
+    if (count > max_entries) {
       fail("{} is past the limit of {} numbers in an array", printable(variable_), max_entries);
     }
-    stream_.skip_to(stream_.position() + tag.length);
+    stream_.skip_to(stream_.position() + numbers.length);
+    return [numbers, array] { return numbers.matrix(array.rows(), array.cols()); };
   }
 
-  ElementStream& stream_;
+  const MatPlace& place_;
+  ElementStream stream_;
   std::endian order_;
-  std::vector<MatEntry>& entries_;
+  Arrays& arrays_;
   std::string variable_;
   std::size_t matrices_ = 0;
 };
 
+std::string mat_words(std::initializer_list<std::size_t> words) {
+  const std::vector<std::uint32_t> narrow(words.begin(), words.end());
+  return std::string(bytes_of(narrow));
+}
+
+std::string mat_element(std::size_t type, std::string_view bytes) {
+  return mat_words({type, bytes.size()}).append(bytes).append(-bytes.size() % 8, '\0');
+}
+
+std::string mat_variable(std::string_view name, std::size_t kind, std::size_t rows,
+                         std::size_t cols, const std::string& contents) {
+  if (contents.size() > INT32_MAX - 1024) {
+    fail("{} is past the 2 GB that a MAT variable holds; write .npz instead", name);
+  }
+  return mat_element(mi_matrix, mat_element(mi_uint32, mat_words({kind, 0})) +
+                                    mat_element(mi_int32, mat_words({rows, cols})) +
+                                    mat_element(mi_int8, name) + contents);
+}
+
+template <class List>
+std::string mat_variable(const OutputArray& array, const List& values) {
+  Vector numbers;
+  std::string cells;
+  for (std::size_t k = 0; k < values.size(); ++k) {  // column by column
+    const auto& value = values[k % array.rows() * array.cols() + k / array.rows()];
+    if constexpr (std::is_same_v<List, Texts>) {
+      const std::u32string text = code_points(value);
+      cells += mat_variable("", mx_char, 1, text.size(), mat_element(mi_utf8, to_utf8(text)));
+    } else {
+      numbers.push_back(static_cast<double>(value));
+    }
+  }
+  return mat_variable(array.name, cells.empty() ? mx_double : mx_cell, array.rows(), array.cols(),
+                      cells.empty() ? mat_element(mi_double, bytes_of(numbers)) : cells);
+}
+
 }  // namespace
 
-std::vector<MatEntry> inspect_mat5(const std::filesystem::path& path, std::endian order) {
-  std::ifstream file(path, std::ios::binary | std::ios::ate);
-  if (!file) fail("cannot read the file");
-  const auto size = static_cast<std::size_t>(file.tellg());
-  std::vector<MatEntry> entries;
-  for (std::size_t start = mat_header_size; start < size;) {
-    file.seekg(static_cast<std::streamoff>(start));
-    const std::string tag = ElementStream(file, size - start, false).read(8);
-    const bool compressed = word_at(tag, 0, order) == MAT_T_COMPRESSED;
-    const std::size_t length = word_at(tag, 1, order);
-    if (length > size - start - 8) fail_mat5("a variable claims more bytes than the file holds");
-    if (!compressed) file.seekg(static_cast<std::streamoff>(start));
-    ElementStream stream(file, compressed ? length : length + 8, compressed);
-    VariableWalk(stream, order, entries).matrix(0, "");
-    stream.expect_end();
-    start += 8 + length;
+Arrays read_mat(const std::filesystem::path& path) {
+  // 124 bytes of text and offset, the version, and "MI" as a 16-bit number.
+  const std::string header = read_start(path, mat_header_size);
+  const bool is_whole = header.size() == mat_header_size;
+  if (!is_whole && header.starts_with("MATLAB")) fail("the MAT file is truncated");
+  if (!is_whole || !(header.ends_with("IM") || header.ends_with("MI"))) {
+    fail("is not a MAT file of version 5 to 7.3; in MATLAB or Octave, save with -v7");
   }
-  return entries;
+  const std::endian order = header.ends_with("IM") ? std::endian::little : std::endian::big;
+  const auto version = static_cast<int>(decode_number(header.substr(124), {'u', 2, order}));
+  if (version == 0x200) return read_mat73(path);
+  if (version != 0x100) fail("the MAT file has the unknown version {:#06x}", version);
+
+  const std::size_t size = std::filesystem::file_size(path);
+  Arrays arrays;
+  for (std::size_t start = mat_header_size; start < size;) {
+    const std::string tag = ElementStream({path, start, size - start, false}).read(8);
+    const bool compressed = word_at(tag, 0, order) == mi_compressed;
+    const std::size_t end = start + 8 + word_at(tag, 1, order);
+    if (end > size) fail_mat5("a variable claims more bytes than the file holds");
+    if (compressed) start += 8;
+    const VariableWalk walk({path, start, end - start, compressed}, order, arrays);
+    start = end;
+  }
+  return arrays;
+}
+
+void write_mat(const std::filesystem::path& path, std::span<const OutputArray> arrays) {
+  std::string bytes = fmt::format("{:<124}", "MATLAB 5.0 MAT-file, written by dfgm");
+  bytes += bytes_of(std::vector<std::uint16_t>{0x100, 'M' << 8 | 'I'});
+  for (const OutputArray& array : arrays) {
+    bytes += std::visit([&](const auto& list) { return mat_variable(array, list); }, array.values);
+  }
+  write_bytes(path, bytes);
 }
 
 }  // namespace dfgm::io

@@ -1,6 +1,5 @@
 // A MAT file of version 7.3 is HDF5: an array is a dataset with its dimensions reversed, a struct
-// or a sparse matrix is a group, and attributes give MATLAB's class. It is read with HDF5 itself,
-// because matio shows neither the class of an object nor how many bytes a dataset really has.
+// or a sparse matrix is a group, and attributes give MATLAB's class.
 
 #include <hdf5.h>
 
@@ -9,7 +8,7 @@
 
 #include "io/binary.hpp"
 #include "io/errors.hpp"
-#include "io/mat.hpp"
+#include "io/formats.hpp"
 #include "io/text.hpp"
 
 namespace dfgm::io {
@@ -92,13 +91,13 @@ std::string storage_defect(const Handle& dataset) {
   return fmt::format("claims {} numbers, but the file holds {} bytes of them", count, held);
 }
 
-template <class Number>
-std::vector<Number> dataset_values(const Handle& dataset, hid_t type) {
+Vector dataset_values(const Handle& dataset) {
   const std::size_t count = entry_count(dataset_shape(dataset));
   if (const std::string defect = storage_defect(dataset); !defect.empty()) fail("{}", defect);
   if (count > max_entries) fail("is past the limit of {} numbers in an array", max_entries);
-  std::vector<Number> values(count);
-  if (count > 0) checked(H5Dread(dataset.id(), type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
+  Vector values(count);
+  if (count > 0)
+    checked(H5Dread(dataset.id(), H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
   return values;
 }
 
@@ -112,7 +111,7 @@ Array dense_array(const Handle& dataset) {
   Array array{.shape = dataset_shape(dataset), .defect = storage_defect(dataset)};
   array.is_boolean = matlab_class(dataset) == "logical";
   array.read = [dataset, rows = array.rows(), cols = array.cols()] {
-    const Vector values = dataset_values<double>(dataset, H5T_NATIVE_DOUBLE);
+    const Vector values = dataset_values(dataset);
     return Matrix::from_strided(values.data(), rows, cols, 1, static_cast<std::ptrdiff_t>(rows));
   };
   return array;
@@ -126,11 +125,10 @@ Array sparse_array(const Handle& group) {
   const auto rows = attribute<std::size_t>(group, "MATLAB_sparse", H5T_NATIVE_UINT64);
   const std::size_t cols = entry_count(dataset_shape(open_member(group, "jc"))) - 1;
   const auto read = [=] {
-    SparseColumns columns{dataset_values<std::size_t>(open_member(group, "jc"), H5T_NATIVE_UINT64)};
+    SparseColumns columns{dataset_values(open_member(group, "jc"))};
     if (has_entries) {
-      columns.row_indices =
-          dataset_values<std::size_t>(open_member(group, "ir"), H5T_NATIVE_UINT64);
-      columns.values = dataset_values<double>(open_member(group, "data"), H5T_NATIVE_DOUBLE);
+      columns.row_indices = dataset_values(open_member(group, "ir"));
+      columns.values = dataset_values(open_member(group, "data"));
     }
     return columns.dense(rows, cols);
   };

@@ -14,8 +14,7 @@ namespace dfgm::io {
 namespace {
 
 bool is_zero_array(const Matrix& values) {
-  return std::all_of(values.data(), values.data() + values.rows() * values.cols(),
-                     [](double value) { return value == 0; });
+  return std::ranges::all_of(entries(values), [](double value) { return value == 0; });
 }
 
 /// The names in the file that are one of these, whatever their case and underscores.
@@ -63,8 +62,7 @@ void read_matrices(const Arrays& arrays, Model& model) {
   model.D = read("D", model.C.rows(), model.B.cols());
   model.E = read("E", model.A.rows(), 0);
   model.F = read("F", model.C.rows(), model.E.cols());
-  const Matrix offset = read("offset", model.A.rows(), 1);
-  model.offset.assign(offset.data(), offset.data() + offset.rows() * offset.cols());
+  model.offset = copy_of(entries(read("offset", model.A.rows(), 1)));
 
   const char* stray = lower ? "D" : "d";
   if (model.D.empty() && arrays.has(stray) && arrays.at(stray).rows() == model.C.rows() &&
@@ -110,7 +108,7 @@ void read_delays(const Arrays& arrays, ModelFile& file) {
           "seconds, or as MATLAB's InputDelay with Ts",
           name);
     }
-    file.model.input_delay.assign(delays.data(), delays.data() + delays.rows() * delays.cols());
+    file.model.input_delay = copy_of(entries(delays));
     file.delay_in_samples = is_matlabs && file.says_discrete;
   }
 }

@@ -90,8 +90,7 @@ struct NpyPayload {
 
 template <class Number>
 NpyPayload npy_payload(const std::vector<Number>& values) {
-  return {std::is_integral_v<Number> ? "i8" : "f8",
-          {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Number)}};
+  return {std::is_integral_v<Number> ? "i8" : "f8", std::string(bytes_of(values))};
 }
 
 /// UTF-32, padded with zeros to the longest text.
@@ -103,12 +102,6 @@ NpyPayload npy_payload(const Texts& texts) {
     std::ranges::copy(code_points(texts[i]), &codes[i * width]);
   }
   return {fmt::format("U{}", width), npy_payload(codes).bytes};
-}
-
-std::string python_tuple(const Shape& shape) {
-  std::string tuple = "(";
-  for (const std::size_t extent : shape) tuple += fmt::format("{},", extent);
-  return tuple + ')';
 }
 
 }  // namespace
@@ -152,9 +145,10 @@ Matrix parse_npy(std::string_view bytes) {
 
 std::string format_npy(const OutputArray& array) {
   const auto payload = std::visit([](const auto& list) { return npy_payload(list); }, array.values);
-  const std::string dict = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': {}}}",
-                                       std::endian::native == std::endian::little ? '<' : '>',
-                                       payload.type, python_tuple(array.shape));
+  const std::string dict =
+      fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{})}}",
+                  std::endian::native == std::endian::little ? '<' : '>', payload.type,
+                  fmt::join(array.shape, ","), array.shape.empty() ? "" : ",");
   // Version 1.0, and 118 bytes of dict: the data then start at byte 128.
   return fmt::format("{}{:c}{:c}{:c}{:c}{:<117}\n", npy_magic, 1, 0, 118, 0, dict) + payload.bytes;
 }

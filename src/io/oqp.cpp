@@ -47,9 +47,7 @@ Matrix parse_oqp_table(std::string_view text, std::size_t rows, std::size_t cols
   if (values.size() != entry_count({rows, cols})) {
     fail("holds {} numbers, but should hold {} x {}", values.size(), rows, cols);
   }
-  Matrix table(rows, cols);
-  std::ranges::copy(values, table.data());
-  return table;
+  return matrix_from(values, rows, cols);
 }
 
 Arrays read_oqp(const std::filesystem::path& folder) {

@@ -38,8 +38,4 @@ void write_npz(const std::filesystem::path& path, std::span<const OutputArray> a
 /// Version 5. Integers become doubles, as MATLAB users expect, and texts a cell array.
 void write_mat(const std::filesystem::path& path, std::span<const OutputArray> arrays);
 
-/// The arrays side by side under a header; they must have equally many rows. A matrix x gives the
-/// columns x_0, x_1, ..., and a scalar is repeated on each row.
-std::string format_csv(std::span<const OutputArray> arrays);
-
 }  // namespace dfgm::io

@@ -5,9 +5,8 @@
 #include "io/errors.hpp"
 #include "io/files.hpp"
 #include "io/formats.hpp"
-#include "io/stacking.hpp"
+#include "io/layout.hpp"
 #include "io/text.hpp"
-#include "io/unused_arrays.hpp"
 
 namespace dfgm::io {
 namespace {
@@ -53,11 +52,10 @@ Sequence load_one(const std::filesystem::path& path) {
   if (std::filesystem::is_directory(path, ignored)) return sequence_of(read_oqp(path), Source::oqp);
   check_input_file(path);
   const std::string extension = extension_of(path);
-  if (extension == ".json") return sequence_of(read_arrays(path), Source::json);
-  if (extension == ".npz" || extension == ".mat") {
+  if (extension == ".json" || extension == ".npz" || extension == ".mat") {
     const Arrays arrays = read_arrays(path);
     if (extension == ".mat") check_exported_whole(path, arrays);
-    return sequence_of(arrays, Source::other);
+    return sequence_of(arrays, extension == ".json" ? Source::json : Source::other);
   }
   if (is_qps(path)) return sequence_of(parse_qps(read_text(path)), Source::other);
   if (extension == ".gz" && is_qps(path.stem())) {

@@ -1,4 +1,4 @@
-#include "io/stacking.hpp"
+#include "io/layout.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -147,9 +147,7 @@ class Stacker {
   }
 
   [[nodiscard]] Vector finite_vector(std::string_view name) const {
-    if (!given(name)) return {};
-    const Matrix values = finite_values(arrays_, name);
-    return {values.data(), values.data() + values.rows() * values.cols()};
+    return given(name) ? copy_of(entries(finite_values(arrays_, name))) : Vector();
   }
 
   /// Empty if all are zero, so that files with and without zero weights match.
@@ -197,7 +195,7 @@ class Stacker {
     }
     const bool is_equality = names.lower == names.upper;
     const bool nan_is_absent = given(names.pairs) || (layout_.null_is_infinite && !is_equality);
-    for (double& bound : std::span(values.data(), values.rows() * values.cols())) {
+    for (double& bound : entries(values)) {
       if (std::abs(bound) >= infinite_bound) bound = std::copysign(no_bound, bound);
       if (std::isnan(bound) && nan_is_absent) bound = absent;
     }

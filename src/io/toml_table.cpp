@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 #include <span>
+#include "qp/entries.hpp"
 
 #include "io/errors.hpp"
 #include "io/files.hpp"
@@ -40,14 +41,6 @@ std::span<const TomlNode> entries_of(const TomlNode& node) {
   return {&node, 1};
 }
 
-std::string listed(const std::vector<std::string_view>& words, std::string_view quote) {
-  std::string list;
-  for (const std::string_view word : words) {
-    list += fmt::format("{0}{1}{2}{1}", list.empty() ? "" : ", ", quote, word);
-  }
-  return list;
-}
-
 std::string key_hint(std::string_view key, const std::vector<std::string_view>& known) {
   const std::string start = lower_case(key.substr(0, 64));
   const auto distance = [&](std::string_view word) {
@@ -57,7 +50,7 @@ std::string key_hint(std::string_view key, const std::vector<std::string_view>& 
   if (nearest != known.end() && 3 * distance(*nearest) <= start.size() + 1) {
     return fmt::format("did you mean {}?", *nearest);
   }
-  return "the keys here are " + listed(known, "");
+  return fmt::format("the keys here are {}", fmt::join(known, ", "));
 }
 
 /// Follows the first part of `path`, which is "name", ".name" or "[index]", and removes it.
@@ -145,15 +138,12 @@ bool TomlTable::flag(std::string_view key, bool fallback) const {
 
 std::string TomlTable::text(std::string_view key) const { return text_in(key, at(key)); }
 
-std::string TomlTable::text(std::string_view key, std::string_view fallback) const {
-  return has(key) ? text(key) : std::string(fallback);
-}
-
 std::size_t TomlTable::choice(std::string_view key,
                               const std::vector<std::string_view>& choices) const {
   if (!has(key)) return 0;
   const auto found = std::ranges::find(choices, at(key).text);
-  if (found == choices.end()) refuse_value(key, at(key), "one of " + listed(choices, "\""));
+  if (found == choices.end())
+    refuse_value(key, at(key), fmt::format("one of \"{}\"", fmt::join(choices, "\", \"")));
   return static_cast<std::size_t>(found - choices.begin());
 }
 
@@ -188,9 +178,7 @@ Matrix TomlTable::matrix(std::string_view key) const {
     }
     for (const TomlNode& entry : entries_of(rows[i])) values.push_back(number_in(key, entry));
   }
-  if (values.empty()) return {};
-  return Matrix::from_strided(values.data(), rows.size(), cols, static_cast<std::ptrdiff_t>(cols),
-                              1);
+  return values.empty() ? Matrix() : matrix_from(values, rows.size(), cols);
 }
 
 TomlTable TomlTable::table(std::string_view key) const {

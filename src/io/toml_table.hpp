@@ -42,7 +42,6 @@ class TomlTable {
   [[nodiscard]] std::size_t count(std::string_view key, std::size_t fallback) const;
   [[nodiscard]] bool flag(std::string_view key, bool fallback) const;
   [[nodiscard]] std::string text(std::string_view key) const;
-  [[nodiscard]] std::string text(std::string_view key, std::string_view fallback) const;
   /// The index of the text among `choices`; 0 if the key is missing.
   [[nodiscard]] std::size_t choice(std::string_view key,
                                    const std::vector<std::string_view>& choices) const;

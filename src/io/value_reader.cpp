@@ -13,10 +13,6 @@ namespace {
 
 constexpr std::size_t max_table_bytes = std::size_t{1} << 28;
 
-Matrix reshaped(const Matrix& values, std::size_t rows, std::size_t cols) {
-  return Matrix::from_strided(values.data(), rows, cols, static_cast<std::ptrdiff_t>(cols), 1);
-}
-
 bool holds_arrays(const std::filesystem::path& path) {
   const std::string extension = extension_of(path);
   return extension == ".mat" || extension == ".npz" || extension == ".json";
@@ -46,7 +42,7 @@ std::string array_for(const Arrays& arrays, std::string_view key, std::string_vi
 Matrix oriented(Matrix flat, std::size_t rows, std::size_t cols) {
   const std::size_t length = flat.cols();
   const bool is_column = cols == 1 || (cols == 0 && rows == length);
-  return is_column && flat.rows() == 1 ? reshaped(flat, length, 1) : std::move(flat);
+  return is_column && flat.rows() == 1 ? matrix_from(entries(flat), length, 1) : std::move(flat);
 }
 
 ValueReader::ValueReader(const std::filesystem::path& controller_file)
@@ -68,12 +64,12 @@ Vector ValueReader::vector(const TomlTable& table, std::string_view key, const C
     table.refuse(key,
                  fmt::format("is {} x {}, but must be one list", values.rows(), values.cols()));
   }
-  return {values.data(), values.data() + values.rows() * values.cols()};
+  return copy_of(entries(values));
 }
 
 Matrix ValueReader::weight(const TomlTable& table, std::string_view key, const Columns& signals) {
   const Matrix values = rows(table, key, signals);
-  return values.cols() == 1 ? reshaped(values, 1, values.rows()) : values;
+  return values.cols() == 1 ? matrix_from(entries(values), 1, values.rows()) : values;
 }
 
 Matrix ValueReader::rows(const TomlTable& table, std::string_view key, const Columns& signals) {
@@ -132,8 +128,9 @@ ValueReader::Given ValueReader::read_file(std::string_view name, std::string_vie
 Matrix ValueReader::in_rows(Given given, std::size_t signals) {
   const Matrix& values = given.values;
   if (given.depth == 0 && signals > 0) return Matrix::from_strided(values.data(), 1, signals, 0, 0);
-  if (signals == 1 && values.rows() == 1) return reshaped(values, values.cols(), 1);
-  if (values.cols() == 1 && values.rows() == signals) return reshaped(values, 1, signals);
+  if (signals == 1 && values.rows() == 1) return matrix_from(entries(values), values.cols(), 1);
+  if (values.cols() == 1 && values.rows() == signals)
+    return matrix_from(entries(values), 1, signals);
   return std::move(given.values);
 }
 

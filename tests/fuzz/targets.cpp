@@ -6,8 +6,8 @@
 #include "dfgm/error.hpp"
 #include "io/csv_columns.hpp"
 #include "io/formats.hpp"
+#include "io/layout.hpp"
 #include "io/npy.hpp"
-#include "io/stacking.hpp"
 #include "io/text.hpp"
 
 namespace dfgm::fuzz {

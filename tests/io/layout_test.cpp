@@ -6,8 +6,8 @@
 
 #include "dfgm/solver.hpp"
 #include "io/helpers.hpp"
+#include "io/layout.hpp"
 #include "io/output.hpp"
-#include "io/stacking.hpp"
 
 namespace dfgm::testing {
 namespace {

@@ -84,7 +84,10 @@ TEST(Results, AsCsvKeepEveryDigit) {
 TEST(Csv, KeepsTextAsText) {
   const std::vector<io::OutputArray> table{
       {"=name", {5}, io::Texts{"=1+1", "-x", "1-2", "a,\"b\"", "two\nlines"}}};
-  EXPECT_EQ(io::format_csv(table), "'=name\n'=1+1\n'-x\n'1-2\n\"a,\"\"b\"\"\"\n\"two\nlines\"\n");
+  const TemporaryFolder folder;
+  io::write_arrays(folder.path() / "a.csv", table);
+  EXPECT_EQ(read_file(folder.path() / "a.csv"),
+            "'=name\n'=1+1\n'-x\n'1-2\n\"a,\"\"b\"\"\"\n\"two\nlines\"\n");
 }
 
 TEST(Output, RefusesArraysThatDoNotFit) {

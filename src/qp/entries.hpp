@@ -1,0 +1,19 @@
+// A matrix as the list of its entries, row by row.
+#pragma once
+
+#include <span>
+
+#include "dfgm/matrix.hpp"
+
+namespace dfgm {
+
+inline std::span<double> entries(Matrix& A) { return {A.data(), A.rows() * A.cols()}; }
+inline std::span<const double> entries(const Matrix& A) { return {A.data(), A.rows() * A.cols()}; }
+
+inline Vector copy_of(std::span<const double> values) { return {values.begin(), values.end()}; }
+
+inline Matrix matrix_from(std::span<const double> values, std::size_t rows, std::size_t cols) {
+  return Matrix::from_strided(values.data(), rows, cols, static_cast<std::ptrdiff_t>(cols), 1);
+}
+
+}  // namespace dfgm
