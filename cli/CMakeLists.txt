@@ -4,14 +4,14 @@ find_package(Threads REQUIRED)
 
 dfgm_executable(dfgm_cli
   main.cpp arguments.cpp flags.cpp
-  json_output.cpp problem_files.cpp progress.cpp text.cpp timing.cpp
-  solve.cpp solve_batch.cpp solve_summary.cpp
-  simulate.cpp simulate_outputs.cpp simulate_summary.cpp
+  json_output.cpp problem_files.cpp progress.cpp text.cpp
+  solve.cpp solve_summary.cpp
+  simulate.cpp simulate_summary.cpp
   iter.cpp iter_cross_section.cpp iter_files.cpp iter_report.cpp iter_summary.cpp
-  paper.cpp paper_samples.cpp paper_tables.cpp
-  review.cpp campaign.cpp campaign_summary.cpp tune.cpp learn.cpp codegen.cpp
+  paper.cpp paper_tables.cpp
+  tools.cpp campaign.cpp codegen.cpp
   devices.cpp
-  bench.cpp bench_sampling.cpp bench_table.cpp)
+  bench.cpp bench_table.cpp)
 set_target_properties(dfgm_cli PROPERTIES OUTPUT_NAME dfgm)
 # Nothing here is hot, and CLI11 is slow to optimise.
 target_compile_options(dfgm_cli PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -1,21 +1,17 @@
 // The list of commands, and the flags of those that solve and simulate.
-#include "arguments.hpp"
-
-#include <fmt/core.h>
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
-#include <memory>
+#include "io/controller_file.hpp"
+#include "simulate_summary.hpp"
 
 #include "bench.hpp"
-#include "commands.hpp"
 #include "devices.hpp"
-#include "dfgm/error.hpp"
 #include "flags.hpp"
+#include "io/errors.hpp"
 #include "iter.hpp"
-#include "simulate.hpp"
 #include "solve.hpp"
 #include "text.hpp"
 
@@ -53,9 +49,9 @@ void add_batch_flags(CLI::App& command, SolveOptions& options) {
               }
               return !devices.empty();
             });
-  add_output(command, "--warm-start", "FILE",
-             "Start a batch from the y of a .npz, .mat or .json file, such as -o writes",
-             options.warm_start);
+  add_path(command, "--warm-start", "FILE",
+           "Start a batch from the y of a .npz, .mat or .json file, such as -o writes",
+           options.warm_start);
   for (const char* flag : {"--threads", "--devices", "--warm-start"}) {
     command.get_option(flag)->needs(batch);
   }
@@ -65,35 +61,17 @@ void add_batch_flags(CLI::App& command, SolveOptions& options) {
 }
 
 void add_solve(CLI::App& app, ExitCode& code) {
-  auto options = std::make_shared<SolveOptions>();
-  CLI::App& command = *app.add_subcommand("solve", "Solve a quadratic program, or a sequence");
-  add_problem_files(command, options->files);
-  add_solver_flags(command, options->settings);
-  add_batch_flags(command, *options);
-  add_output(command, "-o", "OUT", "Write the results to a .npz, .mat or .csv file",
-             options->output);
-  add_json(command, options->json);
-  command.callback([options, &code] { code = run_solve(*options); });
-}
-
-void add_simulate(CLI::App& app, ExitCode& code) {
-  auto options = std::make_shared<SimulateOptions>();
-  CLI::App& command = *app.add_subcommand("simulate", "Run a controller file in closed loop");
-  add_file(command, "CONTROLLER", "A TOML controller file with a [simulation] table",
-           options->file);
-  add_solver_flags(command, options->settings);
-  add_output(command, "-o", "OUT", "Write the signals to a .csv, .npz or .mat file",
-             options->output);
-  add_output(command, "--report", "OUT.html", "Write a report with charts", options->report);
-  add_output(command, "--export-qp", "FILE",
-             "Write each step's QP to a .npz or .mat file for 'dfgm solve'", options->problems);
-  add_json(command, options->json);
-  command.callback([options, &code] { code = run_simulate(*options); });
+  const auto [command, options] =
+      add_command(app, code, "solve", "Solve a quadratic program, or a sequence", run_solve);
+  add_problem_files(command, options.files);
+  add_solver_flags(command, options.settings);
+  add_batch_flags(command, options);
+  add_output(command, options, {"-o", &options.output, io::check_arrays_path}, "OUT",
+             "Write the results to a .npz, .mat or .csv file");
 }
 
 void add_iter_plant(CLI::App& command, tokamak::Options& study) {
-  const auto add_input = [&command](const char* flag, const char* help,
-                                    std::filesystem::path& path) {
+  const auto add_input = [&command](const char* flag, const char* help, Path& path) {
     add_value(command, flag, "FILE", help, "a file name", [&path](const std::string& text) {
       path = text;
       return !text.empty();
@@ -108,44 +86,38 @@ void add_iter_plant(CLI::App& command, tokamak::Options& study) {
 }
 
 void add_iter_outputs(CLI::App& command, IterOptions& options) {
-  add_output(command, "-o", "OUT", "Write the signals to a .csv, .npz or .mat file",
-             options.output);
-  add_output(command, "--report", "OUT.html", "Write a report with charts", options.report);
-  add_output(command, "--export-qp", "FILE",
-             "Write each step's QP to a .npz or .mat file for 'dfgm solve'", options.problems);
-  add_output(command, "--export-controller", "FILE.toml",
-             "Write the scenario as a controller file for 'dfgm simulate'", options.controller);
-  add_output(command, "--export-plant", "FILE",
-             "Write the scenario's open-loop plant to a .npz or .mat file for --plant",
-             options.plant);
-  add_json(command, options.json);
+  add_trace_outputs(command, options, options.problems);
+  add_output(command, options,
+             {"--export-controller", &options.controller, io::check_controller_path}, "FILE.toml",
+             "Write the scenario as a controller file for 'dfgm simulate'");
+  add_output(command, options, {"--export-plant", &options.plant, tokamak::check_plant_path},
+             "FILE", "Write the scenario's open-loop plant to a .npz or .mat file for --plant");
+  add_report(command, options);
 }
 
 void add_iter(CLI::App& app, ExitCode& code) {
-  auto options = std::make_shared<IterOptions>();
-  CLI::App& command = *app.add_subcommand("iter", "Control the current and shape of ITER's plasma");
+  const auto [command, options] =
+      add_command(app, code, "iter", "Control the current and shape of ITER's plasma", run_iter);
   command
       .add_option_function<std::string>(
-          "SCENARIO", [options](const std::string& name) { options->scenario = name; },
+          "SCENARIO", [&scenario = options.scenario](const std::string& name) { scenario = name; },
           "A disturbance at an equilibrium (default: all). For ITER:\n"
           "disruption-t75, elm-t75, transition-t75, vde-t75,\n"
           "disruption-t168, elm-t168, transition-t168, vde-t168,\n"
           "disruption-t580, elm-t580, transition-t580, vde-t580")
       ->type_name("");
-  add_solver_flags(command, options->settings);
-  add_iter_plant(command, options->study);
-  add_iter_outputs(command, *options);
-  command.add_flag("--paper", options->paper,
+  add_solver_flags(command, options.settings);
+  add_iter_plant(command, options.study);
+  add_iter_outputs(command, options);
+  command.add_flag("--paper", options.paper,
                    "Repeat the paper's study of accuracy and time on this machine");
-  command.callback([options, &command, &code] {
+  command.parse_complete_callback([&paper = options.paper, &given = command] {
     for (const char* flag :
          {"--iterations", "--max-steps", "--tolerance", "--cold", "--precision", "--backend",
           "--kernel", "--resident", "-o", "--export-qp", "--export-controller", "--export-plant"}) {
-      if (!options->paper || command.count(flag) == 0) continue;
-      throw Error(fmt::format(
-          "--paper takes no {}: it chooses the solvers, and writes only --report", flag));
+      if (!paper || given.count(flag) == 0) continue;
+      io::fail("--paper takes no {}: it chooses the solvers, and writes only --report", flag);
     }
-    code = run_iter(*options);
   });
 }
 
@@ -155,18 +127,16 @@ void add_devices(CLI::App& app) {
 }
 
 void add_bench(CLI::App& app, ExitCode& code) {
-  auto options = std::make_shared<BenchOptions>();
-  Settings& settings = options->settings;
-  CLI::App& command = *app.add_subcommand("bench", "Time the back ends side by side on a problem");
-  add_problem_files(command, options->files);
+  const auto [command, options] =
+      add_command(app, code, "bench", "Time the back ends side by side on a problem", run_bench);
+  Settings& settings = options.settings;
+  add_problem_files(command, options.files);
   add_whole_number(command, "--iterations", "K",
                    fmt::format("Iterations a sample (default: {})", *settings.iterations),
                    settings.iterations);
-  add_precision(command, settings);
+  add_solver_flags(command, settings, {"precision"});
   add_whole_number(command, "--device", "INDEX", "A device from 'dfgm devices' (default: each)",
                    settings.device);
-  add_json(command, options->json);
-  command.callback([options, &code] { code = run_bench(*options); });
 }
 
 /// CLI11 would say only that a command is required.
@@ -176,7 +146,7 @@ void require_command(CLI::App& app, std::string_view first) {
   if (std::ranges::count(names, first) > 0) return;
   if (first.starts_with('-') && app.get_option_no_throw(std::string(first)) != nullptr) return;
   const auto fault = first.empty() ? "no command" : fmt::format("'{}' is not a command", first);
-  throw Error(fmt::format("{}: choose one of {}, or --help", fault, join(names, ", ")));
+  io::fail("{}: choose one of {}, or --help", fault, join(names, ", "));
 }
 
 }  // namespace
@@ -207,7 +177,7 @@ ExitCode run_command_line(int argc, const char* const* argv) {
   } catch (const CLI::CallForVersion& version) {
     print_line(version.what());
   } catch (const CLI::ParseError& error) {
-    throw Error(fmt::format("{} (see --help)", error.what()));
+    io::fail("{} (see --help)", error.what());
   }
   return code;
 }

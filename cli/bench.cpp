@@ -1,22 +1,45 @@
 #include "bench.hpp"
-
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <map>
 #include <memory>
-
-#include "dfgm/devices.hpp"
+#include "devices.hpp"
+#include "io/errors.hpp"
 #include "json_output.hpp"
 #include "progress.hpp"
 #include "qp/plan.hpp"
+#include "sim/closed_loop.hpp"
 #include "solver/engine.hpp"
 #include "text.hpp"
 
 namespace dfgm::cli {
 namespace {
+
+constexpr double flops_a_row = 4e9;  // about a second of the reference back end
+constexpr double most_solves = 1000;
+constexpr std::size_t wanted_solves = 100;  // enough for a p99
+
+/// Two products with an m × n matrix, and an allowance for what does not shrink with the problem.
+double iteration_flops(const Problem& problem) {
+  return 4 * static_cast<double>(problem.P.rows() * problem.A.rows()) + 1000;
+}
+
+Sampling choose_sampling(const io::Sequence& sequence, int iterations) {
+  const double flops = iteration_flops(sequence.problem);
+  const auto affordable = static_cast<std::size_t>(
+      std::clamp(flops_a_row / (flops * std::max(iterations, 1)), 1.0, most_solves));
+  const std::size_t total = sequence.q.rows();
+  const std::size_t count = std::min(total, affordable);
+
+  Sampling sampling;
+  for (std::size_t i = 0; i < count; ++i) {
+    sampling.samples.push_back((2 * i + 1) * total / (2 * count));  // the middle of each stretch
+  }
+  sampling.repeats = std::min(affordable / count, (wanted_solves + count - 1) / count);
+  sampling.warm_up = affordable > 1;
+  return sampling;
+}
 
 /// x by the index of its sample.
 using Solutions = std::map<std::size_t, Vector>;
@@ -73,7 +96,7 @@ class Bench {
     std::vector<double> times_us;
     for (std::size_t pass = 0; pass < sampling_.repeats; ++pass) {
       for (const std::size_t sample : sampling_.samples) {
-        const Stopwatch stopwatch;
+        const sim::Stopwatch stopwatch;
         const Result& result = solve(engine, sample);
         const double time_us = stopwatch.microseconds();
         times_us.push_back(time_us);
@@ -82,7 +105,7 @@ class Bench {
         progress.advance();
       }
     }
-    row.times = time_statistics(std::move(times_us));
+    row.times = report::spread_of(times_us);
     row.error = relative_error(found, optima_);
   }
 
@@ -130,12 +153,8 @@ class Bench {
 
 /// The reference back end comes first.
 std::vector<BenchRow> list_rows(const Settings& common) {
-  const std::vector<Device> found = devices();
+  const std::vector<Device> found = devices_including(common.device);
   const auto count = static_cast<int>(found.size());
-  if (common.device && *common.device >= count) {
-    throw Error(fmt::format("--device is {}, but 'dfgm devices' lists {}", *common.device,
-                            counted(found.size(), "device")));
-  }
   std::vector<BenchRow> rows;
   const auto add = [&](Backend backend, const std::string& hardware, std::optional<int> device = {},
                        Kernel kernel = Kernel::automatic) {
@@ -180,7 +199,7 @@ ExitCode run_bench(const BenchOptions& options) {
   run.compared = bench.known_optima();
   for (BenchRow& row : run.rows) {
     fill_row(bench, row);
-    if (!row.skipped) row.speedup = run.rows.front().times.mean_us / row.times.mean_us;
+    if (!row.skipped) row.speedup = run.rows.front().times.mean / row.times.mean;
   }
 
   if (options.json) {

@@ -5,20 +5,26 @@
 #include <optional>
 #include <string>
 #include <vector>
-
-#include "bench_sampling.hpp"
+#include "dfgm/io.hpp"
 #include "dfgm/settings.hpp"
-#include "exit_code.hpp"
+#include "flags.hpp"
 #include "problem_files.hpp"
-#include "timing.hpp"
+#include "text.hpp"
 
 namespace dfgm::cli {
 
-struct BenchOptions {
+/// How the work is bounded. The choice follows from the sizes, not from a clock, so every machine
+/// times the same samples.
+struct Sampling {
+  std::vector<std::size_t> samples{};  ///< evenly spread over the sequence
+  std::size_t repeats = 1;             ///< passes over them
+  bool warm_up = false;                ///< one untimed solve comes first
+};
+
+struct BenchOptions : CommonFlags {
   Files files{};
   /// Cold and with no shortcut, so that every sample costs the whole budget.
   Settings settings{.iterations = 1000, .warm_start = false, .shortcut = false};
-  bool json = false;
 };
 
 /// A sample's mean times on a device, from profiling events, and the rates that they imply.
@@ -37,7 +43,7 @@ struct BenchRow {
   Settings settings{};
   std::string hardware{};
   std::optional<std::string> skipped{};  ///< why it cannot run; then what follows means nothing
-  TimeStatistics times{};                ///< host to host, with profiling off
+  report::Spread times{};                ///< host to host, with profiling off
   double speedup = 0;                    ///< of the mean, over the reference back end
   /// max ‖x − x*‖∞ / max ‖x*‖∞ over the samples whose optimum x* is known; NaN if there is none.
   double error = 0;

@@ -39,12 +39,11 @@ void print_times(const BenchRun& run) {
   Table table{{"host to host", "mean", "p99", "worst", "speed-up", "error"}};
   for (const BenchRow& row : run.rows) {
     if (row.skipped) continue;
-    table.push_back({row_name(row.settings), format_time(row.times.mean_us),
-                     format_time(row.times.p99_us), format_time(row.times.worst_us),
+    table.push_back({row_name(row.settings), format_time(row.times.mean),
+                     format_time(row.times.p99), format_time(row.times.most),
                      fmt::format("{:.2f}", row.speedup),
                      std::isnan(row.error) ? "-" : fmt::format("{:.1e}", row.error)});
   }
-  print_line();
   print_table(table);
 }
 
@@ -62,7 +61,6 @@ void print_splits(const BenchRun& run) {
                      format_time(split.download_us), rate(split.download_gb_per_s)});
   }
   if (table.size() == 1) return;
-  print_line();
   print_table(table);
 }
 

@@ -3,23 +3,17 @@
 
 #include <fmt/core.h>
 
-#include <memory>
-
-#include "commands.hpp"
 #include "dfgm/error.hpp"
-#include "json.hpp"
+#include "flags.hpp"
 #include "progress.hpp"
 #include "text.hpp"
 
 namespace dfgm::cli {
 namespace {
 
-struct CodegenFlags {
-  std::vector<std::filesystem::path> files{};
-  std::optional<std::filesystem::path> folder{};
+struct CodegenFlags : CommonFlags {
+  Files files{};
   codegen::Options options{};
-  bool cold = false;
-  bool json = false;
 };
 
 /// "12,345"
@@ -40,17 +34,17 @@ std::string codegen_shell_word(const std::string& path) {
 
 void print_codegen_json(const codegen::Code& code, const std::vector<std::string>& paths) {
   const codegen::Footprint& footprint = code.footprint;
-  print_object({{"prefix", code.prefix},
-                {"files", paths},
-                {"variables", code.variables},
-                {"rows", code.rows},
-                {"ram_bytes", footprint.ram},
-                {"data_bytes", footprint.data},
-                {"code_bytes", footprint.code},
-                {"operations", footprint.operations},
-                {"float64_operations", footprint.float64_operations},
-                {"samples", code.samples},
-                {"notes", code.notes}});
+  print_json({{"prefix", code.prefix},
+              {"files", paths},
+              {"variables", code.variables},
+              {"rows", code.rows},
+              {"ram_bytes", footprint.ram},
+              {"data_bytes", footprint.data},
+              {"code_bytes", footprint.code},
+              {"operations", footprint.operations},
+              {"float64_operations", footprint.float64_operations},
+              {"samples", code.samples},
+              {"notes", code.notes}});
 }
 
 void print_codegen_summary(const codegen::Code& code, const std::vector<std::string>& paths) {
@@ -74,10 +68,8 @@ void print_codegen_summary(const codegen::Code& code, const std::vector<std::str
                           codegen_shell_word(paths[1]), codegen_shell_word(paths[2])));
 }
 
-void run_codegen(CodegenFlags flags) {
-  Settings& settings = flags.options.settings;
-  settings.warm_start = !flags.cold;
-  const std::filesystem::path folder = flags.folder.value_or("");
+ExitCode run_codegen(const CodegenFlags& flags) {
+  const Path folder = flags.output.value_or("");
   const codegen::Code code = [&] {
     const ProgressLine progress("generating");
     return codegen::generate_files(flags.files, folder, flags.options);
@@ -86,43 +78,24 @@ void run_codegen(CodegenFlags flags) {
   paths.reserve(code.files.size());
   for (const codegen::File& file : code.files) paths.push_back((folder / file.name).string());
   flags.json ? print_codegen_json(code, paths) : print_codegen_summary(code, paths);
+  return ExitCode::success;
 }
 
 }  // namespace
 
 void add_codegen(CLI::App& app, ExitCode& code) {
-  const auto flags = std::make_shared<CodegenFlags>();
-  CLI::App& command =
-      add_command(app, "codegen", "Write a controller or a solver as plain C99", [flags, &code] {
-        run_codegen(*flags);
-        code = ExitCode::success;
-      });
-  Settings& settings = flags->options.settings;
+  const auto [command, flags] =
+      add_command(app, code, "codegen", "Write a controller or a solver as plain C99", run_codegen);
   add_files(command, "FILE", "A controller file (.toml), or problem files as for solve",
-            flags->files);
-  add_output(command, "-o", "FOLDER", "Where the files go (default: here)", flags->folder);
+            flags.files);
+  add_path(command, "-o", "FOLDER", "Where the files go (default: here)", flags.output);
   add_value(command, "--prefix", "NAME", "Of the files and of C's names (default: the file's stem)",
-            "a name", [&prefix = flags->options.prefix](const std::string& text) {
+            "a name", [&prefix = flags.options.prefix](const std::string& text) {
               prefix = text;
               return !text.empty();
             });
-  add_choice(command, "--precision", "Number type of the data and the solver", {"f32", "f64"},
-             "f64", [&settings](std::size_t index) {
-               settings.precision = index == 0 ? Precision::f32 : Precision::f64;
-             });
-  add_whole_number(command, "--iterations", "K",
-                   "A fixed budget of K iterations (default: the exact finish)",
-                   settings.iterations);
-  add_whole_number(command, "--max-steps", "N",
-                   "A cap on the active-set steps of the finish (default: 1000 + 20(n + m))",
-                   settings.max_steps);
-  add_positive_number(
-      command, "--tolerance", "E",
-      "Relative tolerance (default: 1e-8 in f64, 1e-5 in f32); ends a fixed budget early",
-      settings.tolerance);
-  add_switch(command, "--cold", "Start each sample from zero, not from the one before",
-             flags->cold);
-  add_json(command, flags->json);
+  add_solver_flags(command, flags.options.settings,
+                   {"precision", "iterations", "max_steps", "tolerance", "warm_start"});
 }
 
 }  // namespace dfgm::cli

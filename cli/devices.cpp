@@ -4,7 +4,7 @@
 
 #include "device/cuda/cuda.hpp"
 #include "device/opencl/opencl.hpp"
-#include "dfgm/devices.hpp"
+#include "io/errors.hpp"
 #include "text.hpp"
 
 namespace dfgm::cli {
@@ -48,6 +48,15 @@ std::string describe_backend(const Settings& chosen) {
   return fmt::format("{}, {} kernel, {}on device {} ({})", name, to_string(chosen.kernel),
                      chosen.resident ? "resident " : "", *chosen.device,
                      devices().at(*chosen.device).name);
+}
+
+std::vector<Device> devices_including(std::optional<int> index) {
+  std::vector<Device> found = devices();
+  if (index && *index >= std::ssize(found)) {
+    io::fail("--device is {}, but 'dfgm devices' lists {}", *index,
+             counted(found.size(), "device"));
+  }
+  return found;
 }
 
 }  // namespace dfgm::cli

@@ -1,41 +1,55 @@
 #include "flags.hpp"
 
-#include <fmt/core.h>
-
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include "qp/setting_fields.hpp"
+#include "report/page.hpp"
 
-#include "dfgm/error.hpp"
+#include "io/errors.hpp"
 #include "text.hpp"
 
 namespace dfgm::cli {
 namespace {
 
-template <class Enum>
-void add_enum(CLI::App& command, const std::string& flag, const std::string& help,
-              const std::vector<Enum>& choices, Enum& target) {
-  std::vector<std::string> names;
-  names.reserve(choices.size());
-  for (const Enum choice : choices) names.emplace_back(to_string(choice));
-  add_choice(command, flag, help, names, std::string(to_string(target)),
-             [choices, &target](std::size_t index) { target = choices[index]; });
-}
-
 std::string whole_number_rule() {
   return fmt::format("a whole number from 0 to {}", std::numeric_limits<int>::max());
 }
 
-void add_tolerance(CLI::App& command, Settings& settings) {
-  add_value(command, "--tolerance", "E",
-            "Relative tolerance (default: 1e-8 in f64, 1e-5 in f32); ends a fixed budget early",
-            "a number between 0 and 1", [&tolerance = settings.tolerance](const std::string& text) {
-              tolerance = parse_number<double>(text);
-              return tolerance && *tolerance > 0 && *tolerance < 1;
-            });
+/// Neither need exist.
+bool is_same_file(const Path& a, const Path& b) {
+  std::error_code ignored;
+  const auto resolved = [&](const Path& path) {
+    return std::filesystem::weakly_canonical("." / path, ignored);
+  };
+  return std::filesystem::equivalent(a, b, ignored) ||
+         (!resolved(a).empty() && resolved(a) == resolved(b));
+}
+
+template <class Value>
+void add_setting(CLI::App& command, const std::string& flag, const std::string& placeholder,
+                 const std::string& help, Value& target) {
+  if constexpr (std::is_enum_v<Value>) {
+    const auto names = names_of(target);
+    add_choice(command, flag, help, {names.begin(), names.end()}, std::string(to_string(target)),
+               [&target](std::size_t index) { target = static_cast<Value>(index); });
+  } else if constexpr (std::is_same_v<Value, std::optional<int>>) {
+    add_whole_number(command, flag, placeholder, help, target);
+  } else if constexpr (std::is_same_v<Value, std::optional<double>>) {
+    add_value(command, flag, placeholder, help, "a number between 0 and 1",
+              [&target](const std::string& text) {
+                target = parse_number<double>(text);
+                return target && *target > 0 && *target < 1;
+              });
+  } else if (flag == "--warm-start") {
+    command.add_flag_callback(
+        "--cold", [&target] { target = false; }, help);
+  } else {
+    command.add_flag(flag, target, help);
+  }
 }
 
 }  // namespace
@@ -49,19 +63,45 @@ std::vector<std::string> parse_list(const std::string& text) {
   return entries;
 }
 
-CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& help,
+void CommonFlags::check_outputs(const Files& inputs) const {
+  for (const Output& each : outputs) {
+    if (!*each.path) continue;
+    const Path& path = **each.path;
+    for (const Path& input : inputs) {
+      if (!is_same_file(path, input)) continue;
+      io::fail("{} {} would overwrite the input {}", each.flag, path.string(), input.string());
+    }
+    for (const Output& other : outputs) {
+      if (&other == &each || !*other.path || !is_same_file(path, **other.path)) continue;
+      io::fail("{} and {} would both write {}", each.flag, other.flag, path.string());
+    }
+  }
+  for (const auto& [flag, path, check] : outputs) {
+    if (*path && check != nullptr) check(**path);
+  }
+}
+
+void CommonFlags::print_written() const {
+  for (const auto& [flag, path, check] : outputs) {
+    if (*path && check != nullptr) print_field("written", (*path)->string());
+  }
+}
+
+CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& help, bool& json,
                       std::function<void()> run) {
-  return *app.add_subcommand(name, help)->callback(std::move(run));
+  CLI::App& command = *app.add_subcommand(name, help)->callback(std::move(run));
+  command.add_flag("--json", json, "Print one JSON object and nothing else");
+  return command;
 }
 
 void add_file(CLI::App& command, const std::string& placeholder, const std::string& help,
-              std::filesystem::path& target) {
+              Path& target) {
   const auto store = [&target](const std::string& name) { target = name; };
   command.add_option_function<std::string>(placeholder, store, help)->type_name("")->required();
 }
 
 void add_files(CLI::App& command, const std::string& placeholder, const std::string& help,
-               std::vector<std::filesystem::path>& target) {
+               Files& target) {
   const auto store = [&target](const std::vector<std::string>& names) {
     target.assign(names.begin(), names.end());
   };
@@ -70,15 +110,11 @@ void add_files(CLI::App& command, const std::string& placeholder, const std::str
       ->required();
 }
 
-void add_switch(CLI::App& command, const std::string& flag, const std::string& help, bool& target) {
-  command.add_flag(flag, target, help);
-}
-
 void add_value(CLI::App& command, const std::string& flag, const std::string& placeholder,
                const std::string& help, const std::string& rule,
                const std::function<bool(const std::string&)>& store) {
   const auto store_or_throw = [=](const std::string& text) {
-    if (!store(text)) throw Error(fmt::format("{} is '{}', but must be {}", flag, text, rule));
+    if (!store(text)) io::fail("{} is '{}', but must be {}", flag, text, rule);
   };
   command.add_option_function<std::string>(flag, store_or_throw, help)->type_name(placeholder);
 }
@@ -112,16 +148,23 @@ void add_choice(CLI::App& command, const std::string& flag, const std::string& h
             });
 }
 
-void add_output(CLI::App& command, const std::string& flag, const std::string& placeholder,
-                const std::string& help, std::optional<std::filesystem::path>& target) {
+void add_path(CLI::App& command, const std::string& flag, const std::string& placeholder,
+              const std::string& help, std::optional<Path>& target) {
   add_value(command, flag, placeholder, help, "a file name", [&target](const std::string& text) {
     target = text;
     return !text.empty();
   });
 }
 
-void add_json(CLI::App& command, bool& json) {
-  add_switch(command, "--json", "Print one JSON object and nothing else", json);
+void add_output(CLI::App& command, CommonFlags& flags, const CommonFlags::Output& output,
+                const std::string& placeholder, const std::string& help) {
+  add_path(command, output.flag, placeholder, help, *output.path);
+  flags.outputs.push_back(output);
+}
+
+void add_report(CLI::App& command, CommonFlags& flags) {
+  add_output(command, flags, {"--report", &flags.report, report::check_page_path}, "OUT.html",
+             "Write a report with charts");
 }
 
 void add_seed(CLI::App& command, std::uint64_t& seed) {
@@ -151,34 +194,14 @@ void add_threads(CLI::App& command, std::size_t& threads) {
             });
 }
 
-void add_precision(CLI::App& command, Settings& settings) {
-  add_enum(command, "--precision", "Number type of the iterations",
-           {Precision::f32, Precision::f64}, settings.precision);
-}
-
-void add_solver_flags(CLI::App& command, Settings& settings) {
-  add_whole_number(command, "--iterations", "K",
-                   "A fixed budget of K iterations (default: solve exactly)", settings.iterations);
-  add_whole_number(command, "--max-steps", "N",
-                   "A cap on the active-set steps of an exact solve (default: 1000 + 20(n + m))",
-                   settings.max_steps);
-  add_tolerance(command, settings);
-  command.add_flag_callback(
-      "--cold", [&settings] { settings.warm_start = false; },
-      "Start each sample from zero, not from the one before");
-  add_precision(command, settings);
-  add_enum(command, "--backend", "Where the iterations run",
-           {Backend::automatic, Backend::reference, Backend::cpu, Backend::opencl, Backend::cuda},
-           settings.backend);
-  add_whole_number(command, "--device", "INDEX",
-                   "A device from 'dfgm devices' (default: the first GPU, else the first device)",
-                   settings.device);
-  add_enum(command, "--kernel", "The kernel on a device",
-           {Kernel::automatic, Kernel::tuned, Kernel::general, Kernel::spread, Kernel::paper_global,
-            Kernel::paper_local},
-           settings.kernel);
-  command.add_flag("--resident", settings.resident,
-                   "Keep the kernel on a CUDA device between samples");
+void add_solver_flags(CLI::App& command, Settings& settings,
+                      const std::vector<std::string_view>& keys) {
+  for_each_field(settings, [&](std::string key, auto& target, const char* placeholder,
+                               const std::string& help) {
+    if (help.empty() || (!keys.empty() && std::ranges::count(keys, key) == 0)) return;
+    std::ranges::replace(key, '_', '-');
+    add_setting(command, "--" + key, placeholder, help, target);
+  });
 }
 
 }  // namespace dfgm::cli

@@ -1,6 +1,7 @@
 #include "iter.hpp"
 
 #include <fmt/core.h>
+#include "io/errors.hpp"
 
 #include <algorithm>
 
@@ -27,12 +28,12 @@ IterRun run_scenarios(const IterOptions& options) {
   const Settings settings = options.paper ? Settings{} : options.settings;
   const sim::Recording recording{.problems = options.paper || options.problems};
   ProgressLine progress("scenarios", chosen.size());
-  design::PlasmaJudge judge(iter.study);
+  design::PlasmaAssessor assessor(iter.study);
   for (const tokamak::Case& scenario : chosen) {
     iter.scenarios.push_back({scenario, iter.study.run(scenario, settings, recording)});
     // The paper's study is one of solvers, for which the loops only supply problems.
     if (!options.paper)
-      iter.scenarios.back().judgement = judge.judge(scenario, iter.scenarios.back().run);
+      iter.scenarios.back().assessment = assessor.assess(scenario, iter.scenarios.back().run);
     progress.advance();
   }
   return iter;
@@ -58,21 +59,25 @@ std::size_t ScenarioRun::failed_steps() const {
 
 const ScenarioRun& IterRun::worst() const {
   return *std::ranges::max_element(scenarios, {},
-                                   [](const ScenarioRun& each) { return each.judgement.verdict; });
+                                   [](const ScenarioRun& each) { return each.assessment.verdict; });
 }
 
-sim::Judgement IterRun::judgement() const {
-  sim::Judgement all = worst().judgement;
+sim::Assessment IterRun::assessment() const {
+  sim::Assessment all = worst().assessment;
   if (scenarios.size() == 1 || (all.verdict == sim::Verdict::ok && !all.held)) return all;
   const auto alike = std::ranges::count(
-      scenarios, all.verdict, [](const ScenarioRun& each) { return each.judgement.verdict; });
+      scenarios, all.verdict, [](const ScenarioRun& each) { return each.assessment.verdict; });
   all.reason = fmt::format("In {} of {} scenarios, such as {}: {}", alike, scenarios.size(),
                            worst().scenario.name, all.reason);
   return all;
 }
 
 ExitCode run_iter(const IterOptions& options) {
-  check_iter_files(options);
+  if ((options.controller || options.plant) && !options.scenario) {
+    io::fail("--export-{} needs a scenario, such as disruption-t580, to choose the plant",
+             options.controller ? "controller" : "plant");
+  }
+  options.check_outputs({options.study.machine, options.study.plant});
   if (options.paper) return run_paper(options);
 
   const IterRun iter = run_scenarios(options);
@@ -82,7 +87,7 @@ ExitCode run_iter(const IterOptions& options) {
   const bool all_succeeded = std::ranges::all_of(iter.scenarios, [&](const ScenarioRun& each) {
     return all_steps_succeeded(each.run.trace, options.settings);
   });
-  return all_succeeded && !iter.judgement().failed() ? ExitCode::success : ExitCode::unsolved;
+  return all_succeeded && !iter.assessment().failed() ? ExitCode::success : ExitCode::unsolved;
 }
 
 }  // namespace dfgm::cli

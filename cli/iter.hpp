@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "dfgm/settings.hpp"
-#include "exit_code.hpp"
+#include "flags.hpp"
 #include "report/page.hpp"
 #include "sim/verdict.hpp"
 #include "text.hpp"
@@ -16,19 +16,18 @@
 
 namespace dfgm::cli {
 
-struct IterOptions {
+struct IterOptions : CommonFlags {
   std::optional<std::string> scenario{};  ///< unset: all
   tokamak::Options study{};
   Settings settings{};
   bool paper = false;
-  bool json = false;
-  std::optional<std::filesystem::path> output{}, report{}, problems{}, controller{}, plant{};
+  std::optional<Path> problems{}, controller{}, plant{};
 };
 
 struct ScenarioRun {
   tokamak::Case scenario;
   tokamak::Run run;
-  sim::Judgement judgement{};
+  sim::Assessment assessment{};
 
   /// Steps that were not solved as asked, or fell back.
   [[nodiscard]] std::size_t failed_steps() const;
@@ -42,7 +41,7 @@ struct IterRun {
   [[nodiscard]] const tokamak::Run& first() const { return scenarios.front().run; }
   /// The first of those with the worst verdict.
   [[nodiscard]] const ScenarioRun& worst() const;
-  [[nodiscard]] sim::Judgement judgement() const;
+  [[nodiscard]] sim::Assessment assessment() const;
 };
 
 ExitCode run_iter(const IterOptions& options);
@@ -50,8 +49,6 @@ ExitCode run_iter(const IterOptions& options);
 /// The steps of one scenario after those of another.
 sim::Trace stacked_trace(const IterRun& iter);
 
-/// Checks every output before the work starts.
-void check_iter_files(const IterOptions& options);
 /// All but the report.
 void save_iter_files(const IterRun& iter);
 

@@ -56,7 +56,7 @@ report::Shape gaps_of(const tokamak::CrossSection& section) {
 report::Shape moved_boundary(const tokamak::CrossSection& section, const ScenarioRun& shown) {
   const Matrix& errors = shown.run.gap_errors;
   if (errors.empty() || errors.cols() != section.gaps.size()) return {};
-  const std::span all(errors.data(), errors.rows() * errors.cols());
+  const auto all = entries(errors);
   const auto peak = std::ranges::max_element(all, {}, [](double error) { return std::abs(error); });
   const std::size_t step = static_cast<std::size_t>(peak - all.begin()) / errors.cols();
   if (!(std::abs(*peak) < length(section.x_point - section.axis)))

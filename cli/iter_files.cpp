@@ -1,14 +1,9 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "dfgm/error.hpp"
 #include "io/controller_file.hpp"
-#include "io/files.hpp"
 #include "io/output.hpp"
-#include "io/trace.hpp"
+#include "io/results.hpp"
 #include "iter.hpp"
-#include "simulate_outputs.hpp"
 
 namespace dfgm::cli {
 namespace {
@@ -26,14 +21,14 @@ void append(Matrix& all, const Matrix& more) {
 }
 
 /// The file of `dfgm simulate`, in which steps and times start anew with each scenario.
-void save_steps(const std::filesystem::path& path, const IterRun& iter) {
+void save_steps(const Path& path, const IterRun& iter) {
   const Model& model = iter.first().blueprint->design.model;
   io::Texts names;
   io::Integers steps;
   Vector times;
   Vector vs_current;
   Matrix gap_errors;
-  for (const auto& [scenario, run, judgement] : iter.scenarios) {
+  for (const auto& [scenario, run, assessment] : iter.scenarios) {
     for (std::size_t k = 0; k < run.trace.steps.size(); ++k) {
       names.push_back(scenario.name);
       steps.push_back(static_cast<std::int64_t>(k));
@@ -51,13 +46,6 @@ void save_steps(const std::filesystem::path& path, const IterRun& iter) {
   arrays.push_back(io::OutputArray::of("gap_error", gap_errors));
   if (!vs_current.empty()) arrays.push_back({"vs_current", {vs_current.size()}, vs_current});
   io::write_arrays(path, arrays);
-}
-
-void check_plant_path(const std::filesystem::path& path) {
-  if (path.extension() != ".npz" && path.extension() != ".mat") {
-    throw Error(io::display_name(path) + ": a plant file must end in .npz or .mat");
-  }
-  io::check_arrays_path(path);
 }
 
 }  // namespace
@@ -78,25 +66,6 @@ sim::Trace stacked_trace(const IterRun& iter) {
   return all;
 }
 
-void check_iter_files(const IterOptions& options) {
-  if ((options.controller || options.plant) && !options.scenario) {
-    throw Error(
-        fmt::format("--export-{} needs a scenario, such as disruption-t580, to choose the plant",
-                    options.controller ? "controller" : "plant"));
-  }
-  check_outputs({{"-o", options.output},
-                 {"--report", options.report},
-                 {"--export-qp", options.problems},
-                 {"--export-controller", options.controller},
-                 {"--export-plant", options.plant}},
-                {options.study.machine, options.study.plant});
-  if (options.output) io::check_arrays_path(*options.output);
-  if (options.report) report::check_page_path(*options.report);
-  if (options.problems) io::check_problems_path(*options.problems);
-  if (options.controller) io::check_controller_path(*options.controller);
-  if (options.plant) check_plant_path(*options.plant);
-}
-
 void save_iter_files(const IterRun& iter) {
   const IterOptions& options = iter.options;
   if (options.output) save_steps(*options.output, iter);
@@ -105,7 +74,7 @@ void save_iter_files(const IterRun& iter) {
   if (options.plant) iter.study.save_plant(iter.scenarios.front().scenario, *options.plant);
   if (options.controller) {  // last, so that its arrays take no name of another output
     const tokamak::Export exported = iter.study.exported(iter.scenarios.front().scenario);
-    io::save_controller_file(*options.controller, exported.design, exported.scenario);
+    io::save_controller_file(*options.controller, {exported.design, exported.scenario});
   }
 }
 

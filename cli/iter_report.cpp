@@ -99,11 +99,11 @@ Html stabilisation(const tokamak::Run& run) {
 Html scenario_details(const IterRun& iter, const ScenarioRun& shown) {
   const report::Run run = general(shown.run);
   std::string remark = fmt::format("{} · {} · limits bind in {} of {} steps", shown.scenario.name,
-                                   to_string(shown.judgement.verdict), shown.run.active_steps,
+                                   to_string(shown.assessment.verdict), shown.run.active_steps,
                                    run.trace.steps.size());
   if (shown.failed_steps() > 0) remark += " · " + counted(shown.failed_steps(), "failed step");
   return report::folded(shown.scenario.title, remark,
-                        report::verdict(run, shown.judgement) + overview(iter, shown) +
+                        report::verdict(run, shown.assessment) + overview(iter, shown) +
                             report::troubled_steps(run) + report::signal_charts(run) +
                             stabilisation(shown.run) + report::subheading("Active limits") +
                             report::active_limits(run) + report::subheading("Solve times") +
@@ -117,9 +117,9 @@ report::Page iter_page(const IterRun& iter) {
   const report::Run whole{*iter.first().blueprint, iter.first().settings, all};
   const ScenarioRun& busiest = *std::ranges::max_element(
       iter.scenarios, {}, [](const ScenarioRun& each) { return each.run.most_active_rows; });
-  const ScenarioRun& shown = iter.worst().judgement.failed() ? iter.worst() : busiest;
+  const ScenarioRun& shown = iter.worst().assessment.failed() ? iter.worst() : busiest;
   Html body =
-      report::verdict(whole, iter.judgement()) + report::headline(whole) +
+      report::verdict(whole, iter.assessment()) + report::headline(whole) +
       report::heading(shown.scenario.title) + overview(iter, shown) + report::heading("Scenarios") +
       report::paragraph(join({scenario_table_key.begin(), scenario_table_key.end()}, " ")) +
       report::table(scenario_table(iter, report::format_duration)) + report::heading("Each signal");

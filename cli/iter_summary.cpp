@@ -4,7 +4,7 @@
 
 #include "iter.hpp"
 #include "simulate_summary.hpp"
-#include "timing.hpp"
+#include "text.hpp"
 
 namespace dfgm::cli {
 
@@ -20,15 +20,14 @@ std::string describe_machine(const IterRun& iter) {
 Table scenario_table(const IterRun& iter, TimeFormat format) {
   Table table{{"scenario", "verdict", "narrowest gap", "peak gap error", "final", "voltage",
                "current", "most rows", "mean time", "worst"}};
-  for (const auto& [scenario, run, judgement] : iter.scenarios) {
-    const TimeStatistics times = time_statistics(run.trace.time_us);
-    table.push_back({scenario.name, std::string(to_string(judgement.verdict)),
+  for (const auto& [scenario, run, assessment] : iter.scenarios) {
+    const report::Spread times = report::spread_of(run.trace.time_us);
+    table.push_back({scenario.name, std::string(to_string(assessment.verdict)),
                      fmt::format("{:.0f} mm", 1e3 * run.narrowest_gap),
                      fmt::format("{:.1f} mm", 1e3 * run.peak_gap_error),
                      fmt::format("{:.1f} mm", 1e3 * run.final_gap_error),
                      std::to_string(run.voltage_steps), std::to_string(run.current_steps),
-                     std::to_string(run.most_active_rows), format(times.mean_us),
-                     format(times.worst_us)});
+                     std::to_string(run.most_active_rows), format(times.mean), format(times.most)});
   }
   if (std::ranges::any_of(iter.scenarios, &ScenarioRun::failed_steps)) {
     auto row = table.begin();
@@ -40,22 +39,17 @@ Table scenario_table(const IterRun& iter, TimeFormat format) {
 }
 
 void print_summary(const IterRun& iter) {
-  const IterOptions& options = iter.options;
   print_field("machine", describe_machine(iter));
   print_field("controller", describe_controller(*iter.first().blueprint));
   print_field("loop", fmt::format("{} of {}{}", counted(iter.scenarios.size(), "scenario"),
                                   counted(iter.first().trace.steps.size(), "step"),
                                   iter.scenarios.size() > 1 ? ", numbered as one sequence" : ""));
   print_closed_loop(*iter.first().blueprint, stacked_trace(iter), iter.first().settings);
-  print_verdict(iter.judgement());
-  print_line();
+  print_verdict(iter.assessment());
   print_table(scenario_table(iter, format_time));
   print_line();
   for (const char* line : scenario_table_key) print_line(line);
-  for (const auto& path :
-       {options.output, options.problems, options.controller, options.plant, options.report}) {
-    if (path) print_field("written", path->string());
-  }
+  iter.options.print_written();
 }
 
 }  // namespace dfgm::cli

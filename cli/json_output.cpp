@@ -1,6 +1,6 @@
 #include "json_output.hpp"
 
-#include "json.hpp"
+#include "text.hpp"
 
 namespace dfgm::cli {
 namespace {
@@ -42,9 +42,9 @@ Json row_json(const BenchRow& row) {
     object["skipped"] = *row.skipped;
     return object;
   }
-  object["mean_us"] = row.times.mean_us;
-  object["p99_us"] = row.times.p99_us;
-  object["worst_us"] = row.times.worst_us;
+  object["mean_us"] = row.times.mean;
+  object["p99_us"] = row.times.p99;
+  object["worst_us"] = row.times.most;
   object["speedup"] = row.speedup;
   object["error"] = row.error;
   object["failed"] = row.failed;
@@ -52,23 +52,15 @@ Json row_json(const BenchRow& row) {
   return object;
 }
 
-Json verdict_json(const sim::Judgement& judgement) {
-  return {{"verdict", to_string(judgement.verdict)}, {"reason", judgement.reason}};
-}
-
-Json matrix_json(const Matrix& matrix) {
-  Json rows = Json::array();
-  for (std::size_t i = 0; i < matrix.rows(); ++i) {
-    rows.push_back(Vector(matrix.row(i).begin(), matrix.row(i).end()));
-  }
-  return rows;
+Json verdict_json(const sim::Assessment& assessment) {
+  return {{"verdict", to_string(assessment.verdict)}, {"reason", assessment.reason}};
 }
 
 /// Each member has an entry a step.
 Json trace_json(const sim::Trace& trace) {
   Json object;
-  object["u"] = matrix_json(trace.u);
-  object["y"] = matrix_json(trace.y);
+  object["u"] = report::rows_json(trace.u);
+  object["y"] = report::rows_json(trace.y);
   for (const Step& step : trace.steps) {
     object["status"].push_back(to_string(step.status));
     object["iterations"].push_back(step.iterations);
@@ -82,10 +74,10 @@ Json trace_json(const sim::Trace& trace) {
 
 Json scenario_json(const ScenarioRun& each) {
   const tokamak::Run& run = each.run;
-  const TimeStatistics times = time_statistics(run.trace.time_us);
+  const report::Spread times = report::spread_of(run.trace.time_us);
   Json object;
   object["name"] = each.scenario.name;
-  object.update(verdict_json(each.judgement));
+  object.update(verdict_json(each.assessment));
   object["narrowest_gap"] = run.narrowest_gap;
   object["peak_gap_error"] = run.peak_gap_error;
   object["final_gap_error"] = run.final_gap_error;
@@ -94,8 +86,8 @@ Json scenario_json(const ScenarioRun& each) {
   object["current_steps"] = run.current_steps;
   object["active_steps"] = run.active_steps;
   object["most_active_rows"] = run.most_active_rows;
-  object["mean_us"] = times.mean_us;
-  object["worst_us"] = times.worst_us;
+  object["mean_us"] = times.mean;
+  object["worst_us"] = times.most;
   object.update(trace_json(run.trace));
   return object;
 }
@@ -131,9 +123,9 @@ Json row_json(const TimeRow& row) {
   if (row.published_mean_us) object["paper"]["mean_us"] = *row.published_mean_us;
   if (row.published_worst_us) object["paper"]["worst_us"] = *row.published_worst_us;
   if (row.contender.skipped) return object;
-  object["mean_us"] = row.times.mean_us;
-  object["p99_us"] = row.times.p99_us;
-  object["worst_us"] = row.times.worst_us;
+  object["mean_us"] = row.times.mean;
+  object["p99_us"] = row.times.p99;
+  object["worst_us"] = row.times.most;
   object["active"] = accuracy_json(row.accuracy);
   return object;
 }
@@ -152,7 +144,7 @@ void print_json(const SolveRun& run) {
   }
   Json& results = object["results"] = Json::array();
   for (const io::TimedResult& sample : run.samples) results.push_back(sample_json(sample));
-  print_object(object);
+  print_json(object);
 }
 
 void print_json(const BenchRun& run) {
@@ -164,25 +156,25 @@ void print_json(const BenchRun& run) {
   object["compared"] = run.compared;
   Json& rows = object["rows"] = Json::array();
   for (const BenchRow& row : run.rows) rows.push_back(row_json(row));
-  print_object(object);
+  print_json(object);
 }
 
 void print_json(const Settings& settings, const sim::Trace& trace,
-                const sim::Judgement& judgement) {
-  Json object = verdict_json(judgement);
+                const sim::Assessment& assessment) {
+  Json object = verdict_json(assessment);
   object.update(trace_json(trace));
   object["backend"] = to_string(settings.backend);
   object["precision"] = to_string(settings.precision);
-  print_object(object);
+  print_json(object);
 }
 
 void print_json(const IterRun& iter) {
-  Json object = verdict_json(iter.judgement());
+  Json object = verdict_json(iter.assessment());
   object["machine"] = iter.study.machine_name();
   object["backend"] = to_string(iter.first().settings.backend);
   object["precision"] = to_string(iter.first().settings.precision);
   for (const ScenarioRun& each : iter.scenarios) object["scenarios"].push_back(scenario_json(each));
-  print_object(object);
+  print_json(object);
 }
 
 void print_json(const PaperRun& paper) {
@@ -200,7 +192,7 @@ void print_json(const PaperRun& paper) {
   object["failed"] = paper.failed;
   for (const AccuracyRow& row : paper.accuracy) object["accuracy"].push_back(row_json(row));
   for (const TimeRow& row : paper.times) object["times"].push_back(row_json(row));
-  print_object(object);
+  print_json(object);
 }
 
 }  // namespace dfgm::cli

@@ -11,7 +11,8 @@ namespace dfgm::cli {
 
 void print_json(const SolveRun& run);
 void print_json(const BenchRun& run);
-void print_json(const Settings& settings, const sim::Trace& trace, const sim::Judgement& judgement);
+void print_json(const Settings& settings, const sim::Trace& trace,
+                const sim::Assessment& assessment);
 void print_json(const IterRun& iter);
 void print_json(const PaperRun& paper);
 

@@ -3,7 +3,7 @@
 #include <new>
 #include <string_view>
 
-#include "arguments.hpp"
+#include "flags.hpp"
 #include "text.hpp"
 
 namespace {

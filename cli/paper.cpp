@@ -1,15 +1,118 @@
 #include "paper.hpp"
-
-#include <fmt/core.h>
-
 #include <algorithm>
-
-#include "dfgm/error.hpp"
-#include "paper_samples.hpp"
+#include <cmath>
+#include <limits>
+#include <memory>
+#include <numeric>
+#include <vector>
+#include "design/review/move_error.hpp"
+#include "devices.hpp"
+#include "io/errors.hpp"
+#include "iter.hpp"
+#include "mpc/limiter.hpp"
 #include "progress.hpp"
+#include "sim/closed_loop.hpp"
+#include "solver/engine.hpp"
 
 namespace dfgm::cli {
 namespace {
+
+/// The recorded samples of the closed loops, with their optima, to be solved again in other ways.
+class PaperSamples {
+ public:
+  /// `iter` must outlive this.
+  explicit PaperSamples(const IterRun& iter);
+
+  struct Replay {
+    Accuracy all{}, active{};  ///< NaN without a sample, or if one failed
+    Vector times_us{};
+    std::size_t failed = 0;
+  };
+  enum class Choice { all, active };
+  Replay replay(solver::Engine& engine, Choice choice) const;
+
+  [[nodiscard]] const std::shared_ptr<const qp::Plan>& plan() const { return plan_; }
+  [[nodiscard]] std::size_t count(Choice choice) const;
+  /// Samples that are left out, because the exact solve verified no optimum.
+  [[nodiscard]] std::size_t unverified() const { return unverified_; }
+
+ private:
+  struct Sample {
+    std::span<const double> theta;
+    Vector optimum;
+    bool active = false;
+  };
+  /// Each equilibrium has its own distances to the limits.
+  struct Group {
+    Vector l, u;
+    std::vector<Sample> samples{};
+  };
+
+  std::shared_ptr<const qp::Plan> plan_;
+  design::MoveError error_of_;
+  std::vector<Group> groups_;
+  std::size_t unverified_ = 0;
+};
+
+Accuracy accuracy_of(const Vector& errors) {
+  const double sum = std::reduce(errors.begin(), errors.end());
+  const double none = std::numeric_limits<double>::quiet_NaN();
+  if (errors.empty() || std::isnan(sum)) return {none, none};
+  return {sum / static_cast<double>(errors.size()), std::ranges::max(errors)};
+}
+
+PaperSamples::PaperSamples(const IterRun& iter)
+    : plan_(qp::make_plan(iter.first().blueprint->condensed.problem)),
+      error_of_(*iter.first().blueprint) {
+  ProgressLine progress("finding the optima", iter.scenarios.size());
+  solver::Engine exact(plan_, Settings{});
+  for (const auto& [scenario, run, assessment] : iter.scenarios) {
+    const mpc::Limiter limiter(run.blueprint->design, run.blueprint->condensed, 0);
+    Group group{copy_of(limiter.l()), copy_of(limiter.u())};
+    exact.set_offsets(group.l, group.u);
+    for (std::size_t k = 0; k < run.trace.theta.rows(); ++k) {
+      const Result& result = exact.solve(run.trace.theta.row(k));
+      if (result.status == Status::solved) {
+        const bool active = any_nonzero(result.y);
+        group.samples.push_back({run.trace.theta.row(k), result.x, active});
+      } else {
+        ++unverified_;
+      }
+    }
+    if (!group.samples.empty()) groups_.push_back(std::move(group));
+    progress.advance();
+  }
+}
+
+std::size_t PaperSamples::count(Choice choice) const {
+  std::size_t total = 0;
+  for (const Group& group : groups_) {
+    for (const Sample& sample : group.samples) total += choice == Choice::all || sample.active;
+  }
+  return total;
+}
+
+PaperSamples::Replay PaperSamples::replay(solver::Engine& engine, Choice choice) const {
+  Replay outcome;
+  Vector errors;
+  Vector active_errors;
+  for (const Group& group : groups_) {
+    engine.set_offsets(group.l, group.u);
+    engine.respond(group.samples.front().theta);  // untimed: it takes the offsets to a device
+    for (const Sample& sample : group.samples) {
+      if (choice == Choice::active && !sample.active) continue;
+      const sim::Stopwatch stopwatch;
+      const Result& result = engine.respond(sample.theta);
+      outcome.times_us.push_back(stopwatch.microseconds());
+      outcome.failed += !succeeded(result.status, engine.settings());
+      errors.push_back(error_of_(result.x, sample.optimum));
+      if (sample.active) active_errors.push_back(errors.back());
+    }
+  }
+  outcome.all = accuracy_of(errors);
+  outcome.active = accuracy_of(active_errors);
+  return outcome;
+}
 
 using Choice = PaperSamples::Choice;
 
@@ -66,7 +169,7 @@ class Experiment {
     row.contender.settings.shortcut = false;
     if (run_.active == 0) row.contender.skipped = "no sample has an active row";
     const PaperSamples::Replay outcome = replay(row.contender, Choice::active, std::move(backend));
-    row.times = time_statistics(outcome.times_us);
+    row.times = report::spread_of(outcome.times_us);
     row.accuracy = outcome.active;
     run_.times.push_back(row);
   }
@@ -110,15 +213,10 @@ class Experiment {
 }  // namespace
 
 std::optional<PaperDevice> choose_paper_device(std::optional<int> index) {
-  const std::vector<Device> found = devices();
-  const auto count = static_cast<int>(found.size());
-  if (index && *index >= count) {
-    throw Error(fmt::format("--device is {}, but 'dfgm devices' lists {}", *index,
-                            counted(found.size(), "device")));
-  }
+  const std::vector<Device> found = devices_including(index);
   const int chosen =
       index.value_or(static_cast<int>(std::ranges::find_if(found, &Device::gpu) - found.begin()));
-  if (chosen == count) return {};
+  if (chosen == std::ssize(found)) return {};
   return PaperDevice{chosen, found[chosen]};
 }
 

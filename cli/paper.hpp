@@ -9,7 +9,7 @@
 #include "baseline/blas.hpp"
 #include "dfgm/devices.hpp"
 #include "iter.hpp"
-#include "timing.hpp"
+#include "text.hpp"
 
 namespace dfgm::cli {
 
@@ -44,7 +44,7 @@ struct AccuracyRow {
 /// Table 2 and Figure 4.
 struct TimeRow {
   Contender contender{};
-  TimeStatistics times{};
+  report::Spread times{};
   Accuracy accuracy{};  ///< shows that the rows did the same work
   std::optional<double> published_mean_us{}, published_worst_us{};
 };

@@ -91,8 +91,8 @@ Section memory_section(const PaperRun& paper, TimeFormat format) {
   for (const TimeRow& row : paper.times) {
     if (!runs_on_device(row.contender)) continue;
     const bool ran = !row.contender.skipped;
-    section.table.push_back({label_of(row, paper), ran ? format(row.times.mean_us) : "-",
-                             ran ? format(row.times.worst_us) : "-", if_any(row.published_mean_us),
+    section.table.push_back({label_of(row, paper), ran ? format(row.times.mean) : "-",
+                             ran ? format(row.times.most) : "-", if_any(row.published_mean_us),
                              if_any(row.published_worst_us)});
   }
   return section;
@@ -115,12 +115,11 @@ Section time_section(const PaperRun& paper, TimeFormat format) {
           row.contender);
       continue;
     }
-    section.table.push_back({label_of(row, paper), format(row.times.mean_us),
-                             format(row.times.p99_us), format(row.times.worst_us),
-                             blas.contender.skipped
-                                 ? "-"
-                                 : fmt::format("{:.2f}", blas.times.mean_us / row.times.mean_us),
-                             format_error(row.accuracy.worst)});
+    section.table.push_back(
+        {label_of(row, paper), format(row.times.mean), format(row.times.p99),
+         format(row.times.most),
+         blas.contender.skipped ? "-" : fmt::format("{:.2f}", blas.times.mean / row.times.mean),
+         format_error(row.accuracy.worst)});
   }
   return section;
 }
@@ -133,7 +132,7 @@ report::Html time_figure(const PaperRun& paper) {
   std::vector<report::TimeBar> bars;
   for (const TimeRow& row : paper.times) {
     if (row.contender.skipped) continue;
-    bars.push_back({label_of(row, paper), row.times.mean_us, row.times.worst_us,
+    bars.push_back({label_of(row, paper), row.times.mean, row.times.most,
                     row.contender.settings.device ? 2U : 0U});
   }
   return report::time_bars("Time of a sample", bars);
@@ -147,12 +146,11 @@ void print_summary(const IterRun& iter, const PaperRun& paper) {
   print_field("samples", describe_samples(paper));
   print_field("device", describe_paper_device(paper));
   if (paper.failed > 0) print_field("failed", counted(paper.failed, "solve"));
-  if (iter.options.report) print_field("written", iter.options.report->string());
+  iter.options.print_written();
   for (const Section& section : sections_of(paper, format_time)) {
     print_line();
     print_line(section.title);
     for (const std::string& note : section.notes) print_line(note);
-    print_line();
     print_table(section.table);
   }
   print_line();

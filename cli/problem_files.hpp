@@ -1,16 +1,14 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <vector>
 
 #include "dfgm/error.hpp"
 #include "dfgm/io.hpp"
+#include "flags.hpp"
 #include "progress.hpp"
 
 namespace dfgm::cli {
-
-using Files = std::vector<std::filesystem::path>;
 
 io::Sequence read_problem_files(const Files& files);
 

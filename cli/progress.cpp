@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <unistd.h>
+#include "sim/closed_loop.hpp"
 
 #include <chrono>
 #include <condition_variable>
@@ -9,7 +10,7 @@
 #include <mutex>
 #include <utility>
 
-#include "timing.hpp"
+#include "text.hpp"
 
 namespace dfgm::cli {
 namespace {
@@ -33,7 +34,7 @@ ProgressLine::ProgressLine(std::string activity, std::size_t steps)
 }
 
 void ProgressLine::draw_until(const std::stop_token& stop) const {
-  const Stopwatch stopwatch;
+  const sim::Stopwatch stopwatch;
   std::string line;  // never gets shorter, so each covers the last
   while (wait_for_redraw(stop)) {
     const auto count = steps_ > 0 ? fmt::format(" {}/{}", done_.load(), steps_) : "";

@@ -8,12 +8,11 @@
 #include <set>
 
 #include "devices.hpp"
-#include "exit_code.hpp"
+#include "flags.hpp"
 #include "mpc/bounds.hpp"
 #include "report/report.hpp"
 #include "solve.hpp"
 #include "text.hpp"
-#include "timing.hpp"
 
 namespace dfgm::cli {
 namespace {
@@ -21,10 +20,8 @@ namespace {
 constexpr std::size_t most_ranges_named = 5;
 constexpr std::size_t most_signals_named = 8;
 
-using StepList = std::vector<std::size_t>;
-
-StepList steps_where(const sim::Trace& trace, const std::function<bool(const Step&)>& holds) {
-  StepList steps;
+Indices steps_where(const sim::Trace& trace, const std::function<bool(const Step&)>& holds) {
+  Indices steps;
   for (std::size_t k = 0; k < trace.steps.size(); ++k) {
     if (holds(trace.steps[k])) steps.push_back(k);
   }
@@ -32,7 +29,7 @@ StepList steps_where(const sim::Trace& trace, const std::function<bool(const Ste
 }
 
 /// "steps 0-3, 9, 12-40, ..."
-std::string name_steps(const StepList& steps) {
+std::string name_steps(const Indices& steps) {
   std::vector<std::string> ranges;
   auto first = steps.begin();
   while (first != steps.end() && ranges.size() < most_ranges_named) {
@@ -62,24 +59,6 @@ std::string step_advice(Status status) {
   return {};
 }
 
-void print_step_statuses(const sim::Trace& trace, const Settings& settings) {
-  std::map<Status, StepList> groups;
-  for (std::size_t k = 0; k < trace.steps.size(); ++k) groups[trace.steps[k].status].push_back(k);
-  for (const auto& [status, steps] : groups) {
-    const std::string_view label = status == groups.begin()->first ? "status" : "";
-    const std::string count = fmt::format("{} {}", steps.size(), to_string(status));
-    if (status == Status::solved) {
-      print_field(label, count);
-    } else if (succeeded(status, settings)) {
-      print_field(label,
-                  count + " (the move is from the last iterate, which misses the tolerance)");
-    } else {
-      print_field(label, fmt::format("{} ({})", count, name_steps(steps)));
-      print_field("", fmt::format("  {}", step_advice(status)));
-    }
-  }
-}
-
 /// What is promised of the moves of a fixed budget.
 void print_move_error(const sim::Trace& trace, const Settings& settings) {
   if (!settings.iterations || trace.steps.empty()) return;
@@ -89,11 +68,11 @@ void print_move_error(const sim::Trace& trace, const Settings& settings) {
 }
 
 void print_flags(const sim::Trace& trace) {
-  if (const StepList steps = steps_where(trace, &Step::fallback); !steps.empty()) {
+  if (const Indices steps = steps_where(trace, &Step::fallback); !steps.empty()) {
     print_field("fallback",
                 name_steps(steps) + ": the move is from softened or fewer limits, or is held");
   }
-  if (const StepList steps = steps_where(trace, &Step::rate_relaxed); !steps.empty()) {
+  if (const Indices steps = steps_where(trace, &Step::rate_relaxed); !steps.empty()) {
     print_field("rate limit", name_steps(steps) + ": it gave way to an amplitude limit");
   }
 }
@@ -128,18 +107,6 @@ void print_binding_limits(const mpc::Blueprint& blueprint, const sim::Trace& tra
   }
 }
 
-void print_step_effort(const sim::Trace& trace) {
-  double total = 0;
-  int most = 0;
-  for (const Step& step : trace.steps) {
-    total += step.iterations;
-    most = std::max(most, step.iterations);
-  }
-  const double mean = total / static_cast<double>(trace.steps.size());
-  print_field("iterations", fmt::format("mean {:.1f}, worst {}", mean, most));
-  print_field("time", format_times(time_statistics(trace.time_us)));
-}
-
 }  // namespace
 
 bool all_steps_succeeded(const sim::Trace& trace, const Settings& settings) {
@@ -165,15 +132,24 @@ void print_closed_loop(const mpc::Blueprint& blueprint, const sim::Trace& trace,
                        const Settings& settings) {
   print_field("back end", describe_backend(settings));
   print_field("method", describe_method(settings));
-  print_step_statuses(trace, settings);
+  std::vector<Status> statuses;
+  Vector iterations;
+  for (const Step& step : trace.steps) {
+    statuses.push_back(step.status);
+    iterations.push_back(step.iterations);
+  }
+  print_statuses(statuses, settings,
+                 "the move is from the last iterate, which misses the tolerance", name_steps,
+                 step_advice);
   print_move_error(trace, settings);
   print_flags(trace);
   print_binding_limits(blueprint, trace);
-  print_step_effort(trace);
+  print_iterations(iterations);
+  print_field("time", format_times(trace.time_us));
 }
 
-void print_verdict(const sim::Judgement& judgement) {
-  print_field("verdict", fmt::format("{}. {}", to_string(judgement.verdict), judgement.reason));
+void print_verdict(const sim::Assessment& assessment) {
+  print_field("verdict", fmt::format("{}. {}", to_string(assessment.verdict), assessment.reason));
 }
 
 void print_last_outputs(const Model& model, const sim::Trace& trace) {
@@ -188,6 +164,13 @@ void print_last_outputs(const Model& model, const sim::Trace& trace) {
   }
   if (shown < trace.y.cols())
     print_field("", "and " + counted(trace.y.cols() - shown, "more output"));
+}
+
+void add_trace_outputs(CLI::App& command, CommonFlags& flags, std::optional<Path>& problems) {
+  add_output(command, flags, {"-o", &flags.output, io::check_arrays_path}, "OUT",
+             "Write the signals to a .csv, .npz or .mat file");
+  add_output(command, flags, {"--export-qp", &problems, io::check_problems_path}, "FILE",
+             "Write each step's QP to a .npz or .mat file for 'dfgm solve'");
 }
 
 }  // namespace dfgm::cli

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "dfgm/settings.hpp"
+#include "flags.hpp"
 #include "mpc/blueprint.hpp"
 #include "sim/closed_loop.hpp"
 #include "sim/verdict.hpp"
@@ -20,9 +20,12 @@ std::string describe_controller(const mpc::Blueprint& blueprint);
 void print_closed_loop(const mpc::Blueprint& blueprint, const sim::Trace& trace,
                        const Settings& settings);
 
-void print_verdict(const sim::Judgement& judgement);
+void print_verdict(const sim::Assessment& assessment);
 
 /// Each output at the last step, beside its reference.
 void print_last_outputs(const Model& model, const sim::Trace& trace);
+
+/// -o and --export-qp.
+void add_trace_outputs(CLI::App& command, CommonFlags& flags, std::optional<Path>& problems);
 
 }  // namespace dfgm::cli

@@ -1,7 +1,6 @@
 // dfgm solve
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,20 +8,18 @@
 
 #include "dfgm/batch.hpp"
 #include "dfgm/settings.hpp"
-#include "exit_code.hpp"
+#include "flags.hpp"
 #include "io/results.hpp"
 #include "problem_files.hpp"
 
 namespace dfgm::cli {
 
-struct SolveOptions {
+struct SolveOptions : CommonFlags {
   Files files{};
   Settings settings{};
   bool batch = false;
   BatchOptions batch_options{};
-  std::optional<std::filesystem::path> warm_start{};
-  std::optional<std::filesystem::path> output{};
-  bool json = false;
+  std::optional<Path> warm_start{};
 };
 
 struct SolveRun {
@@ -32,8 +29,6 @@ struct SolveRun {
   /// Only of a batch, whose samples each get the mean time.
   std::optional<std::vector<BatchResult::Share>> shares{};
 };
-
-SolveRun solve_as_batch(const SolveOptions& options, const io::Sequence& sequence);
 
 ExitCode run_solve(const SolveOptions& options);
 
@@ -45,6 +40,16 @@ inline constexpr const char* unverified_advice = "raise --max-steps, or loosen -
 
 /// "at most 1.0e-03, proven for 3 of 4 samples". A bound that is not finite is none.
 std::string describe_bounds(const std::vector<double>& bounds, std::string_view noun);
+
+using Indices = std::vector<std::size_t>;
+/// A line for each status that occurs. `spent` is said of a spent budget; a failure is followed by
+/// where it is, and by advice.
+void print_statuses(const std::vector<Status>& statuses, const Settings& settings,
+                    std::string_view spent, std::string (*name)(const Indices&),
+                    std::string (*advice)(Status));
+void print_iterations(const Vector& iterations);
+/// "mean …, p99 …, worst …"
+std::string format_times(const Vector& times_us);
 
 void print_summary(const SolveOptions& options, const io::Sequence& sequence, const SolveRun& run);
 

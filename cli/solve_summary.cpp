@@ -1,5 +1,5 @@
 // What `dfgm solve` prints for a reader.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -10,7 +10,6 @@
 #include "dfgm/devices.hpp"
 #include "solve.hpp"
 #include "text.hpp"
-#include "timing.hpp"
 
 namespace dfgm::cli {
 namespace {
@@ -42,7 +41,7 @@ std::string rounded_up(double bound) {
   return fmt::format("{:.2e}", bound + 0.005 * std::pow(10, std::floor(std::log10(bound))));
 }
 
-std::string advice(Status status) {
+std::string sample_advice(Status status) {
   switch (status) {
     case Status::solved: break;
     case Status::budget_spent: return fmt::format("x is not verified: {}", unverified_advice);
@@ -54,33 +53,14 @@ std::string advice(Status status) {
   return {};
 }
 
-/// "samples 3, 4, 9, 10, 11, ..."
+/// "samples 3, 4, 9, 10, 11, ..., counted from 0"
 std::string name_samples(const std::vector<std::size_t>& indices) {
   std::vector<std::string> names;
   for (std::size_t i = 0; i < std::min(indices.size(), most_samples_named); ++i) {
     names.push_back(std::to_string(indices[i]));
   }
   if (indices.size() > most_samples_named) names.emplace_back("...");
-  return (indices.size() == 1 ? "sample " : "samples ") + join(names, ", ");
-}
-
-void print_statuses(const SolveRun& run) {
-  std::map<Status, std::vector<std::size_t>> groups;
-  for (std::size_t k = 0; k < run.samples.size(); ++k) {
-    groups[run.samples[k].result.status].push_back(k);
-  }
-  for (const auto& [status, indices] : groups) {
-    const std::string_view label = status == groups.begin()->first ? "status" : "";
-    const std::string count = fmt::format("{} {}", indices.size(), to_string(status));
-    if (status == Status::solved) {
-      print_field(label, count);
-    } else if (succeeded(status, run.settings)) {
-      print_field(label, count + " (x is the last iterate, and misses the tolerance)");
-    } else {
-      print_field(label, fmt::format("{} ({}, counted from 0)", count, name_samples(indices)));
-      print_field("", fmt::format("  {}", advice(status)));
-    }
-  }
+  return (indices.size() == 1 ? "sample " : "samples ") + join(names, ", ") + ", counted from 0";
 }
 
 void raise_to(double& worst, double value) {
@@ -121,22 +101,19 @@ void print_guarantee(const SolveRun& run) {
 }
 
 void print_effort(const SolveRun& run) {
-  double total = 0;
-  int most = 0;
-  std::vector<double> times_us;
+  Vector iterations;
+  Vector times_us;
   for (const io::TimedResult& sample : run.samples) {
-    total += sample.result.iterations;
-    most = std::max(most, sample.result.iterations);
+    iterations.push_back(sample.result.iterations);
     times_us.push_back(sample.time_us);
   }
-  const double mean = total / static_cast<double>(run.samples.size());
-  print_field("iterations", fmt::format("mean {:.1f}, worst {}", mean, most));
-  const TimeStatistics times = time_statistics(times_us);
+  print_iterations(iterations);
+  const double mean = report::spread_of(times_us).mean;
   const std::string time =
-      run.shares ? fmt::format("{} in all, {} a sample",
-                               format_time(times.mean_us * static_cast<double>(times_us.size())),
-                               format_time(times.mean_us))
-                 : format_times(times);
+      run.shares
+          ? fmt::format("{} in all, {} a sample",
+                        format_time(mean * static_cast<double>(times_us.size())), format_time(mean))
+          : format_times(times_us);
   print_field("time", fmt::format("{}; set-up {}", time, format_time(run.set_up_us)));
 }
 
@@ -155,9 +132,7 @@ void print_solution(const Result& result) {
   if (!has_iterate(result)) return;
   print_field("objective", fmt::format("{:.8g}", result.objective));
   if (result.x.size() > most_variables_shown) return;
-  std::vector<std::string> entries;
-  for (const double entry : result.x) entries.push_back(fmt::format("{:.6g}", entry));
-  print_field("x", join(entries, "  "));
+  print_field("x", fmt::format("{:.6g}", fmt::join(result.x, "  ")));
 }
 
 }  // namespace
@@ -180,16 +155,49 @@ std::string describe_bounds(const std::vector<double>& bounds, std::string_view 
                      counted(bounds.size(), noun));
 }
 
+void print_statuses(const std::vector<Status>& statuses, const Settings& settings,
+                    std::string_view spent, std::string (*name)(const Indices&),
+                    std::string (*advice)(Status)) {
+  std::map<Status, Indices> groups;
+  for (std::size_t k = 0; k < statuses.size(); ++k) groups[statuses[k]].push_back(k);
+  for (const auto& [status, indices] : groups) {
+    const std::string_view label = status == groups.begin()->first ? "status" : "";
+    const std::string count = fmt::format("{} {}", indices.size(), to_string(status));
+    if (status == Status::solved) {
+      print_field(label, count);
+    } else if (succeeded(status, settings)) {
+      print_field(label, fmt::format("{} ({})", count, spent));
+    } else {
+      print_field(label, fmt::format("{} ({})", count, name(indices)));
+      print_field("", "  " + advice(status));
+    }
+  }
+}
+
+void print_iterations(const Vector& iterations) {
+  const report::Spread spread = report::spread_of(iterations);
+  print_field("iterations", fmt::format("mean {:.1f}, worst {:.0f}", spread.mean, spread.most));
+}
+
+std::string format_times(const Vector& times_us) {
+  const report::Spread times = report::spread_of(times_us);
+  return fmt::format("mean {}, p99 {}, worst {}", format_time(times.mean), format_time(times.p99),
+                     format_time(times.most));
+}
+
 void print_summary(const SolveOptions& options, const io::Sequence& sequence, const SolveRun& run) {
   print_field("problem", describe_problem(options.files, sequence));
   print_backend(run);
   print_field("method", describe_method(run.settings));
-  print_statuses(run);
+  std::vector<Status> statuses;
+  for (const io::TimedResult& sample : run.samples) statuses.push_back(sample.result.status);
+  print_statuses(statuses, run.settings, "x is the last iterate, and misses the tolerance",
+                 name_samples, sample_advice);
   print_residuals(run);
   print_guarantee(run);
   print_effort(run);
   if (run.samples.size() == 1) print_solution(run.samples.front().result);
-  if (options.output) print_field("written", options.output->string());
+  options.print_written();
 }
 
 }  // namespace dfgm::cli

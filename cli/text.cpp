@@ -1,19 +1,17 @@
 #include "text.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
 
-#include "dfgm/error.hpp"
+#include "io/errors.hpp"
 
 namespace dfgm::cli {
 namespace {
 
 void require_written(bool written) {
-  if (!written) throw Error(fmt::format("cannot write standard output: {}", std::strerror(errno)));
+  if (!written) io::fail("cannot write standard output: {}", std::strerror(errno));
 }
 
 }  // namespace
@@ -51,6 +49,7 @@ void print_field(std::string_view label, std::string_view text) {
 }
 
 void print_table(const Table& table) {
+  print_line();
   std::vector<std::size_t> widths(table.front().size());
   for (const auto& row : table) {
     for (std::size_t j = 0; j < row.size(); ++j) widths[j] = std::max(widths[j], row[j].size());
@@ -63,12 +62,7 @@ void print_table(const Table& table) {
 }
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
-  std::string text;
-  for (const std::string& part : parts) {
-    if (&part != parts.data()) text += separator;
-    text += part;
-  }
-  return text;
+  return fmt::to_string(fmt::join(parts, separator));
 }
 
 std::string counted(std::size_t count, std::string_view noun) {

@@ -6,7 +6,12 @@
 #include <string_view>
 #include <vector>
 
+#include "report/json.hpp"
+#include "report/numbers.hpp"
+
 namespace dfgm::cli {
+
+using report::format_time, report::Json;
 
 /// One line, with nothing that a terminal would obey. The control characters that JSON must escape
 /// become blanks, and the others JSON's escapes, so a JSON text keeps its meaning.
@@ -16,12 +21,13 @@ std::string without_controls(std::string_view text);
 /// alone; all the others pass theirs through `without_controls`.
 void print(std::string_view text);
 void print_line(std::string_view text = {});
+inline void print_json(const Json& object) { print_line(report::one_line(object)); }
 void flush_output();
 
 /// A line of a summary: the label, then the text in a column of its own.
 void print_field(std::string_view label, std::string_view text);
 
-/// Aligned columns: the first to the left, the others to the right.
+/// After an empty line. Aligned columns: the first to the left, the others to the right.
 using Table = std::vector<std::vector<std::string>>;
 void print_table(const Table& table);
 

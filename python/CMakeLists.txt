@@ -6,7 +6,7 @@ endif()
 find_package(nanobind 3.1 CONFIG REQUIRED)
 
 nanobind_add_module(dfgm_python NB_STATIC NB_SUPPRESS_WARNINGS NOMINSIZE bindings/module.cpp
-  bindings/campaign.cpp bindings/codegen.cpp bindings/learn.cpp bindings/review.cpp bindings/tune.cpp)
+  bindings/campaign.cpp bindings/codegen.cpp bindings/tools.cpp)
 set_target_properties(dfgm_python PROPERTIES OUTPUT_NAME _core
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/dfgm)
 dfgm_configure(dfgm_python)
@@ -14,7 +14,7 @@ target_compile_definitions(dfgm_python PRIVATE DFGM_VERSION="${PROJECT_VERSION}"
 target_link_options(dfgm_python PRIVATE LINKER:--exclude-libs,ALL)
 
 dfgm_library(dfgm_bindings
-  bindings/arrays.cpp bindings/settings.cpp bindings/subject.cpp bindings/threads.cpp
+  bindings/arrays.cpp bindings/settings.cpp bindings/specification.cpp bindings/threads.cpp
   bindings/batch.cpp bindings/controller.cpp bindings/device_batch.cpp bindings/result.cpp
   bindings/simulation.cpp bindings/solver.cpp)
 set_target_properties(dfgm_bindings PROPERTIES CXX_VISIBILITY_PRESET hidden)

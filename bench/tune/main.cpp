@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "design/tune/evaluator.hpp"
 #include "design/tune/factors.hpp"
-#include "design/tune/judge.hpp"
 #include "tune/functions.hpp"
 
 namespace {
@@ -46,25 +46,25 @@ void compare_on_functions() {
 
 /// The first output's weight times 10, the others' over 100, and those of inputs and rates times
 /// 100.
-Subject spoiled(Subject subject) {
-  const Factors factors(subject.design, {}, 2);
+Specification spoiled(Specification spec) {
+  const Factors factors(spec.design, {}, 2);
   Vector point;
   for (const Factor& factor : factors.list()) point.push_back(factor.key == "output" ? 0 : 1);
   point.front() = 0.75;
-  subject.design = factors.design_at(point);
-  return subject;
+  spec.design = factors.design_at(point);
+  return spec;
 }
 
 /// A seed's own runs, and how the file's controller does in them.
 struct Yardstick {
-  Yardstick(const Subject& subject, TuneOptions given)
+  Yardstick(const Specification& spec, TuneOptions given)
       : options(std::move(given)),
-        judge(subject, options),
-        unseen(judge.unseen(subject.design)),
+        evaluator(spec, options),
+        unseen(evaluator.unseen(spec.design)),
         score(score_of(unseen, options.priorities).score) {}
 
   TuneOptions options;
-  Judge judge;
+  Evaluator evaluator;
   Runs unseen;
   double score;
 };
@@ -76,14 +76,14 @@ struct Ratios {
   double seconds = 0;
 };
 
-void tune_once(const Subject& poor, const Yardstick& yardstick, const std::string& method,
+void tune_once(const Specification& poor, const Yardstick& yardstick, const std::string& method,
                Ratios& ratios) {
   TuneOptions options = yardstick.options;
   options.method = method;
   const std::clock_t start = std::clock();
   const TuneReport report = tune(poor, options);
   ratios.seconds += static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
-  const Runs runs = yardstick.judge.unseen(report.subject.design);
+  const Runs runs = yardstick.evaluator.unseen(report.spec.design);
   const Score score = score_of(runs, options.priorities);
   ratios.start.push_back(report.before.score / yardstick.score);
   ratios.tuned.push_back(score.score / yardstick.score);
@@ -111,19 +111,19 @@ void print_ratios(const std::vector<std::string>& methods, const std::vector<Rat
 }
 
 void compare_on_controller(const std::vector<std::string>& arguments) {
-  const Subject subject = load_subject(arguments[0]);
-  const Subject poor = spoiled(subject);
+  const Specification spec = io::read_for_loops(arguments[0]);
+  const Specification poor = spoiled(spec);
   TuneOptions options;
   options.evaluations = std::stoul(arguments[3]);
   options.runs = std::stoul(arguments[4]);
-  if (arguments[1] == "own") options.priorities.yardstick = subject.design.weights;
+  if (arguments[1] == "own") options.priorities.yardstick = spec.design.weights;
   std::vector<std::string> methods(arguments.begin() + 5, arguments.end());
   if (methods.empty()) methods = search::method_names();
   if (methods.back() != "random") methods.emplace_back("random");
 
   std::vector<Ratios> all(methods.size());
   for (options.seed = 0; options.seed < std::max(std::stoul(arguments[2]), 1UL); ++options.seed) {
-    const Yardstick yardstick(subject, options);
+    const Yardstick yardstick(spec, options);
     for (std::size_t m = 0; m < methods.size(); ++m) tune_once(poor, yardstick, methods[m], all[m]);
   }
   print_ratios(methods, all);

@@ -2,8 +2,6 @@
 #include "design/campaign/campaign.hpp"
 
 #include "arrays.hpp"
-#include "design/campaign/checkpoint.hpp"
-#include "design/campaign/page.hpp"
 #include "design/campaign/tables.hpp"
 #include "io/errors.hpp"
 #include "module.hpp"
@@ -18,10 +16,10 @@ namespace {
 using design::Campaign;
 using design::Shard;
 
-void make_campaign(Campaign* self, const design::Subject& subject, std::uint64_t seed,
+void make_campaign(Campaign* self, const io::Specification& spec, std::uint64_t seed,
                    const nb::dict& keywords) {
   const Settings settings = settings_of(keywords);
-  without_gil([&] { new (self) Campaign(subject, seed, settings); });
+  without_gil([&] { spec.locating([&] { new (self) Campaign(spec, seed, settings); }); });
 }
 
 Shard run_campaign(const Campaign& campaign, std::size_t runs, std::size_t threads,
@@ -60,25 +58,17 @@ void save_shard(const Shard& all, nb::handle checkpoint) {
 nb::dict replay_campaign_run(const Campaign& campaign, std::size_t run, nb::handle page) {
   const auto path = optional_path("report", page);
   const design::Progress progress = progress_of(nb::none());
-  sim::Judgement judgement;
+  sim::Assessment assessment;
   const sim::Trace trace = without_gil([&] {
     if (path) report::check_page_path(*path);
     mpc::Core controller(campaign.blueprint(), campaign.settings());
     sim::Trace steps =
         design::replay(campaign.draws(), run, controller, {.after_step = [&] { progress(0); }});
-    judgement = design::judge_replay(campaign, run, steps);
-    if (path) report::save_page(*path, design::replay_page({}, campaign, run, steps, judgement));
+    assessment = design::assess_replay(campaign, run, steps);
+    if (path) report::save_page(*path, design::replay_page({}, campaign, run, steps, assessment));
     return steps;
   });
-  return trace_fields(campaign.blueprint()->design, trace, judgement);
-}
-
-nb::tuple rate_fields(const design::Rate& rate) {
-  return nb::make_tuple(rate.count, rate.rate, rate.low, rate.high);
-}
-
-nb::tuple measure_fields(const report::Spread& spread) {
-  return nb::make_tuple(spread.mean, spread.median, spread.p99, spread.most);
+  return trace_fields(campaign.blueprint()->design, trace, assessment);
 }
 
 nb::dict campaign_arrays(const std::vector<io::OutputArray>& arrays) {
@@ -96,27 +86,8 @@ nb::dict campaign_arrays(const std::vector<io::OutputArray>& arrays) {
   return named;
 }
 
-nb::dict drawn_fields(const sim::Variation& variation) {
-  nb::dict table;
-  table["amplitude"] = variation.amplitude;
-  table["changes"] = variation.changes;
-  for (const auto& [key, sizes] : sim::variation_lists) {
-    if (!(variation.*sizes).empty()) table[to_str(key)] = to_array(variation.*sizes);
-  }
-  return table;
-}
-
-nb::dict verdict_fields(const design::CampaignVerdict& found) {
-  nb::dict fields;
-  fields["verdict"] = to_str(to_string(found.judgement.verdict));
-  fields["reason"] = to_str(found.judgement.reason);
-  fields["stable"] = found.stable;
-  fields["unstable"] = rate_fields(design::unstable_rate(found));
-  return fields;
-}
-
-/// From a result's `rows`.
-nb::dict judge_rows(const Campaign& campaign, const nb::dict& rows) {
+/// The verdict, its reason, `stable` and `unstable`, from a result's `rows`.
+nb::tuple assess_rows(const Campaign& campaign, const nb::dict& rows) {
   std::vector<design::RunSummary> runs(vector_of("run", rows["run"]).size());
   const auto take = [&]<class Number>(const char* name, Number design::RunSummary::*member) {
     const Numbers column(name, rows[name]);
@@ -133,40 +104,24 @@ nb::dict judge_rows(const Campaign& campaign, const nb::dict& rows) {
   take("troubled_steps", &design::RunSummary::troubled_steps);
   take("binding_steps", &design::RunSummary::binding_steps);
   take("diverged", &design::RunSummary::diverged);
-  return verdict_fields(without_gil([&] { return design::judge_campaign(campaign, runs); }));
+  const auto found = without_gil([&] { return design::assess_campaign(campaign, runs); });
+  const auto [count, rate, low, high] = design::unstable_rate(found);
+  return nb::make_tuple(to_str(to_string(found.assessment.verdict)),
+                        to_str(found.assessment.reason), found.stable,
+                        nb::make_tuple(count, rate, low, high));
 }
 
-nb::dict statistics_fields(const Campaign& campaign, const Shard& all, std::size_t threads,
-                           nb::handle page) {
+nb::tuple statistics_fields(const Campaign& campaign, const Shard& all, std::size_t threads,
+                            nb::handle page) {
   const auto path = optional_path("report", page);
   const design::Statistics statistics = without_gil([&] {
     design::Statistics found = design::statistics_of(campaign, all, threads);
     if (path) report::save_page(*path, design::campaign_page({}, campaign, all, found));
     return found;
   });
-  nb::list limits;
-  nb::list unwatched;
-  nb::list worst_runs;
-  for (const design::LimitStatistics& limit : statistics.limits) {
-    limits.append(nb::make_tuple(to_str(limit.name), rate_fields(limit.violated), limit.worst));
-  }
-  for (const std::string& name : statistics.unwatched) unwatched.append(to_str(name));
-  for (const std::size_t run : statistics.worst_runs) worst_runs.append(run);
-  nb::dict fields = verdict_fields(statistics.verdict);
-  fields["drawn"] = drawn_fields(campaign.draws().variation());
-  fields["violated"] = rate_fields(statistics.violated);
-  fields["diverged"] = rate_fields(statistics.diverged);
-  fields["troubled"] = rate_fields(statistics.troubled);
-  fields["binding_share"] = statistics.binding_share;
-  fields["tracking"] = measure_fields(statistics.tracking);
-  fields["effort"] = measure_fields(statistics.effort);
-  fields["violation"] = measure_fields(statistics.violation);
-  fields["limits"] = limits;
-  fields["unwatched"] = unwatched;
-  fields["worst_runs"] = worst_runs;
-  fields["rows"] = campaign_arrays(design::run_arrays(all, statistics));
-  fields["envelopes"] = campaign_arrays(design::envelope_arrays(all, statistics));
-  return fields;
+  return nb::make_tuple(to_str(to_json(campaign, all, statistics, false)),
+                        campaign_arrays(design::run_arrays(all, statistics)),
+                        campaign_arrays(design::envelope_arrays(all, statistics)));
 }
 
 void check_campaign_report(nb::handle page) {
@@ -189,7 +144,7 @@ void add_campaign(nb::module_& module) {
       .def("shard", encoded_shard)
       .def("resume", resumed_shard, "runs"_a, "checkpoint"_a.none())
       .def("statistics", statistics_fields, "all"_a, "threads"_a, "report"_a.none())
-      .def("judge", judge_rows)
+      .def("assess", assess_rows)
       .def("replay", replay_campaign_run, "run"_a, "report"_a.none());
 }
 

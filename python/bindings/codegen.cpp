@@ -2,7 +2,7 @@
 #include "codegen/codegen.hpp"
 
 #include "arrays.hpp"
-#include "design/loops/subject.hpp"
+#include "io/controller_file.hpp"
 #include "module.hpp"
 #include "settings.hpp"
 #include "threads.hpp"
@@ -34,12 +34,12 @@ codegen::Options codegen_options(const nb::bytes& prefix, const nb::dict& keywor
   return {{prefix.c_str(), prefix.size()}, settings_of(keywords)};
 }
 
-nb::dict codegen_subject(const design::Subject& subject, nb::handle target, const nb::bytes& prefix,
-                         const nb::dict& keywords) {
+nb::dict codegen_spec(const io::Specification& spec, nb::handle target, const nb::bytes& prefix,
+                      const nb::dict& keywords) {
   const codegen::Options options = codegen_options(prefix, keywords);
-  const std::filesystem::path folder = optional_path("folder", target).value();
+  const std::filesystem::path folder = path_of("folder", target);
   return codegen_fields(without_gil([&] {
-    codegen::Code code = codegen::generate(subject.design, subject.scenario, options);
+    codegen::Code code = codegen::generate(spec.design, spec.scenario, options);
     codegen::save(code, folder);
     return code;
   }));
@@ -48,9 +48,9 @@ nb::dict codegen_subject(const design::Subject& subject, nb::handle target, cons
 nb::dict codegen_files(const nb::list& sources, nb::handle target, const nb::bytes& prefix,
                        const nb::dict& keywords) {
   const codegen::Options options = codegen_options(prefix, keywords);
-  const std::filesystem::path folder = optional_path("folder", target).value();
+  const std::filesystem::path folder = path_of("folder", target);
   std::vector<std::filesystem::path> inputs;
-  for (const nb::handle source : sources) inputs.push_back(optional_path("source", source).value());
+  for (const nb::handle source : sources) inputs.push_back(path_of("source", source));
   return codegen_fields(
       without_gil([&] { return codegen::generate_files(inputs, folder, options); }));
 }
@@ -58,7 +58,7 @@ nb::dict codegen_files(const nb::list& sources, nb::handle target, const nb::byt
 }  // namespace
 
 void add_codegen(nb::module_& module) {
-  module.def("codegen_subject", codegen_subject);
+  module.def("codegen_spec", codegen_spec);
   module.def("codegen_files", codegen_files);
 }
 

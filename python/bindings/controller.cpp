@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "arrays.hpp"
-#include "design/loops/subject.hpp"
 #include "dfgm/error.hpp"
+#include "io/controller_file.hpp"
 #include "mpc/bounds.hpp"
 #include "mpc/core.hpp"
 #include "result.hpp"
@@ -28,10 +28,10 @@ struct SharedController {
   mpc::Core core;
 };
 
-void make_controller(SharedController* self, const design::Subject& subject,
+void make_controller(SharedController* self, const io::Specification& spec,
                      const nb::dict& keywords) {
   const Settings settings = settings_of(keywords);
-  without_gil([&] { new (self) SharedController(subject.design, settings); });
+  without_gil([&] { spec.locating([&] { new (self) SharedController(spec.design, settings); }); });
 }
 
 /// An entry a signal or, with preview, a row of those for each of up to `steps` steps.
@@ -156,10 +156,10 @@ void change_limits(SharedController& self, const nb::list& given) {
   self.turns.take([&] { self.core.set_limits(changed(self.core.limiter().limits(), changes)); });
 }
 
-design::Subject with_limits_in_force(SharedController& self, design::Subject subject) {
+io::Specification with_limits_in_force(SharedController& self, io::Specification spec) {
   const auto changes = self.turns.take([&] { return changes_since_set_up(self.core); });
-  subject.design = mpc::with_limits(subject.design, changed(subject.design.limits, changes));
-  return subject;
+  spec.design = mpc::with_limits(spec.design, changed(spec.design.limits, changes));
+  return spec;
 }
 
 nb::list changed_keys(SharedController& self) {

@@ -39,7 +39,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   import_numpy();
   add_error(module);
   add_settings(module);
-  add_subject(module);
+  add_specification(module);
   add_result(module);
   add_solver(module);
   add_batch(module);
@@ -47,8 +47,6 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   add_controller(module);
   add_simulation(module);
   add_codegen(module);
-  add_review(module);
+  add_tools(module);
   add_campaign(module);
-  add_tune(module);
-  add_learn(module);
 }

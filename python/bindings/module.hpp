@@ -9,7 +9,7 @@ namespace dfgm::python {
 namespace nb = nanobind;
 
 void add_settings(nb::module_& module);
-void add_subject(nb::module_& module);
+void add_specification(nb::module_& module);
 void add_result(nb::module_& module);
 void add_solver(nb::module_& module);
 void add_batch(nb::module_& module);
@@ -18,9 +18,7 @@ void add_controller(nb::module_& module);
 void add_simulation(nb::module_& module);
 
 void add_codegen(nb::module_& module);
-void add_review(nb::module_& module);
+void add_tools(nb::module_& module);
 void add_campaign(nb::module_& module);
-void add_tune(nb::module_& module);
-void add_learn(nb::module_& module);
 
 }  // namespace dfgm::python

@@ -1,12 +1,11 @@
 #include "settings.hpp"
 
-#include <fmt/core.h>
-
-#include <string>
+#include <algorithm>
+#include "qp/setting_fields.hpp"
 
 #include "arrays.hpp"
 #include "dfgm/devices.hpp"
-#include "dfgm/error.hpp"
+#include "io/errors.hpp"
 #include "threads.hpp"
 
 namespace dfgm::python {
@@ -19,41 +18,31 @@ namespace {
 }
 
 template <class Choice>
-Choice choice_of(const char* name, nb::handle value, Choice last) {
-  std::string choices;
-  for (int index = 0; index <= static_cast<int>(last); ++index) {
-    const auto choice = static_cast<Choice>(index);
-    if (nb::isinstance<nb::str>(value) && value.equal(to_str(to_string(choice)))) return choice;
-    choices += fmt::format("{}'{}'", index == 0 ? "" : ", ", to_string(choice));
+void set(Choice& target, const char* name, nb::handle value) {
+  const auto names = names_of(target);
+  const auto found = std::ranges::find_if(names, [&](std::string_view each) {
+    return nb::isinstance<nb::str>(value) && value.equal(to_str(each));
+  });
+  if (found == names.end()) {
+    io::fail("{} is {:.60}, but must be one of '{}'", name, nb::repr(value).c_str(),
+             fmt::join(names, "', '"));
   }
-  throw Error(
-      fmt::format("{} is {:.60}, but must be one of {}", name, nb::repr(value).c_str(), choices));
+  target = static_cast<Choice>(found - names.begin());
 }
 
-bool flag_of(const char* name, nb::handle value) {
+void set(bool& target, const char* name, nb::handle value) {
   if (PyNumber_Check(value.ptr()) == 0 || PySequence_Check(value.ptr()) != 0) {
     refuse_type(name, value, "True or False");
   }
-  return static_cast<bool>(nb::bool_(value));
+  target = static_cast<bool>(nb::bool_(value));
 }
 
-void set(Settings& settings, const std::string& key, nb::handle value) {
-  const char* name = key.c_str();
-  if (key == "backend") settings.backend = choice_of(name, value, Backend::cuda);
-  if (key == "precision") settings.precision = choice_of(name, value, Precision::f64);
-  if (key == "iterations") settings.iterations = optional_int(name, value);
-  if (key == "tolerance") settings.tolerance = real_of(name, value);
-  if (key == "warm_start") settings.warm_start = flag_of(name, value);
-  if (key == "shortcut") settings.shortcut = flag_of(name, value);
-  if (key == "device") settings.device = optional_int(name, value);
-  if (key == "kernel") settings.kernel = choice_of(name, value, Kernel::paper_local);
-  if (key == "max_steps") settings.max_steps = optional_int(name, value);
-  if (key == "resident") settings.resident = flag_of(name, value);
+void set(std::optional<int>& target, const char* name, nb::handle value) {
+  target = optional_int(name, value);
 }
 
-template <class Value>
-nb::object or_none(const std::optional<Value>& value) {
-  return value ? nb::cast(*value) : nb::none();
+void set(std::optional<double>& target, const char* name, nb::handle value) {
+  target = real_of(name, value);
 }
 
 nb::list device_list() {
@@ -78,23 +67,24 @@ Settings settings_of(const nb::dict& keywords) {
                                        nb::repr(key).c_str(), names.c_str())
                                .c_str());
     }
-    if (!value.is_none()) set(settings, nb::str(key).c_str(), value);
   }
+  for_each_field(settings, [&](const char* key, auto& target, auto...) {
+    if (keywords.contains(key) && !keywords[key].is_none()) set(target, key, keywords[key]);
+  });
   return settings;
 }
 
 nb::dict to_dict(const Settings& settings) {
   nb::dict keywords;
-  keywords["backend"] = to_str(to_string(settings.backend));
-  keywords["precision"] = to_str(to_string(settings.precision));
-  keywords["iterations"] = or_none(settings.iterations);
-  keywords["tolerance"] = or_none(settings.tolerance);
-  keywords["warm_start"] = settings.warm_start;
-  keywords["shortcut"] = settings.shortcut;
-  keywords["device"] = or_none(settings.device);
-  keywords["kernel"] = to_str(to_string(settings.kernel));
-  keywords["max_steps"] = or_none(settings.max_steps);
-  keywords["resident"] = settings.resident;
+  for_each_field(settings, [&]<class Value>(const char* key, const Value& value, auto...) {
+    if constexpr (std::is_enum_v<Value>) {
+      keywords[key] = to_str(to_string(value));
+    } else if constexpr (std::is_same_v<Value, bool>) {
+      keywords[key] = value;
+    } else {
+      keywords[key] = value ? nb::cast(*value) : nb::none();
+    }
+  });
   return keywords;
 }
 

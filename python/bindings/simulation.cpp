@@ -3,11 +3,12 @@
 
 #include <memory>
 #include <vector>
+#include "design/loops/loops.hpp"
 
 #include "arrays.hpp"
-#include "design/loops/subject.hpp"
-#include "design/verdict/judge.hpp"
+#include "design/verdict/assess.hpp"
 #include "design/verdict/plasma.hpp"
+#include "io/controller_file.hpp"
 #include "mpc/core.hpp"
 #include "report/report.hpp"
 #include "settings.hpp"
@@ -29,27 +30,27 @@ nb::list signal_fields(const Signals& signals, const Limit& limit) {
   return fields;
 }
 
-nb::dict simulate_subject(const design::Subject& subject, const nb::dict& keywords, nb::handle page,
-                          nb::handle callback) {
+nb::dict simulate_spec(const io::Specification& spec, const nb::dict& keywords, nb::handle page,
+                       nb::handle callback) {
   const Settings settings = settings_of(keywords);
   const auto path = optional_path("report", page);
   const design::Progress progress = progress_of(callback);
-  const sim::Scenario& scenario = subject.scenario;
+  const sim::Scenario& scenario = spec.scenario;
   std::unique_ptr<mpc::Core> core;
-  sim::Judgement judgement;
+  sim::Assessment assessment;
   const sim::Trace trace = without_gil([&] {
     if (path) report::check_page_path(*path);
-    core = std::make_unique<mpc::Core>(subject.design, settings);
-    const auto plant = sim::make_plant(core->design(), scenario);
+    core = spec.locating([&] { return std::make_unique<mpc::Core>(spec.design, settings); });
+    const auto plant = spec.locating([&] { return sim::make_plant(core->design(), scenario); });
     double done = 0;
     const auto advance = [&] { progress(++done / static_cast<double>(scenario.steps)); };
     sim::Trace steps = sim::simulate(*core, *plant, scenario, {.after_step = advance});
-    judgement = design::judge_simulation(*core, scenario, steps);
+    assessment = design::assess_simulation(*core, scenario, steps);
     const report::Run run{core->blueprint(), core->settings(), steps, scenario.initial_input};
-    if (path) report::save_page(*path, report::run_page("Closed loop", run, judgement));
+    if (path) report::save_page(*path, report::run_page("Closed loop", run, assessment));
     return steps;
   });
-  return trace_fields(core->design(), trace, judgement);
+  return trace_fields(core->design(), trace, assessment);
 }
 
 void make_study(tokamak::Study* self, nb::handle machine, nb::handle plant, bool hard_limits,
@@ -65,10 +66,10 @@ nb::list scenario_names(const tokamak::Study& study) {
   return names;
 }
 
-design::Subject scenario_subject(const tokamak::Study& study, const char* name) {
+io::Specification scenario_spec(const tokamak::Study& study, const char* name) {
   return without_gil([&] {
     tokamak::Export exported = study.exported(study.find(name));
-    return design::Subject{std::move(exported.design), std::move(exported.scenario)};
+    return io::Specification{std::move(exported.design), std::move(exported.scenario)};
   });
 }
 
@@ -77,9 +78,9 @@ nb::dict run_scenario(const tokamak::Study& study, const char* name, const nb::d
   const design::Progress progress = progress_of(nb::none());
   const tokamak::Run run = without_gil(
       [&] { return study.run(study.find(name), settings, {.after_step = [&] { progress(0); }}); });
-  const sim::Judgement judgement =
-      without_gil([&] { return design::PlasmaJudge(study).judge(study.find(name), run); });
-  nb::dict fields = trace_fields(run.blueprint->design, run.trace, judgement);
+  const sim::Assessment assessment =
+      without_gil([&] { return design::PlasmaAssessor(study).assess(study.find(name), run); });
+  nb::dict fields = trace_fields(run.blueprint->design, run.trace, assessment);
   fields["gap_error"] = to_array(run.gap_errors);
   fields["vs_current"] = to_array(run.vs_current);
   return fields;
@@ -88,15 +89,15 @@ nb::dict run_scenario(const tokamak::Study& study, const char* name, const nb::d
 }  // namespace
 
 nb::dict trace_fields(const Design& design, const sim::Trace& trace,
-                      const sim::Judgement& judgement) {
+                      const sim::Assessment& assessment) {
   const auto column = [&](auto member) {
     Vector values;
     for (const Step& step : trace.steps) values.push_back(static_cast<double>(step.*member));
     return to_array(values);
   };
   nb::dict fields;
-  fields["verdict"] = to_str(to_string(judgement.verdict));
-  fields["reason"] = to_str(judgement.reason);
+  fields["verdict"] = to_str(to_string(assessment.verdict));
+  fields["reason"] = to_str(assessment.reason);
   fields["sample_time"] = design.model.sample_time;
   fields["inputs"] = signal_fields(design.model.inputs, design.limits.input);
   fields["outputs"] = signal_fields(design.model.outputs, design.limits.output);
@@ -114,13 +115,13 @@ nb::dict trace_fields(const Design& design, const sim::Trace& trace,
 }
 
 void add_simulation(nb::module_& module) {
-  module.def("simulate", simulate_subject, "subject"_a, "settings"_a, "report"_a.none(),
+  module.def("simulate", simulate_spec, "spec"_a, "settings"_a, "report"_a.none(),
              "progress"_a.none());
   nb::class_<tokamak::Study>(module, "Study")
       .def("__init__", make_study, "machine"_a.none(), "plant"_a.none(), "hard_limits"_a,
            "derated"_a)
       .def("scenarios", scenario_names)
-      .def("subject", scenario_subject)
+      .def("spec", scenario_spec)
       .def("run", run_scenario);
 }
 

@@ -8,6 +8,6 @@ namespace dfgm::python {
 
 /// What `Simulation._from_trace` takes. For a completed design.
 nb::dict trace_fields(const Design& design, const sim::Trace& trace,
-                      const sim::Judgement& judgement);
+                      const sim::Assessment& assessment);
 
 }  // namespace dfgm::python

@@ -10,13 +10,14 @@ from concurrent.futures import Executor, Future
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self, Unpack
 
+import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._controller import Controller, subject_and_settings
+from ._controller import Controller, spec_and_settings
 from ._core import Error
 from ._simulation import Simulation
-from ._tables import subject_from, tables_of
+from ._tables import from_json, spec_from, tables_of
 from ._types import Path, Progress, Settings, Table, Verdict
 
 _MAX_RUNS = 2**31
@@ -60,7 +61,7 @@ class _Recipe:
     settings: Table
 
     def build(self) -> Any:
-        return _core.Campaign(subject_from(self.tables, "campaign"), self.seed, self.settings)
+        return _core.Campaign(spec_from(self.tables, "campaign"), self.seed, self.settings)
 
     def run_shard(self, first: int, count: int, threads: int) -> bytes:
         return self.build().shard(first, count, threads)
@@ -109,17 +110,23 @@ class CampaignResult:
         vars(self).update(state)
         if "verdict" not in state:
             with contextlib.suppress(Error):
-                found = self._recipe.build().judge(self.rows)
-                vars(self).update(found, unstable=Rate(*found["unstable"]))
+                verdict, reason, stable, rate = self._recipe.build().assess(self.rows)
+                vars(self).update(verdict=verdict, reason=reason, stable=stable)
+                vars(self).update(unstable=Rate(*rate))
 
     @classmethod
-    def _from_statistics(cls, found: Table, recipe: _Recipe) -> Self:
-        found |= {
-            key: Rate(*found[key]) for key in ("violated", "unstable", "diverged", "troubled")
-        }
-        found |= {key: Measure(*found[key]) for key in ("tracking", "effort", "violation")}
-        found["limits"] = [Limit(name, Rate(*rate), worst) for name, rate, worst in found["limits"]]
-        return cls(**found, _recipe=recipe)
+    def _from_statistics(cls, text: str, rows: Table, envelopes: Table, recipe: _Recipe) -> Self:
+        found = {key: value for key, value in from_json(text).items() if key in cls.__annotations__}
+        for key in ("violated", "unstable", "diverged", "troubled"):
+            found[key] = Rate(**found[key])
+        for key in ("tracking", "effort", "violation"):
+            found[key] = Measure(**found[key])
+        found["limits"] = [
+            Limit(each["name"], Rate(**each["violated"]), each["worst"]) for each in found["limits"]
+        ]
+        drawn = found["drawn"]
+        drawn |= {key: np.array(sizes) for key, sizes in drawn.items() if isinstance(sizes, list)}
+        return cls(**found, rows=rows, envelopes=envelopes, _recipe=recipe)
 
     def replay(self, run: int, *, report: Path | None = None) -> Simulation:
         """Does one run again with every step recorded, and optionally writes its HTML report."""
@@ -170,9 +177,9 @@ def campaign(
     if report and checkpoint and os.path.realpath(report) == os.path.realpath(checkpoint):
         raise Error(f"report and checkpoint would both write {os.fspath(report)}")
     _core.Campaign.check_report(report)
-    subject, chosen = subject_and_settings(controller, settings)
-    native = _core.Campaign(subject, seed, chosen)
-    recipe = _Recipe(tables_of(subject), seed, native.settings())
+    spec, chosen = spec_and_settings(controller, settings)
+    native = _core.Campaign(spec, seed, chosen)
+    recipe = _Recipe(tables_of(spec), seed, native.settings())
     if executor is None:
         done = native.run(runs, threads, checkpoint, progress)
     else:
@@ -183,7 +190,8 @@ def campaign(
             for first in range(done.end(), runs, size)
         )
         _gather(futures, done, runs, checkpoint, progress)
-    return CampaignResult._from_statistics(native.statistics(done, threads, report), recipe)
+    text, rows, envelopes = native.statistics(done, threads, report)
+    return CampaignResult._from_statistics(text, rows, envelopes, recipe)
 
 
 def _whole(name: str, value: Any, least: int, most: int) -> int:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypedDict, Unpack
 
 from . import _core
-from ._controller import Controller, subject_and_settings
+from ._controller import Controller, spec_and_settings
 from ._types import Path
 
 
@@ -81,8 +81,8 @@ def codegen(
     name = prefix.encode(errors="replace")
     target = pathlib.Path(folder)
     if isinstance(source, Controller):
-        subject, chosen = subject_and_settings(source, settings)
-        fields = _core.codegen_subject(subject, target, name or b"mpc", chosen)
+        spec, chosen = spec_and_settings(source, settings)
+        fields = _core.codegen_spec(spec, target, name or b"mpc", chosen)
     else:
         fields = _core.codegen_files(_paths_of(source), target, name, dict(settings))
     fields["files"] = [target / file for file in fields["files"]]

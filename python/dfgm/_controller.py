@@ -9,7 +9,7 @@ from typing import Any, Self, Unpack
 from . import _core
 from ._pickles import check_stamp, stamped
 from ._systems import model_table
-from ._tables import completed, subject_from, tables_of
+from ._tables import completed, spec_from, tables_of
 from ._types import Floats, Numbers, Path, Settings, Table
 
 
@@ -103,34 +103,34 @@ class Controller:
             "campaign": campaign,
             "learned_start": learned_start,
         }
-        self._set_up(subject_from(tables, "Controller"), settings)
+        self._set_up(spec_from(tables, "Controller"), settings)
 
     @classmethod
     def from_file(cls, path: Path, **settings: Unpack[Settings]) -> Self:
         """Reads a controller file. An `Error` gives the file, the line and the key."""
-        return cls._from_subject(_core.Subject.from_file(path), settings)
+        return cls._from_spec(_core.Specification.from_file(path), settings)
 
     @classmethod
-    def _from_subject(cls, subject: Any, settings: Mapping[str, Any]) -> Self:
+    def _from_spec(cls, spec: Any, settings: Mapping[str, Any]) -> Self:
         controller = cls.__new__(cls)
-        controller._set_up(subject, settings)
+        controller._set_up(spec, settings)
         return controller
 
-    def _set_up(self, subject: Any, settings: Mapping[str, Any]) -> None:
+    def _set_up(self, spec: Any, settings: Mapping[str, Any]) -> None:
         self._requested = dict(settings)
-        self._native = _core.Controller(subject, self._requested)
-        self._declared = subject
+        self._native = _core.Controller(spec, self._requested)
+        self._declared = spec
 
-    def _subject(self) -> Any:
+    def _spec(self) -> Any:
         return self._native.with_limits(self._declared)
 
-    def _announced_subject(self, stacklevel: int) -> Any:
+    def _announced_spec(self, stacklevel: int) -> Any:
         if changed := self._native.changed_limits():
             warnings.warn(
                 f"the limits in force differ from the design's, and are used: {', '.join(changed)}",
                 stacklevel=stacklevel + 1,
             )
-        return self._subject()
+        return self._spec()
 
     def step(
         self,
@@ -200,13 +200,13 @@ class Controller:
     @property
     def design(self) -> Table:
         """A copy of the tables, with the limits in force, but no settings and few defaults."""
-        tables = tables_of(self._subject())
+        tables = tables_of(self._spec())
         del tables["format"]
         return tables
 
     def save(self, path: Path) -> None:
         """Writes the design as a controller file, NAME.toml; big matrices go to a new MAT file."""
-        self._announced_subject(2).save(path)
+        self._announced_spec(2).save(path)
 
     @property
     def settings(self) -> Settings:
@@ -222,7 +222,7 @@ class Controller:
 
     def __setstate__(self, state: Table) -> None:
         check_stamp(state)
-        self._set_up(subject_from(state["tables"], "the pickle"), state["settings"])
+        self._set_up(spec_from(state["tables"], "the pickle"), state["settings"])
         running = state["running"]
         self._native.resume(running)
         now = self._native.state()
@@ -235,15 +235,15 @@ class Controller:
                 )
 
 
-def subject_and_settings(
+def spec_and_settings(
     controller: Controller | Path, settings: Mapping[str, Any]
 ) -> tuple[Any, Table]:
     """What a tool works on. A controller's own settings hold unless `settings` replace them."""
     if isinstance(controller, Controller):
-        return controller._announced_subject(3), {**controller._requested, **settings}
+        return controller._announced_spec(3), {**controller._requested, **settings}
     if not isinstance(controller, (str, os.PathLike)):
         raise TypeError(
             f"controller has the type {type(controller).__name__}, but must be a Controller or "
             "the path of a controller file"
         )
-    return _core.Subject.for_loops(controller), dict(settings)
+    return _core.Specification.for_loops(controller), dict(settings)

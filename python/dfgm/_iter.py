@@ -52,11 +52,11 @@ class Iter:
 
     def plant(self, scenario: str) -> Table:
         """The full linear plant, as the keys of a [model] table: A, B, C, sample_time and more."""
-        return tables_of(self._native.subject(_name(scenario)))["plant"]
+        return tables_of(self._native.spec(_name(scenario)))["plant"]
 
     def controller(self, scenario: str, **settings: Unpack[Settings]) -> Controller:
         """The controller, with the plant and the scenario that `simulate` needs."""
-        return Controller._from_subject(self._native.subject(_name(scenario)), settings)
+        return Controller._from_spec(self._native.spec(_name(scenario)), settings)
 
     def simulate(self, scenario: str, **settings: Unpack[Settings]) -> IterSimulation:
         """Runs a scenario, and also gives what the controller does not see."""

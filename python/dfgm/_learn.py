@@ -1,14 +1,12 @@
 """A network that gives the solver its start."""
 
-import json
-import math
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Unpack
 
 from . import _core
-from ._controller import Controller, subject_and_settings
+from ._controller import Controller, spec_and_settings
+from ._tables import from_json
 from ._types import Path, Progress, Settings, Table
 
 
@@ -77,11 +75,7 @@ def learn(
         progress: Called with the share of the work that is done.
         **settings: The solver's, such as `iterations`; they replace the controller's own.
     """
-    chosen: Table
-    if isinstance(controller, (str, os.PathLike)):  # its old network need not fit
-        subject, chosen = _core.unlearned_subject(controller), dict(settings)
-    else:
-        subject, chosen = subject_and_settings(controller, settings)
+    spec, chosen = spec_and_settings(controller, settings)
     options = {
         "runs": runs,
         "samples": samples,
@@ -92,10 +86,6 @@ def learn(
         "seed": seed,
         "threads": threads,
     }
-    learned, text, verdicts = _core.learn(subject, chosen, options, report, progress)
-    found = json.loads(text, object_hook=_with_nans)
-    return LearnResult(Controller._from_subject(learned, chosen), _verdicts=verdicts, **found)
-
-
-def _with_nans(table: Table) -> Table:
-    return {key: math.nan if value is None else value for key, value in table.items()}
+    learned, text, verdicts = _core.learn(spec, chosen, options, report, progress)
+    found = from_json(text)
+    return LearnResult(Controller._from_spec(learned, chosen), _verdicts=verdicts, **found)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._controller import Controller, subject_and_settings
+from ._controller import Controller, spec_and_settings
 from ._types import Path, Progress, Settings, Table
 
 
@@ -65,8 +65,8 @@ def review(
         progress: Called with the share of the work that is done.
         **settings: The solver's, such as `precision`; they replace the controller's own.
     """
-    subject, chosen = subject_and_settings(controller, settings)
+    spec, chosen = spec_and_settings(controller, settings)
     options = {"deadline_us": deadline_us, "accuracy": accuracy, "runs": runs, "seed": seed}
-    fields = json.loads(_core.review(subject, chosen, options, report, progress))
+    fields = json.loads(_core.review(spec, chosen, options, report, progress))
     fields["poles"] = np.array([complex(*pole) for pole in fields["poles"]])
     return ReviewResult(**fields)

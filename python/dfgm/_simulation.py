@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._batch import status_names
-from ._controller import Controller, subject_and_settings
+from ._controller import Controller, spec_and_settings
 from ._plot import Signal, plot_loop
 from ._systems import model_table
-from ._tables import subject_from, tables_of
+from ._tables import spec_from, tables_of
 from ._types import Floats, Numbers, Path, Progress, Settings, Table, Verdict
 
 if TYPE_CHECKING:
@@ -119,12 +119,12 @@ def simulate(
         "seed": seed,
     }
     changes = {key: value for key, value in scenario.items() if value is not None}
-    subject, chosen = subject_and_settings(controller, settings)
-    if changes or plant is not None or subject.steps() == 0:
-        tables = tables_of(subject)
+    spec, chosen = spec_and_settings(controller, settings)
+    if changes or plant is not None or spec.steps() == 0:
+        tables = tables_of(spec)
         tables.pop("campaign", None)  # its sizes are those of the old plant
         tables["simulation"] = tables.get("simulation", {}) | changes
         if plant is not None:
             tables["plant"] = model_table("plant", plant, "estimator" in tables)
-        subject = subject_from(tables, "simulate")
-    return Simulation._from_trace(_core.simulate(subject, chosen, report, progress))
+        spec = spec_from(tables, "simulate")
+    return Simulation._from_trace(_core.simulate(spec, chosen, report, progress))

@@ -1,5 +1,7 @@
 """A controller file's tables as dicts, on their way to its reader and from its writer."""
 
+import json
+import math
 import os
 from collections.abc import Mapping
 from typing import Any
@@ -19,27 +21,27 @@ _SIGNALS_OF_SERIES = {
 }
 
 
-def subject_from(tables: Table, caller: str) -> Any:
+def spec_from(tables: Table, caller: str) -> Any:
     """The checked contents. `caller` starts each error's message.
 
     A data frame's columns are taken in order, so they must have the signals' names.
     """
-    subject = _core.Subject.from_tables(plain("", tables), caller)
+    spec = _core.Specification.from_tables(plain("", tables), caller)
     for key, signals in _SIGNALS_OF_SERIES.items():
         labels = list(getattr((tables.get("simulation") or {}).get(key), "columns", ()))
         if not any(isinstance(label, str) for label in labels):
             continue
-        names = subject.tables()["model"].get(signals, {}).get("names", labels)
+        names = spec.tables()["model"].get(signals, {}).get("names", labels)
         if labels != names:
             raise Error(
                 f"{caller}: simulation.{key} has the columns {labels}, but the signals are "
                 f"{names}; select those in that order, or pass an array"
             )
-    return subject
+    return spec
 
 
-def tables_of(subject: Any) -> Table:
-    tables: Table = _with_arrays(subject.tables())
+def tables_of(spec: Any) -> Table:
+    tables: Table = spec.tables()
     for model in (tables["model"], tables.get("plant", {})):
         for key in model.keys() & set("ABCDEF"):
             model[key] = np.atleast_2d(model[key])
@@ -76,11 +78,10 @@ def plain(name: str, value: Any) -> Any:
     return (array if array.dtype.kind in "biU" else floats(name, array)).tolist()
 
 
-def _with_arrays(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _with_arrays(entry) for key, entry in value.items()}
-    if not isinstance(value, list) or not value:
-        return value
-    if isinstance(value[0], (float, list)):
-        return np.array(value, dtype=np.float64)
-    return [_with_arrays(entry) for entry in value]
+def from_json(text: str) -> Table:
+    """A tool's summary, with NaN for each value of a key that is not finite."""
+
+    def with_nans(table: Table) -> Table:
+        return {key: math.nan if value is None else value for key, value in table.items()}
+
+    return json.loads(text, object_hook=with_nans)

@@ -1,15 +1,15 @@
 """A search for a controller's best weights."""
 
-import json
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Unpack
+from typing import Unpack
 
 import numpy as np
 
 from . import _core
-from ._controller import Controller, subject_and_settings
+from ._controller import Controller, spec_and_settings
+from ._tables import from_json
 from ._types import Floats, Path, Progress, Settings, Table
 
 
@@ -79,7 +79,7 @@ def tune(
         progress: Called with the share of the work that is done.
         **settings: The solver's, such as `iterations`; they replace the controller's own.
     """
-    subject, chosen = subject_and_settings(controller, settings)
+    spec, chosen = spec_and_settings(controller, settings)
     if isinstance(search, str):
         search = [choice.strip() for choice in search.split(",")]
     options = {
@@ -87,7 +87,7 @@ def tune(
         "range": range,
         "effort": effort,
         "violation": violation,
-        "yardstick": None if yardstick is None else subject_and_settings(yardstick, {})[0],
+        "yardstick": None if yardstick is None else spec_and_settings(yardstick, {})[0],
         "method": method,
         "evaluations": evaluations,
         "runs": runs,
@@ -95,18 +95,8 @@ def tune(
         "seed": seed,
         "threads": threads,
     }
-    tuned, text, verdict = _core.tune(subject, chosen, options, report, progress)
-    found = json.loads(text)
-    low, high = map(_or_nan, found["gain_interval"])
-    found |= {
-        "gain": _or_nan(found["gain"]),
-        "gain_interval": (low, high),
-        "before": {key: _or_nan(value) for key, value in found["before"].items()},
-        "after": {key: _or_nan(value) for key, value in found["after"].items()},
-        "history": np.array([math.inf if score is None else score for score in found["history"]]),
-    }
-    return TuneResult(controller=Controller._from_subject(tuned, chosen), _verdict=verdict, **found)
-
-
-def _or_nan(value: Any) -> Any:
-    return math.nan if value is None else value
+    tuned, text, verdict = _core.tune(spec, chosen, options, report, progress)
+    found = from_json(text)
+    found["gain_interval"] = tuple(math.nan if x is None else x for x in found["gain_interval"])
+    found["history"] = np.array([math.inf if x is None else x for x in found["history"]])
+    return TuneResult(controller=Controller._from_spec(tuned, chosen), _verdict=verdict, **found)

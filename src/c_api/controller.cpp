@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "c_api/config.hpp"
-#include "c_api/status.hpp"
 #include "mpc/complete.hpp"
 #include "mpc/core.hpp"
 #include "mpc/time_base.hpp"

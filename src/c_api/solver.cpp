@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "c_api/config.hpp"
-#include "c_api/status.hpp"
 #include "qp/floating_point.hpp"
 #include "qp/validate.hpp"
 
@@ -82,6 +81,12 @@ struct dfgm_solver {
   dfgm_batch_result batch_result{};
   dfgm::c_api::Message message;
 };
+
+const char* dfgm_version() { return DFGM_VERSION; }
+
+const char* dfgm_status_name(dfgm_status status) {
+  return to_string(static_cast<dfgm::Status>(status)).data();  // a literal, so it ends in a NUL
+}
 
 dfgm_code dfgm_solver_create(dfgm_config* config, dfgm_solver** solver) {
   if (solver != nullptr) *solver = nullptr;

@@ -54,7 +54,7 @@ std::string prefix_from(const fs::path& input) {
 }
 
 Code from_controller_file(const fs::path& path, const Options& options) {
-  const io::ControllerFile file = io::read_controller_file(path);
+  const io::Specification file = io::read_controller_file(path);
   return file.locating([&] {
     try {
       return generate(file.design, file.scenario, options);

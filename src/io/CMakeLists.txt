@@ -11,9 +11,9 @@ dfgm_library(dfgm_io
   arrays.cpp formats.cpp json.cpp mat5.cpp mat73.cpp npy.cpp npz.cpp
   layout.cpp oqp.cpp qps.cpp sequence.cpp stacking.cpp
   csv_cells.cpp csv_columns.cpp csv_header.cpp csv_table.cpp
-  toml_node.cpp toml_table.cpp toml_writer.cpp arrays_file.cpp
+  toml_comments.cpp toml_node.cpp toml_table.cpp
   controller_file.cpp controller_writer.cpp model_file.cpp model_table.cpp value_reader.cpp
-  learned_start_table.cpp output.cpp results.cpp trace.cpp)
+  output.cpp results.cpp)
 target_sources(dfgm_io PRIVATE c_config.cpp)
 set_source_files_properties(c_config.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_library(dfgm::io ALIAS dfgm_io)

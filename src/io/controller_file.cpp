@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <utility>
+#include "qp/entries.hpp"
 
 #include "dfgm/io.hpp"
-#include "io/learned_start_table.hpp"
 #include "io/model_table.hpp"
 #include "io/value_reader.hpp"
 #include "mpc/complete.hpp"
@@ -18,85 +18,93 @@ TomlTable with_known_keys(TomlTable document) {
   document.check_format(controller_format);
   document.allow_only({"format", "model", "horizon", "weights", "limits", "estimator", "simulation",
                        "plant", "campaign", "learned_start"});
-  document.table("simulation")
-      .allow_only({"steps", "initial_state", "initial_input", "initial_estimate", "reference",
-                   "disturbance", "input_disturbance", "output_disturbance", "measurement_noise",
-                   "process_noise", "seed", "preview"});
+  document.table("simulation").allow_only(keys_of(sim::Scenario{}, "preview"));
   return document;
 }
 
-Horizon read_horizon(const TomlTable& table, const TomlTable& simulation) {
-  table.allow_only({"steps", "blocks", "preview"});
-  Horizon horizon{.steps = table.count("steps"),
-                  .preview = table.flag("preview", simulation.flag("preview", false))};
-  if (simulation.flag("preview", horizon.preview) != horizon.preview) {
-    simulation.refuse("preview", "contradicts horizon.preview; remove one");
+/// Reads the tables whose fields count the signals of a model.
+class FieldReader {
+ public:
+  FieldReader(ValueReader& values, const Model& model, const Model& plant, bool has_estimator)
+      : values_(values),
+        sample_time_(model.sample_time),
+        columns_(model),
+        plant_states_{plant.A.rows()},
+        measurements_(has_estimator ? columns_.outputs : plant_states_) {}
+
+  /// `signals` are those that the table is about. A missing key leaves its field as it is.
+  template <class Group>
+  void read(const TomlTable& table, Group& group, Columns signals = {},
+            std::string_view also = {}) const {
+    table.allow_only(keys_of(group, also));
+    for_each_field(group, [&](const char* key, auto& field, Per per = {}, Form form = {}) {
+      if constexpr (std::is_same_v<Group, Combination>) {
+        signals = {std::max({group.input.rows(), group.rate.rows(), group.output.rows(),
+                             group.state.rows()}),
+                   group.names};
+      }
+      if (!table.has(key)) return;
+      if (per == Per::disturbance && columns_.disturbances.count == 0) {
+        table.refuse(
+            key,
+            "needs a model with E or F; for one that is not measured, use input_disturbance "
+            "or output_disturbance");
+      }
+      read_field(table, key, field, per == Per::signal ? signals : columns_of(per), form);
+    });
   }
-  if (table.has("blocks")) horizon.blocks = table.counts("blocks");
-  return horizon;
-}
 
-Weights read_weights(const TomlTable& table, ValueReader& reader, const ModelColumns& columns) {
-  table.allow_only({"output", "input", "rate", "input_target", "target", "terminal"});
-  return {.output = reader.weight(table, "output", columns.outputs),
-          .input = reader.weight(table, "input", columns.inputs),
-          .rate = reader.weight(table, "rate", columns.inputs),
-          .input_target = reader.vector(table, "input_target", columns.inputs),
-          .target = static_cast<Target>(table.choice("target", target_names())),
-          .terminal = static_cast<Terminal>(table.choice("terminal", terminal_names()))};
-}
-
-Limit read_limit(const TomlTable& table, ValueReader& reader, const Columns& signals) {
-  Limit limit{.min = reader.rows(table, "min", signals),
-              .max = reader.rows(table, "max", signals),
-              .soft_linear = reader.vector(table, "soft_linear", signals),
-              .soft_quadratic = reader.vector(table, "soft_quadratic", signals)};
-  if (!table.has("steps")) return limit;
-  limit.steps = table.counts("steps");
-  if (limit.steps.empty())
-    table.refuse("steps", "is empty; list a step, or remove the key for all");
-  return limit;
-}
-
-Combination read_combination(const TomlTable& table, ValueReader& reader,
-                             const ModelColumns& columns) {
-  table.allow_only({"input", "rate", "output", "state", "min", "max", "soft_linear",
-                    "soft_quadratic", "steps", "names"});
-  Combination combination{.input = reader.matrix(table, "input", 0, columns.inputs),
-                          .rate = reader.matrix(table, "rate", 0, columns.inputs),
-                          .output = reader.matrix(table, "output", 0, columns.outputs),
-                          .state = reader.matrix(table, "state", 0, columns.states)};
-  if (table.has("names")) combination.names = table.texts("names");
-  const std::size_t count = std::max({combination.input.rows(), combination.rate.rows(),
-                                      combination.output.rows(), combination.state.rows()});
-  combination.limit = read_limit(table, reader, {count, combination.names});
-  return combination;
-}
-
-Limits read_limits(const TomlTable& table, ValueReader& reader, const ModelColumns& columns) {
-  table.allow_only({"input", "rate", "output", "combinations"});
-  const auto read = [&](std::string_view key, const Columns& signals) {
-    table.table(key).allow_only({"min", "max", "soft_linear", "soft_quadratic", "steps"});
-    return read_limit(table.table(key), reader, signals);
-  };
-  Limits limits{.input = read("input", columns.inputs),
-                .rate = read("rate", columns.inputs),
-                .output = read("output", columns.outputs)};
-  for (const TomlTable& combination : table.tables("combinations")) {
-    limits.combinations.push_back(read_combination(combination, reader, columns));
+ private:
+  [[nodiscard]] Columns columns_of(Per per) const {
+    switch (per) {
+      case Per::state: return columns_.states;
+      case Per::input: return columns_.inputs;
+      case Per::output: return columns_.outputs;
+      case Per::disturbance: return columns_.disturbances;
+      case Per::plant_state: return plant_states_;
+      case Per::measurement: return measurements_;
+      default: return {};
+    }
   }
-  return limits;
-}
 
-Estimator read_estimator(const TomlTable& table, ValueReader& reader, const ModelColumns& columns) {
-  table.allow_only({"measurement_noise", "process_noise", "input_noise", "input_disturbance",
-                    "output_disturbance"});
-  return {.measurement_noise = reader.vector(table, "measurement_noise", columns.outputs),
-          .process_noise = reader.vector(table, "process_noise", columns.states),
-          .input_disturbance = reader.vector(table, "input_disturbance", columns.inputs),
-          .output_disturbance = reader.vector(table, "output_disturbance", columns.outputs),
-          .input_noise = reader.vector(table, "input_noise", columns.inputs)};
-}
+  template <class Field>
+  void read_field(const TomlTable& table, std::string_view key, Field& field,
+                  const Columns& columns, Form form) const {
+    if constexpr (std::is_same_v<Field, bool>) {
+      field = table.flag(key, false);
+    } else if constexpr (std::is_integral_v<Field>) {
+      field = table.count(key);
+    } else if constexpr (std::is_same_v<Field, double>) {
+      field = table.number(key);
+    } else if constexpr (std::is_enum_v<Field>) {
+      field = static_cast<Field>(table.choice(key, names_of(field)));
+    } else if constexpr (std::is_same_v<Field, Vector>) {
+      field = values_.vector(table, key, columns);
+    } else if constexpr (std::is_same_v<Field, Matrix>) {
+      field = form == Form::plain
+                  ? values_.matrix(table, key, 0, columns)
+                  : values_.rows(table, key, columns,
+                                 form == Form::series ? std::optional(sample_time_) : std::nullopt);
+      if (form == Form::weight && field.cols() == 1)
+        field = matrix_from(entries(field), 1, field.rows());
+    } else if constexpr (std::is_same_v<Field, std::vector<std::string>>) {
+      field = table.texts(key);
+    } else if constexpr (std::is_same_v<Field, std::vector<std::size_t>>) {
+      field = table.counts(key);
+      if (field.empty() && key == "steps")
+        table.refuse(key, "is empty; list a step, or remove the key for all");
+    } else if constexpr (HasFields<Field>) {
+      read(table.table(key), field, columns);
+    } else {
+      for (const TomlTable& entry : table.tables(key)) read(entry, field.emplace_back());
+    }
+  }
+
+  ValueReader& values_;
+  double sample_time_;
+  ModelColumns columns_;
+  Columns plant_states_, measurements_;
+};
 
 /// Files and pickles of format 1 that were saved, and so spell out every default, may say "none"
 /// though nobody chose it. Where that is refused, they get the default.
@@ -122,109 +130,83 @@ Design read_design(const TomlTable& document, ValueReader& reader) {
   if (!document.has("model")) document.refuse("model", "is missing");
   Design design{.model = read_model(model, reader)};
   if (model.has("reduce_to")) design.reduce_to = model.count("reduce_to");
-  const ModelColumns columns(design.model);
-  design.horizon = read_horizon(document.table("horizon"), document.table("simulation"));
-  design.weights = read_weights(document.table("weights"), reader, columns);
-  design.limits = read_limits(document.table("limits"), reader, columns);
-  if (document.has("estimator")) {
-    design.estimator = read_estimator(document.table("estimator"), reader, columns);
+  const FieldReader fields(reader, design.model, design.model, false);
+  const TomlTable simulation = document.table("simulation");
+  design.horizon = {.preview = simulation.flag("preview", false)};
+  fields.read(document.table("horizon"), design.horizon);
+  design.horizon.steps = document.table("horizon").count("steps");  // it must be there
+  if (simulation.flag("preview", design.horizon.preview) != design.horizon.preview) {
+    simulation.refuse("preview", "contradicts horizon.preview; remove one");
   }
-  if (document.has("learned_start")) {
-    design.learned_start = read_learned_start(document.table("learned_start"), reader);
+  fields.read(document.table("weights"), design.weights);
+  fields.read(document.table("limits"), design.limits);
+  if (document.has("estimator"))
+    fields.read(document.table("estimator"), design.estimator.emplace());
+  if (document.has("learned_start")) {  // its shapes are left to the controller's set-up
+    const TomlTable table = document.table("learned_start");
+    table.check_format(learned_start_format);
+    table.allow_only({"format", "layers"});
+    for (const TomlTable& layer : table.tables("layers"))
+      fields.read(layer, design.learned_start.layers.emplace_back());
+    if (design.learned_start.layers.empty()) table.refuse("layers", "is missing");
   }
   design.weights.terminal = terminal_in(document, design);
   return design;
 }
 
-void check_measured_disturbance(const TomlTable& table, const ModelColumns& columns) {
-  if (!table.has("disturbance") || columns.disturbances.count > 0) return;
-  table.refuse("disturbance",
-               "needs a model with E or F; for one that is not measured, use input_disturbance "
-               "or output_disturbance");
-}
-
-sim::Scenario read_scenario(const TomlTable& document, ValueReader& reader, const Design& design) {
-  const TomlTable table = document.table("simulation");
-  sim::Scenario scenario{.steps = table.count("steps"), .seed = table.count("seed", 0)};
-  if (document.has("plant")) scenario.plant = read_plant(document.table("plant"), reader, design);
-  if (table.has("initial_estimate") && !design.estimator) {
-    table.refuse("initial_estimate", "needs an [estimator]: without one, the state is measured");
+void read_loops(const TomlTable& document, ValueReader& reader, Specification& spec) {
+  const Design& design = spec.design;
+  const Design complete = mpc::completed(design);
+  sim::Scenario& scenario = spec.scenario;
+  const TomlTable simulation = document.table("simulation");
+  if (document.has("simulation")) {
+    scenario.steps = simulation.count("steps");  // it must be there
+    if (document.has("plant")) scenario.plant = read_plant(document.table("plant"), reader, design);
   }
-  const ModelColumns columns(design.model);
-  const Columns states{scenario.plant ? scenario.plant->A.rows() : columns.states.count};
-  check_measured_disturbance(table, columns);
-  const auto series = [&](std::string_view key, const Columns& signals) {
-    return reader.series(table, key, signals, design.model.sample_time);
-  };
-  scenario.initial_state = reader.vector(table, "initial_state", states);
-  scenario.initial_input = reader.vector(table, "initial_input", columns.inputs);
-  scenario.initial_estimate = reader.vector(table, "initial_estimate", columns.states);
-  scenario.reference = series("reference", columns.outputs);
-  scenario.disturbance = series("disturbance", columns.disturbances);
-  scenario.input_disturbance = series("input_disturbance", columns.inputs);
-  scenario.output_disturbance = series("output_disturbance", columns.outputs);
-  scenario.measurement_noise =
-      reader.vector(table, "measurement_noise", design.estimator ? columns.outputs : states);
-  scenario.process_noise = reader.vector(table, "process_noise", states);
-  return scenario;
-}
-
-sim::Variation read_variation(const TomlTable& table, ValueReader& reader, const Design& design,
-                              const sim::Scenario& scenario) {
-  table.allow_only({"amplitude", "changes", "reference", "disturbance", "input_disturbance",
-                    "output_disturbance", "initial_state", "measurement_noise", "process_noise",
-                    "input_gain", "output_gain", "input_lag"});
-  const ModelColumns columns(design.model);
-  const Columns states{(scenario.plant ? *scenario.plant : design.model).A.rows()};
-  check_measured_disturbance(table, columns);
-  return {.amplitude = table.number("amplitude", 0),
-          .changes = table.count("changes", sim::Variation{}.changes),
-          .reference = reader.vector(table, "reference", columns.outputs),
-          .disturbance = reader.vector(table, "disturbance", columns.disturbances),
-          .input_disturbance = reader.vector(table, "input_disturbance", columns.inputs),
-          .output_disturbance = reader.vector(table, "output_disturbance", columns.outputs),
-          .initial_state = reader.vector(table, "initial_state", states),
-          .measurement_noise = reader.vector(table, "measurement_noise",
-                                             design.estimator ? columns.outputs : states),
-          .process_noise = reader.vector(table, "process_noise", states),
-          .input_gain = reader.vector(table, "input_gain", columns.inputs),
-          .output_gain = reader.vector(table, "output_gain", columns.outputs),
-          .input_lag = reader.vector(table, "input_lag", columns.inputs)};
+  if (simulation.has("initial_estimate") && !design.estimator) {
+    simulation.refuse("initial_estimate",
+                      "needs an [estimator]: without one, the state is measured");
+  }
+  const FieldReader fields(reader, design.model, scenario.plant ? *scenario.plant : design.model,
+                           design.estimator.has_value());
+  fields.read(simulation, scenario, {}, "preview");
+  if (document.has("simulation")) sim::check_scenario(complete, scenario);
+  if (!document.has("campaign")) return;
+  fields.read(document.table("campaign"), spec.variation.emplace());
+  sim::check_variation(complete, scenario, *spec.variation);
 }
 
 }  // namespace
 
-std::vector<std::string_view> target_names() { return {"fixed", "disturbance", "steady_state"}; }
-std::vector<std::string_view> terminal_names() { return {"none", "lqr"}; }
-
-ControllerFile read_controller_file(const std::filesystem::path& path) {
+Specification read_controller_file(const std::filesystem::path& path) {
   return read_controller_file(TomlTable::read(path), path);
 }
 
-ControllerFile read_controller_file(const TomlTable& document, const std::filesystem::path& path) {
-  ControllerFile file{.document = with_known_keys(document)};
+Specification read_controller_file(const TomlTable& document, const std::filesystem::path& path) {
+  Specification spec{.document = with_known_keys(document)};
   ValueReader reader(path);
-  file.locating([&] {
-    file.design = read_design(file.document, reader);
-    const Design complete = mpc::completed(file.design);
-    if (file.document.has("simulation")) {
-      file.scenario = read_scenario(file.document, reader, file.design);
-      sim::check_scenario(complete, *file.scenario);
-    }
-    if (!file.document.has("campaign")) return;
-    const sim::Scenario scenario = file.scenario.value_or(sim::Scenario{});
-    file.variation = read_variation(file.document.table("campaign"), reader, file.design, scenario);
-    sim::check_variation(complete, scenario, *file.variation);
+  spec.locating([&] {
+    spec.design = read_design(document, reader);
+    read_loops(document, reader, spec);
   });
-  file.sources = reader.sources();
-  return file;
+  spec.sources = reader.sources();
+  return spec;
+}
+
+Specification read_for_loops(const std::filesystem::path& path) {
+  const TomlTable document = TomlTable::read(path);
+  Specification spec = read_controller_file(document, path);
+  if (document.has("plant") && !document.has("simulation")) {
+    document.refuse("plant", "needs a [simulation] table with steps");
+  }
+  return spec;
 }
 
 Design load_design(const std::filesystem::path& path) {
-  const ControllerFile file{.document = with_known_keys(TomlTable::read(path))};
+  const TomlTable document = with_known_keys(TomlTable::read(path));
   ValueReader reader(path);
-  return file.locating([&] {
-    Design design = read_design(file.document, reader);
+  return Specification{.document = document}.locating([&] {
+    Design design = read_design(document, reader);
     // Some faults show only in building, and later nothing knows their line.
     const mpc::Core trial(design, {.backend = Backend::cpu});
     return design;

@@ -1,132 +1,65 @@
-// Writes a design and its scenario as a controller file.
+// Writes a controller file, and the MAT file beside it that holds its big matrices.
+#include <zlib.h>
+
+#include <algorithm>
 #include <limits>
 #include <utility>
 
-#include "io/arrays_file.hpp"
 #include "io/controller_file.hpp"
 #include "io/errors.hpp"
 #include "io/files.hpp"
-#include "io/learned_start_table.hpp"
-#include "io/output.hpp"
+#include "io/npy.hpp"
+#include "io/text.hpp"
 #include "mpc/complete.hpp"
 
 namespace dfgm::io {
 namespace {
 
-/// Leaves out what is empty, and tables with nothing in them.
-class TomlWriter {
- public:
-  void table(std::string name) { next_ = TomlSection{std::move(name)}; }
-  void listed_table(std::string name, std::size_t index) {
-    next_ = TomlSection{std::move(name), index + 1};
-  }
-  void keep_table() {
-    if (next_) sections_.push_back(std::move(*next_));
-    next_.reset();
-  }
+constexpr std::size_t most_inline_entries = 64;
 
-  void put(std::string_view key, TomlEntry::Value value) {
-    keep_table();
-    sections_.back().entries.push_back({std::string(key), std::move(value)});
-  }
+template <class Value>
+TomlNode node_of(const Value& value);
 
-  template <class Entry>
-  void list(std::string_view key, const std::vector<Entry>& entries) {
-    if (!entries.empty()) put(key, entries);
-  }
-
-  void matrix(std::string_view key, const Matrix& values) {
-    if (!values.empty()) put(key, values);
-  }
-
-  [[nodiscard]] std::vector<TomlSection> sections() && { return std::move(sections_); }
-
- private:
-  std::vector<TomlSection> sections_ = std::vector<TomlSection>(1);
-  std::optional<TomlSection> next_;
-};
-
-void write_signals(TomlWriter& out, const std::string& name, const Signals& signals) {
-  out.table(name);
-  out.list("names", signals.names);
-  out.list("units", signals.units);
-  out.list("operating_point", signals.operating_point);
-  out.list("scale", signals.scale);
-}
-
-void write_model(TomlWriter& out, const std::string& name, const Model& model,
-                 std::optional<std::size_t> reduce_to) {
-  out.table(name);
-  out.matrix("A", model.A);
-  out.matrix("B", model.B);
-  out.matrix("C", model.C);
-  out.matrix("D", model.D);
-  out.matrix("E", model.E);
-  out.matrix("F", model.F);
-  out.put("sample_time", model.sample_time);
-  out.put("continuous", model.continuous);
-  out.list("input_delay", model.input_delay);
-  out.list("state_operating_point", model.state_operating_point);
-  out.list("offset", model.offset);
-  if (reduce_to) out.put("reduce_to", *reduce_to);
-  write_signals(out, name + ".inputs", model.inputs);
-  write_signals(out, name + ".outputs", model.outputs);
-  write_signals(out, name + ".disturbances", model.disturbances);
-}
-
-void write_cost(TomlWriter& out, const Design& design) {
-  const Horizon& horizon = design.horizon;
-  const Weights& weights = design.weights;
-  out.table("horizon");
-  out.put("steps", horizon.steps);
-  out.list("blocks", horizon.blocks);
-  if (horizon.preview) out.put("preview", true);
-  out.table("weights");
-  out.matrix("output", weights.output);
-  out.matrix("input", weights.input);
-  out.matrix("rate", weights.rate);
-  out.list("input_target", weights.input_target);
-  out.put("target", std::string(target_names()[static_cast<std::size_t>(weights.target)]));
-  if (const Terminal terminal = mpc::terminal_of(design); terminal != Terminal::automatic) {
-    out.put("terminal", std::string(terminal_names()[static_cast<std::size_t>(terminal)]));
+/// Leaves out what is 0, false or empty, unless it is to be stated.
+void put(TomlNode& table, std::string_view key, const auto& value, Form form = {}) {
+  if constexpr (requires { value.has_value(); }) {
+    if (value) put(table, key, *value, Form::stated);
+  } else {
+    TomlNode node = node_of(value);
+    node.key = key;
+    const bool is_blank = node.integer == 0 && node.number == 0 && node.text.empty() &&
+                          node.matrix.empty() && node.children.empty();
+    if (!is_blank || form == Form::stated) table.children.push_back(std::move(node));
   }
 }
 
-void write_limit(TomlWriter& out, const Limit& limit) {
-  out.matrix("min", limit.min);
-  out.matrix("max", limit.max);
-  out.list("soft_linear", limit.soft_linear);
-  out.list("soft_quadratic", limit.soft_quadratic);
-  out.list("steps", limit.steps);
-}
-
-void write_limits(TomlWriter& out, const Limits& limits) {
-  out.table("limits.input");
-  write_limit(out, limits.input);
-  out.table("limits.rate");
-  write_limit(out, limits.rate);
-  out.table("limits.output");
-  write_limit(out, limits.output);
-  for (std::size_t index = 0; index < limits.combinations.size(); ++index) {
-    const Combination& combination = limits.combinations[index];
-    out.listed_table("limits.combinations", index);
-    out.list("names", combination.names);
-    out.matrix("input", combination.input);
-    out.matrix("rate", combination.rate);
-    out.matrix("output", combination.output);
-    out.matrix("state", combination.state);
-    write_limit(out, combination.limit);
+template <class Value>
+TomlNode node_of(const Value& value) {
+  using Type = TomlNode::Type;
+  if constexpr (std::is_integral_v<Value>) {
+    return {.type = std::is_same_v<Value, bool> ? Type::flag : Type::integer,
+            .integer = static_cast<std::int64_t>(value)};
+  } else if constexpr (std::is_same_v<Value, double>) {
+    return {.type = Type::real, .number = value};
+  } else if constexpr (std::is_enum_v<Value>) {
+    const auto index = static_cast<std::size_t>(value);
+    return node_of(std::string(index < names_of(value).size() ? names_of(value)[index] : ""));
+  } else if constexpr (std::is_same_v<Value, std::string>) {
+    return {.type = Type::text, .text = value};
+  } else if constexpr (std::is_same_v<Value, Vector>) {
+    return {.type = Type::matrix, .matrix = matrix_from(value, 1, value.size())};
+  } else if constexpr (std::is_same_v<Value, Matrix>) {
+    return {.type = Type::matrix, .matrix = value};
+  } else if constexpr (HasFields<Value>) {
+    TomlNode table;
+    for_each_field(value, [&](const char* key, const auto& field, Per /*per*/ = {},
+                              Form form = {}) { put(table, key, field, form); });
+    return table;
+  } else {
+    TomlNode list{.type = Type::list};
+    for (const auto& entry : value) list.children.push_back(node_of(entry));
+    return list;
   }
-}
-
-void write_estimator(TomlWriter& out, const Estimator& estimator) {
-  out.table("estimator");
-  out.keep_table();
-  out.list("measurement_noise", estimator.measurement_noise);
-  out.list("process_noise", estimator.process_noise);
-  out.list("input_noise", estimator.input_noise);
-  out.list("input_disturbance", estimator.input_disturbance);
-  out.list("output_disturbance", estimator.output_disturbance);
 }
 
 /// With its defaults written out, as a reader would take some of them from the design's model.
@@ -141,67 +74,115 @@ Model explicit_plant(const Model& given, const Model& model) {
   return plant;
 }
 
-void write_scenario(TomlWriter& out, const sim::Scenario& scenario, const Design& design) {
-  if (scenario.seed > std::numeric_limits<std::int64_t>::max()) {
-    fail("the seed {} is past the largest integer of TOML", scenario.seed);
+uLong checksum_of(std::span<const OutputArray> arrays) {
+  uLong sum = 0;
+  for (const OutputArray& array : arrays) {
+    const std::string bytes = array.name + format_npy(array);
+    sum = crc32_z(sum, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
   }
-  out.table("simulation");
-  out.put("steps", scenario.steps);
-  out.list("initial_state", scenario.initial_state);
-  out.list("initial_input", scenario.initial_input);
-  if (design.estimator) out.list("initial_estimate", scenario.initial_estimate);
-  out.matrix("reference", scenario.reference);
-  out.matrix("disturbance", scenario.disturbance);
-  out.matrix("input_disturbance", scenario.input_disturbance);
-  out.matrix("output_disturbance", scenario.output_disturbance);
-  out.list("measurement_noise", scenario.measurement_noise);
-  out.list("process_noise", scenario.process_noise);
-  if (scenario.seed != 0) out.put("seed", std::size_t{scenario.seed});
-  if (scenario.plant) write_model(out, "plant", explicit_plant(*scenario.plant, design.model), {});
+  return sum;
 }
 
-void write_learned_start(TomlWriter& out, const LearnedStart& start) {
-  if (start.layers.empty()) return;
-  out.table("learned_start");
-  out.put("format", learned_start_format);
-  for (std::size_t index = 0; index < start.layers.size(); ++index) {
-    out.listed_table("learned_start.layers", index);
-    out.matrix("gain", start.layers[index].gain);
-    out.list("offset", start.layers[index].offset);
+bool file_holds(const std::filesystem::path& path, std::span<const OutputArray> arrays) {
+  try {
+    const Arrays stored = read_arrays(path);
+    return std::ranges::all_of(arrays, [&](const OutputArray& array) {
+      const OutputArray found = OutputArray::of(array.name, stored.values(array.name));
+      return found.shape == array.shape && found.values == array.values;
+    });
+  } catch (const Error&) {
+    return false;
   }
 }
 
-void write_tables(TomlWriter& out, const Design& design, const sim::Scenario& scenario) {
-  out.put("format", controller_format);
-  write_model(out, "model", design.model, design.reduce_to);
-  write_cost(out, design);
-  write_limits(out, design.limits);
-  if (design.estimator) write_estimator(out, *design.estimator);
-  if (scenario.steps > 0) write_scenario(out, scenario, design);
-  write_learned_start(out, design.learned_start);
+/// Collects those below a node, whose path is `name`, as in "limits_combinations1".
+void find_big_matrices(TomlNode& node, const std::string& name, std::vector<TomlNode*>& found,
+                       std::vector<OutputArray>& arrays) {
+  if (node.matrix.rows() > 1 && entries(node.matrix).size() > most_inline_entries) {
+    found.push_back(&node);
+    arrays.push_back(OutputArray::of(name, node.matrix));
+  }
+  for (std::size_t number = 1; TomlNode & child : node.children) {
+    const std::string part = child.key.empty() ? std::to_string(number++)
+                             : name.empty()    ? child.key
+                                               : '_' + child.key;
+    find_big_matrices(child, name + part, found, arrays);
+  }
 }
 
-void write_variation(TomlWriter& out, const sim::Variation& variation) {
-  out.table("campaign");
-  out.keep_table();
-  if (variation.amplitude != 0) out.put("amplitude", variation.amplitude);
-  if (variation.changes != sim::Variation{}.changes) out.put("changes", variation.changes);
-  for (const auto& [key, sizes] : sim::variation_lists) out.list(key, variation.*sizes);
+struct ArraysFile {
+  std::filesystem::path path{};
+  std::vector<OutputArray> arrays{};  ///< to be written; none if the file has them already
+};
+
+/// Replaces each big matrix by "FILE:ARRAY". For "c.toml" the file is "c-arrays.mat", unless one of
+/// that name holds anything else, which a renamed controller file may still need. Then its name
+/// gets a checksum of the values. So do those of the arrays, so that no other file can stand in.
+ArraysFile take_big_matrices(TomlNode& root, const std::filesystem::path& controller_file) {
+  ArraysFile file;
+  std::vector<TomlNode*> taken;
+  find_big_matrices(root, "", taken, file.arrays);
+  if (taken.empty()) return file;
+  uLong tag = checksum_of(file.arrays);
+  for (OutputArray& array : file.arrays) array.name += fmt::format("_{:08x}", tag);
+
+  // The name must survive in TOML, whose reader takes a backslash for a folder.
+  std::string stem = to_utf8(code_points(controller_file.stem().string())) + "-arrays";
+  std::ranges::replace(stem, '\\', '_');
+  file.path = controller_file.parent_path() / (stem + ".mat");
+  std::error_code absent;
+  const auto is_taken = [&] { return exists(std::filesystem::symlink_status(file.path, absent)); };
+  while (is_taken() && !file_holds(file.path, file.arrays)) {
+    file.path.replace_filename(fmt::format("{}-{:08x}.mat", stem, tag++));
+  }
+  for (std::size_t i = 0; i < taken.size(); ++i) {
+    *taken[i] = {.type = TomlNode::Type::text,
+                 .key = taken[i]->key,
+                 .text = file.path.filename().string() + ":" + file.arrays[i].name};
+  }
+  if (is_taken()) file.arrays.clear();
+  return file;
+}
+
+/// Empty if there is no file, or that is no longer TOML.
+std::string original_text(const Specification& spec) {
+  if (spec.sources.empty() || extension_of(spec.sources.front()) != ".toml") return {};
+  try {
+    std::string text = read_text(spec.sources.front());
+    parse_toml(text, {});
+    return text;
+  } catch (const Error&) {
+    return {};
+  }
 }
 
 }  // namespace
 
-std::vector<TomlSection> controller_sections(const Design& design, const sim::Scenario& scenario,
-                                             const std::optional<sim::Variation>& variation) {
-  TomlWriter out;
-  write_tables(out, design, scenario);
-  if (variation) write_variation(out, *variation);
-  return std::move(out).sections();
-}
-
-std::string format_controller_file(const Design& design, const sim::Scenario& scenario,
-                                   const std::optional<sim::Variation>& variation) {
-  return format_toml(controller_sections(design, scenario, variation));
+TomlNode controller_tables(Specification spec) {
+  Design& design = spec.design;
+  sim::Scenario& scenario = spec.scenario;
+  design.weights.terminal = mpc::terminal_of(design);
+  TomlNode root = node_of(design);
+  put(root.children.front(), "reduce_to", design.reduce_to);
+  root.children.insert(root.children.begin(), node_of(controller_format))->key = "format";
+  if (scenario.steps > 0) {
+    if (scenario.seed > std::numeric_limits<std::int64_t>::max()) {
+      fail("the seed {} is past the largest integer of TOML", scenario.seed);
+    }
+    if (!design.estimator) scenario.initial_estimate.clear();
+    put(root, "simulation", scenario);
+    if (scenario.plant) put(root, "plant", explicit_plant(*scenario.plant, design.model));
+  }
+  if (!design.learned_start.layers.empty()) {
+    TomlNode& table = root.children.emplace_back(TomlNode{.key = "learned_start"});
+    put(table, "format", learned_start_format);
+    put(table, "layers", design.learned_start.layers);
+  }
+  if (spec.variation && spec.variation->changes == sim::Variation{}.changes) {
+    spec.variation->changes = 0;  // so that it is left out
+  }
+  put(root, "campaign", spec.variation);
+  return root;
 }
 
 void check_controller_path(const std::filesystem::path& path) {
@@ -211,17 +192,16 @@ void check_controller_path(const std::filesystem::path& path) {
   });
 }
 
-void save_controller_file(const std::filesystem::path& path, const Design& design,
-                          const sim::Scenario& scenario,
-                          const std::optional<sim::Variation>& variation,
-                          const std::function<std::string(const std::string&)>& annotated) {
+void save_controller_file(const std::filesystem::path& path, const Specification& spec) {
   check_controller_path(path);
+  const std::string original = original_text(spec);
   within(display_name(path), [&] {
-    std::vector<TomlSection> sections = controller_sections(design, scenario, variation);
-    const ArraysFile beside = take_big_matrices(sections, path);
-    const std::string text = format_toml(sections);
+    TomlNode root = controller_tables(spec);
+    const ArraysFile beside = take_big_matrices(root, path);
+    std::string text = format_toml(root);
+    if (original.find('#') != std::string::npos) text = with_comments_of(original, text);
     replace_file(path, [&](const std::filesystem::path& temporary) {
-      write_bytes(temporary, annotated ? annotated(text) : text);
+      write_bytes(temporary, text);
       if (!beside.arrays.empty()) write_arrays(beside.path, beside.arrays);
     });
   });

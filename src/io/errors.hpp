@@ -27,4 +27,10 @@ auto within(std::string_view place, const Work& work) {
   }
 }
 
+inline void require_between(std::string_view name, std::size_t value, std::size_t least,
+                            std::size_t most) {
+  if (value < least || value > most)
+    fail("{} is {}, but must be from {} to {}", name, value, least, most);
+}
+
 }  // namespace dfgm::io

@@ -186,4 +186,10 @@ void replace_file(const fs::path& path, const std::function<void(const fs::path&
   static_cast<void>(Descriptor(target.parent_path(), O_RDONLY).sync());
 }
 
+void save_bytes(const fs::path& path, std::string_view bytes) {
+  within(display_name(path), [&] {
+    replace_file(path, [&](const fs::path& temporary) { write_bytes(temporary, bytes); });
+  });
+}
+
 }  // namespace dfgm::io

@@ -39,4 +39,7 @@ void check_replaceable(const std::filesystem::path& path);
 void replace_file(const std::filesystem::path& path,
                   const std::function<void(const std::filesystem::path&)>& write);
 
+/// `replace_file` with these bytes. Errors name the file.
+void save_bytes(const std::filesystem::path& path, std::string_view bytes);
+
 }  // namespace dfgm::io

@@ -1,4 +1,4 @@
-#include "io/model_file.hpp"
+#include "io/model_table.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <span>
+#include "qp/entries.hpp"
 
 #include "io/errors.hpp"
-#include "io/model_file.hpp"
 #include "io/text.hpp"
 #include "mpc/complete.hpp"
 #include "mpc/time_base.hpp"
@@ -14,24 +14,6 @@ namespace dfgm::io {
 namespace {
 
 constexpr std::string_view in_both_places = "is given here and in the model's file; remove one";
-
-std::vector<std::string_view> model_keys() {
-  return {"file",
-          "A",
-          "B",
-          "C",
-          "D",
-          "E",
-          "F",
-          "offset",
-          "sample_time",
-          "continuous",
-          "input_delay",
-          "inputs",
-          "outputs",
-          "disturbances",
-          "state_operating_point"};
-}
 
 Columns columns_of(const Signals& signals, std::size_t count, char letter) {
   if (signals.names.size() == count) return {count, signals.names, signals.units};
@@ -105,7 +87,7 @@ void convert_delays(const ModelFile& file, Model& model) {
 }
 
 void read_labels(const TomlTable& table, Signals& signals) {
-  table.allow_only({"names", "units", "operating_point", "scale"});
+  table.allow_only(keys_of(signals));
   if (table.has("names")) signals.names = table.texts("names");
   if (table.has("units")) signals.units = table.texts("units");
   for (auto name = signals.names.begin(); name != signals.names.end(); ++name) {
@@ -148,7 +130,7 @@ bool is_set(std::span<const double> values) {
   return std::ranges::any_of(values, [](double value) { return value != 0; });
 }
 
-bool is_set(const Matrix& matrix) { return is_set({matrix.data(), matrix.rows() * matrix.cols()}); }
+bool is_set(const Matrix& matrix) { return is_set(entries(matrix)); }
 
 /// Leaving one of these out could mean the model's value as well as none.
 void require_restated(const TomlTable& table, const Model& plant, const Model& model) {
@@ -188,7 +170,7 @@ ModelColumns::ModelColumns(const Model& model)
       disturbances(columns_of(model.disturbances, std::max(model.E.cols(), model.F.cols()), 'v')) {}
 
 Model read_model(const TomlTable& table, ValueReader& reader) {
-  std::vector<std::string_view> keys = model_keys();
+  std::vector<std::string_view> keys = keys_of(Model{}, "file");
   keys.emplace_back("reduce_to");
   table.allow_only(keys);
   const ModelFile file = named_file(table, reader);
@@ -203,7 +185,7 @@ Model read_model(const TomlTable& table, ValueReader& reader) {
 }
 
 Model read_plant(const TomlTable& table, ValueReader& reader, const Design& design) {
-  table.allow_only(model_keys());
+  table.allow_only(keys_of(Model{}, "file"));
   const Model model = mpc::completed(design.model);
   const ModelFile file = named_file(table, reader);
   Model plant = read_any_model(table, reader, file, model.E.cols());

@@ -3,6 +3,7 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <sstream>
 
 #include "io/errors.hpp"
 #include "io/text.hpp"
@@ -42,6 +43,42 @@ TomlNode converted(const toml::node& source) {
     std::ranges::stable_sort(node.children, {}, &TomlNode::line);
   }
   return node;
+}
+
+toml::array toml_row(std::span<const double> values) {
+  toml::array row;
+  row.insert(row.end(), values.begin(), values.end());
+  return row;
+}
+
+toml::table toml_table(std::span<const TomlNode> entries);
+toml::array toml_list(const TomlNode& node);
+
+/// Hands the library's form of a node to `take`.
+void convert(const TomlNode& node, const auto& take) {
+  using Type = TomlNode::Type;
+  if (node.type == Type::integer) return take(node.integer);
+  if (node.type == Type::real) return take(node.number);
+  if (node.type == Type::flag) return take(node.integer != 0);
+  if (node.type == Type::text)
+    return take(to_utf8(code_points(node.text)));  // C++ need not give UTF-8
+  if (node.type == Type::table) return take(toml_table(node.children));
+  take(node.matrix.rows() == 1 ? toml_row(node.matrix.row(0)) : toml_list(node));
+}
+
+toml::table toml_table(std::span<const TomlNode> entries) {
+  toml::table table;
+  for (const TomlNode& entry : entries)
+    convert(entry, [&](auto value) { table.insert(entry.key, std::move(value)); });
+  return table;
+}
+
+toml::array toml_list(const TomlNode& node) {
+  toml::array list;
+  for (std::size_t i = 0; i < node.matrix.rows(); ++i) list.push_back(toml_row(node.matrix.row(i)));
+  for (const TomlNode& entry : node.children)
+    convert(entry, [&](auto value) { list.push_back(std::move(value)); });
+  return list;
 }
 
 /// Counts the dots that can be part of one key: those since the last comma or line end.
@@ -88,6 +125,17 @@ TomlNode parse_toml(std::string_view text, std::string_view file_name) {
     fail("{}:{}: not valid TOML ({}){}", file_name, line, printable(error.description(), 160),
          syntax_hint(text, line));
   }
+}
+
+std::string format_toml(const TomlNode& root) {
+  constexpr auto style =
+      toml::format_flags::allow_unicode_strings | toml::format_flags::indent_array_elements;
+  std::ostringstream text;
+  for (const TomlNode& entry : root.children) {  // one at a time, as the library sorts its keys
+    text << (&entry == root.children.data() ? "" : "\n")
+         << toml::toml_formatter(toml_table({&entry, 1}), style) << '\n';
+  }
+  return text.str();
 }
 
 }  // namespace dfgm::io

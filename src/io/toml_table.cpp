@@ -30,6 +30,7 @@ std::string shown(const TomlNode& node) {
     case NodeType::flag: return node.integer != 0 ? "true" : "false";
     case NodeType::text: return fmt::format("the text \"{}\"", printable(node.text));
     case NodeType::date: return "a date or time";
+    case NodeType::matrix:
     case NodeType::list: return "a list";
     case NodeType::table: break;
   }
@@ -139,8 +140,7 @@ bool TomlTable::flag(std::string_view key, bool fallback) const {
 std::string TomlTable::text(std::string_view key) const { return text_in(key, at(key)); }
 
 std::size_t TomlTable::choice(std::string_view key,
-                              const std::vector<std::string_view>& choices) const {
-  if (!has(key)) return 0;
+                              std::span<const std::string_view> choices) const {
   const auto found = std::ranges::find(choices, at(key).text);
   if (found == choices.end())
     refuse_value(key, at(key), fmt::format("one of \"{}\"", fmt::join(choices, "\", \"")));

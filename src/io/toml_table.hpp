@@ -42,9 +42,9 @@ class TomlTable {
   [[nodiscard]] std::size_t count(std::string_view key, std::size_t fallback) const;
   [[nodiscard]] bool flag(std::string_view key, bool fallback) const;
   [[nodiscard]] std::string text(std::string_view key) const;
-  /// The index of the text among `choices`; 0 if the key is missing.
+  /// The index of the text among `choices`.
   [[nodiscard]] std::size_t choice(std::string_view key,
-                                   const std::vector<std::string_view>& choices) const;
+                                   std::span<const std::string_view> choices) const;
 
   /// In these, a single value is a list of one.
   [[nodiscard]] Vector vector(std::string_view key) const;

@@ -67,17 +67,8 @@ Vector ValueReader::vector(const TomlTable& table, std::string_view key, const C
   return copy_of(entries(values));
 }
 
-Matrix ValueReader::weight(const TomlTable& table, std::string_view key, const Columns& signals) {
-  const Matrix values = rows(table, key, signals);
-  return values.cols() == 1 ? matrix_from(entries(values), 1, values.rows()) : values;
-}
-
-Matrix ValueReader::rows(const TomlTable& table, std::string_view key, const Columns& signals) {
-  return in_rows(read(table, key, signals), signals.count);
-}
-
-Matrix ValueReader::series(const TomlTable& table, std::string_view key, const Columns& signals,
-                           double sample_time) {
+Matrix ValueReader::rows(const TomlTable& table, std::string_view key, const Columns& signals,
+                         std::optional<double> sample_time) {
   return in_rows(read(table, key, signals, sample_time), signals.count);
 }
 

@@ -28,12 +28,10 @@ class ValueReader {
   Matrix matrix(const TomlTable& table, std::string_view key, std::size_t rows,
                 const Columns& columns);
   /// In these, a bare number holds for every signal. `rows` are one or several with an entry a
-  /// signal.
+  /// signal; only a series has a sample time.
   Vector vector(const TomlTable& table, std::string_view key, const Columns& signals);
-  Matrix weight(const TomlTable& table, std::string_view key, const Columns& signals);
-  Matrix rows(const TomlTable& table, std::string_view key, const Columns& signals);
-  Matrix series(const TomlTable& table, std::string_view key, const Columns& signals,
-                double sample_time);
+  Matrix rows(const TomlTable& table, std::string_view key, const Columns& signals,
+              std::optional<double> sample_time = {});
 
   /// The path of a file that the controller file names, which is added to the sources.
   std::filesystem::path source(std::string_view name);
@@ -45,7 +43,6 @@ class ValueReader {
     int depth = 2;  ///< as in `TomlTable::depth`
   };
 
-  /// Only a series has a sample time.
   Given read(const TomlTable& table, std::string_view key, const Columns& columns,
              std::optional<double> sample_time = {});
   Given read_file(std::string_view name, std::string_view key, const Columns& columns,

@@ -1,7 +1,15 @@
 #include "dfgm/result.hpp"
-#include "dfgm/settings.hpp"
+#include "qp/setting_fields.hpp"
 
 namespace dfgm {
+namespace {
+
+std::string_view name_of_choice(auto choice) noexcept {
+  const auto index = static_cast<std::size_t>(choice);
+  return index < names_of(choice).size() ? names_of(choice)[index] : "unknown";
+}
+
+}  // namespace
 
 std::string_view to_string(Status status) noexcept {
   switch (status) {
@@ -15,31 +23,8 @@ std::string_view to_string(Status status) noexcept {
   return "unknown";
 }
 
-std::string_view to_string(Backend backend) noexcept {
-  switch (backend) {
-    case Backend::automatic: return "auto";
-    case Backend::reference: return "reference";
-    case Backend::cpu: return "cpu";
-    case Backend::opencl: return "opencl";
-    case Backend::cuda: return "cuda";
-  }
-  return "unknown";
-}
-
-std::string_view to_string(Precision precision) noexcept {
-  return precision == Precision::f32 ? "f32" : "f64";
-}
-
-std::string_view to_string(Kernel kernel) noexcept {
-  switch (kernel) {
-    case Kernel::automatic: return "auto";
-    case Kernel::tuned: return "tuned";
-    case Kernel::general: return "general";
-    case Kernel::spread: return "spread";
-    case Kernel::paper_global: return "paper-global";
-    case Kernel::paper_local: return "paper-local";
-  }
-  return "unknown";
-}
+std::string_view to_string(Backend backend) noexcept { return name_of_choice(backend); }
+std::string_view to_string(Precision precision) noexcept { return name_of_choice(precision); }
+std::string_view to_string(Kernel kernel) noexcept { return name_of_choice(kernel); }
 
 }  // namespace dfgm

@@ -42,4 +42,14 @@ Spread spread_of(std::span<const double> values) {
           .most = sorted.back()};
 }
 
+std::string format_time(double microseconds) {
+  const auto with_unit = [](double value, std::string_view unit) {
+    const int decimals = static_cast<int>(value < 99.95) + static_cast<int>(value < 9.995);
+    return fmt::format("{:.{}f} {}", value, decimals, unit);
+  };
+  if (microseconds < 999.5) return with_unit(microseconds, "us");
+  if (microseconds < 999.5e3) return with_unit(microseconds / 1e3, "ms");
+  return with_unit(microseconds / 1e6, "s");
+}
+
 }  // namespace dfgm::report

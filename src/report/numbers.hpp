@@ -12,6 +12,9 @@ std::string format_number(double value);
 /// Three digits in a unit that suits, such as "68.2 µs".
 std::string format_duration(double microseconds);
 
+/// The same in ASCII and with trailing zeros, for a terminal: "68.2 us" or "1.10 ms".
+std::string format_time(double microseconds);
+
 /// Such as "12.5 %". Only none is 0 %, and only all is 100 %.
 std::string format_share(std::size_t part, std::size_t whole);
 

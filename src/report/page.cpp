@@ -1,7 +1,5 @@
 #include "report/page.hpp"
 
-#include <fmt/core.h>
-
 #include "io/errors.hpp"
 #include "io/files.hpp"
 #include "report/style.hpp"
@@ -36,10 +34,7 @@ void check_page_path(const std::filesystem::path& path) {
 }
 
 void save_page(const std::filesystem::path& path, const Page& page) {
-  const std::string text = format_page(page);
-  io::within(io::display_name(path), [&] {
-    io::replace_file(path, [&](const std::filesystem::path& part) { io::write_bytes(part, text); });
-  });
+  io::save_bytes(path, format_page(page));
 }
 
 }  // namespace dfgm::report

@@ -12,12 +12,6 @@
 namespace dfgm::report {
 namespace {
 
-std::string describe_solver(const Settings& settings) {
-  return fmt::format("{}, {}, {}, {}", to_string(settings.backend), to_string(settings.precision),
-                     settings.iterations ? fmt::format("K = {}", *settings.iterations) : "exact",
-                     settings.warm_start ? "warm" : "cold");
-}
-
 /// A NaN is passed on, so that no figure looks better for it.
 std::vector<std::string> tracking_row(const Run& run, std::size_t output) {
   const Signals& outputs = run.blueprint.design.model.outputs;
@@ -54,28 +48,28 @@ std::string describe_run(const Run& run) {
       describe_solver(run.settings));
 }
 
-Html banner(const sim::Judgement& judgement) {
-  const bool clean = judgement.verdict == sim::Verdict::ok && !judgement.held;
+Html banner(const sim::Assessment& assessment) {
+  const bool clean = assessment.verdict == sim::Verdict::ok && !assessment.held;
   const Tone tone = clean ? Tone::good : Tone::neutral;
-  return labelled_notice(judgement.failed() ? Tone::bad : tone, to_string(judgement.verdict),
-                         judgement.reason, {});
+  return labelled_notice(assessment.failed() ? Tone::bad : tone, to_string(assessment.verdict),
+                         assessment.reason, {});
 }
 
 // Nothing is green on the page of a run that went wrong.
-Html verdict(const Run& run, const sim::Judgement& judgement) {
+Html verdict(const Run& run, const sim::Assessment& assessment) {
   const std::vector<Step>& steps = run.trace.steps;
-  const bool ok = judgement.verdict == sim::Verdict::ok;
+  const bool ok = assessment.verdict == sim::Verdict::ok;
   const auto troubled = std::ranges::count_if(
       steps, [&](const Step& step) { return is_troubled(step, run.settings); });
   if (troubled > 0) {
     const Html trouble = notice(
         Tone::bad, fmt::format("{} of {} steps were not solved, fell back or gave up a rate limit.",
                                troubled, steps.size()));
-    return ok ? trouble + paragraph(judgement.reason) : banner(judgement) + trouble;
+    return ok ? trouble + paragraph(assessment.reason) : banner(assessment) + trouble;
   }
   const auto spent = std::ranges::count(steps, Status::budget_spent, &Step::status);
-  if (spent == 0) return banner(judgement) + paragraph("Every step was solved to the tolerance.");
-  return banner(judgement) +
+  if (spent == 0) return banner(assessment) + paragraph("Every step was solved to the tolerance.");
+  return banner(assessment) +
          notice(Tone::neutral, fmt::format("{} of {} steps spent the fixed budget before they met "
                                            "the tolerance; the rest were solved.",
                                            spent, steps.size()));
@@ -125,11 +119,17 @@ Html time_charts(const Run& run) {
                           .lines = {{iterations}}}));
 }
 
-Page run_page(std::string_view title, const Run& run, const sim::Judgement& judgement) {
+Page run_page(std::string_view title, const Run& run, const sim::Assessment& assessment) {
   return {std::string(title), describe_run(run),
-          verdict(run, judgement) + troubled_steps(run) + headline(run) + heading("Signals") +
+          verdict(run, assessment) + troubled_steps(run) + headline(run) + heading("Signals") +
               signal_charts(run) + heading("Active limits") + active_limits(run) +
               tracking_of(run) + heading("Solve times") + time_charts(run)};
+}
+
+std::string describe_solver(const Settings& settings) {
+  return fmt::format("{}, {}, {}, {}", to_string(settings.backend), to_string(settings.precision),
+                     settings.iterations ? fmt::format("K = {}", *settings.iterations) : "exact",
+                     settings.warm_start ? "warm" : "cold");
 }
 
 }  // namespace dfgm::report

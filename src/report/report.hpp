@@ -21,14 +21,14 @@ struct Run {
 };
 
 /// For `save_page`.
-Page run_page(std::string_view title, const Run& run, const sim::Judgement& judgement);
+Page run_page(std::string_view title, const Run& run, const sim::Assessment& assessment);
 
 /// The sizes of the controller, and the solver's settings.
 std::string describe_run(const Run& run);
 /// What became of the plant. A page leads with it.
-Html banner(const sim::Judgement& judgement);
+Html banner(const sim::Assessment& assessment);
 /// The banner, and whether every step was solved.
-Html verdict(const Run& run, const sim::Judgement& judgement);
+Html verdict(const Run& run, const sim::Assessment& assessment);
 Html headline(const Run& run);
 
 /// A figure a signal, with its limits and reference: outputs, inputs, limited rates and
@@ -46,5 +46,8 @@ bool is_troubled(const Step& step, const Settings& settings) noexcept;
 
 /// The name of a signal in a group of limits (mpc/bounds.hpp).
 std::string signal_name(const Design& design, std::size_t group, std::size_t signal);
+
+/// Such as "cpu, f64, K = 50, warm". Checkpoints store it.
+std::string describe_solver(const Settings& settings);
 
 }  // namespace dfgm::report

@@ -117,4 +117,15 @@ Html xy_chart(const XyChart& chart) {
                 counts ? fmt::format("points off the scale: {}", left_out) : chart.remark);
 }
 
+Series exceedance(Vector values, std::size_t count, std::string name, std::size_t colour) {
+  std::ranges::sort(values, std::greater{});
+  Series series{.name = std::move(name), .colour = colour};
+  for (std::size_t rank = 0; rank < values.size() && values[rank] > 0; rank += 1 + rank / 20) {
+    series.x.push_back(values[rank]);
+    series.y.push_back(100 * static_cast<double>(count - values.size() + rank + 1) /
+                       static_cast<double>(count));
+  }
+  return series;
+}
+
 }  // namespace dfgm::report

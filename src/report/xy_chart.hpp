@@ -19,6 +19,10 @@ struct Series {
   Stroke stroke = Stroke::line;
 };
 
+/// The percentage of `count` cases that reach each positive value, at ranks about 5 % apart. Those
+/// that have no value count as above all.
+Series exceedance(Vector values, std::size_t count, std::string name, std::size_t colour);
+
 struct XyChart {
   std::string title{};
   std::string unit{};  ///< of y

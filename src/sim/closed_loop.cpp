@@ -1,7 +1,6 @@
 #include "sim/closed_loop.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <numeric>
 
@@ -74,41 +73,58 @@ Trace empty_trace(const mpc::Core& controller, std::size_t steps, bool problems)
 
 }  // namespace
 
+ClosedLoop::ClosedLoop(mpc::Core& controller, Plant& plant, const Scenario& scenario)
+    : controller_(controller), plant_(plant), scenario_(scenario) {
+  controller.reset(scenario.initial_input, scenario.initial_estimate);
+  look_ahead();
+}
+
+void ClosedLoop::look_ahead() {
+  const Design& design = controller_.design();
+  const mpc::Layout& layout = controller_.blueprint().condensed.layout;
+  gather(scenario_.reference, design.model.outputs, step_ + (design.horizon.preview ? 1 : 0),
+         layout.reference_steps, references_);
+  gather(scenario_.disturbance, design.model.disturbances, step_, layout.disturbance_steps,
+         disturbances_);
+}
+
+std::span<const double> ClosedLoop::move() {
+  return controller_.step(plant_.measurement(), references_, {.disturbance = disturbances_});
+}
+
+void ClosedLoop::advance(std::span<const double> input) {
+  plant_.advance(input);
+  ++step_;
+  look_ahead();
+}
+
 Trace simulate(mpc::Core& controller, Plant& plant, const Scenario& scenario,
                const Recording& recording) {
-  using Clock = std::chrono::steady_clock;
   const Model& model = controller.design().model;
-  const mpc::Layout& layout = controller.blueprint().condensed.layout;
-  const std::size_t ahead = controller.design().horizon.preview ? 1 : 0;
   Trace trace = empty_trace(controller, scenario.steps, recording.problems);
   if (std::ranges::any_of(controller.design().limits.combinations,
                           [](const Combination& each) { return !each.state.empty(); })) {
     trace.x = Matrix(scenario.steps, plant.state().size());
   }
-  Vector reference;
-  Vector disturbance;
-  controller.reset(scenario.initial_input, scenario.initial_estimate);
+  ClosedLoop loop(controller, plant, scenario);
   for (std::size_t k = 0; k < scenario.steps; ++k) {
-    gather(scenario.reference, model.outputs, k + ahead, layout.reference_steps, reference);
-    gather(scenario.disturbance, model.disturbances, k, layout.disturbance_steps, disturbance);
     std::ranges::copy(plant.outputs(), trace.y.row(k).begin());
     if (!trace.x.empty()) std::ranges::copy(plant.state(), trace.x.row(k).begin());
-    const auto measurement = plant.measurement();
 
-    const Clock::time_point start = Clock::now();
-    const auto move = controller.step(measurement, reference, {.disturbance = disturbance});
-    trace.time_us.push_back(
-        std::chrono::duration<double, std::micro>(Clock::now() - start).count());
+    const Stopwatch stopwatch;
+    const auto move = loop.move();
+    trace.time_us.push_back(stopwatch.microseconds());
 
     std::ranges::copy(move, trace.u.row(k).begin());
     std::ranges::copy(at_step(scenario.reference, k, model.outputs.operating_point),
                       trace.reference.row(k).begin());
-    std::copy_n(disturbance.begin(), model.E.cols(), trace.disturbance.row(k).begin());
+    std::ranges::copy(at_step(scenario.disturbance, k, model.disturbances.operating_point),
+                      trace.disturbance.row(k).begin());
     trace.steps.push_back(controller.last());
     trace.held_steps += std::isnan(controller.variables().front()) ? 1 : 0;
     trace.active_rows.push_back(binding_rows(controller));
     if (recording.problems) record_problem(controller, k, trace);
-    plant.advance(move);
+    loop.advance(move);
     if (recording.after_step) recording.after_step();
   }
   return trace;

@@ -1,6 +1,7 @@
 // The closed loop. Every value here is in its signal's own units.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -31,8 +32,41 @@ class Plant {
 };
 
 /// The linear plant of a checked scenario, with its disturbances and noise. Throws `FieldError`
-/// if it cannot be sampled.
+/// if it cannot be sampled. The design must outlive it.
 std::unique_ptr<Plant> make_plant(const Design& design, const Scenario& scenario);
+
+/// A controller that is told the references and measured disturbances of a scenario. The arguments
+/// must outlive this.
+class ClosedLoop {
+ public:
+  /// Resets the controller to the scenario's initial input and estimate.
+  ClosedLoop(mpc::Core& controller, Plant& plant, const Scenario& scenario);
+
+  /// The controller's move at the present step.
+  std::span<const double> move();
+  void advance(std::span<const double> input);
+  /// Takes the series along the horizon from the scenario. Call it if that has changed.
+  void look_ahead();
+
+ private:
+  mpc::Core& controller_;
+  Plant& plant_;
+  const Scenario& scenario_;
+  std::size_t step_ = 0;
+  Vector references_, disturbances_;
+};
+
+/// Runs from its construction.
+class Stopwatch {
+ public:
+  [[nodiscard]] double microseconds() const {
+    return std::chrono::duration<double, std::micro>(Clock::now() - start_).count();
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
+};
 
 /// A row a step: y[k] is measured, then u[k] is applied.
 struct Trace {

@@ -1,148 +1,234 @@
-// The plant of a scenario.
-#include <fmt/core.h>
+#include "sim/linear_plant.hpp"
 
-#include "mpc/checks.hpp"
-#include "mpc/complete.hpp"
-#include "mpc/field_error.hpp"
+#include <algorithm>
+
 #include "mpc/sampling.hpp"
-#include "sim/closed_loop.hpp"
-#include "sim/random.hpp"
-#include "sim/scenario.hpp"
+#include "mpc/units.hpp"
+#include "qp/floating_point.hpp"
+#include "qp/simd.hpp"
 
 namespace dfgm::sim {
 namespace {
 
-using namespace mpc;
+using mpc::MatrixXd;
 
-constexpr std::size_t max_recorded_values = 200'000'000;
-
-Model plant_model(const Design& design, const Scenario& scenario) {
-  return scenario.plant ? completed(*scenario.plant, "plant") : design.model;
+/// A map of the plant's deviations (x, u, v), as one of the scaled (x, u, v, 1).
+Matrix rescaled(const MatrixXd& of_state, const MatrixXd& of_input, const MatrixXd& of_disturbance,
+                const Model& model, const Model& plant) {
+  const MatrixXd all = mpc::beside(mpc::beside(of_state, of_input), of_disturbance);
+  Matrix map = to_matrix(mpc::beside(all, mpc::zeros(all.rows(), 1)));
+  auto column = static_cast<std::size_t>(of_state.cols());
+  for (const auto member : {&Model::inputs, &Model::disturbances}) {
+    const Signals& ours = model.*member;
+    for (std::size_t j = 0; j < ours.scale.size(); ++j, ++column) {
+      const double shift = ours.operating_point[j] - (plant.*member).operating_point[j];
+      for (std::size_t i = 0; i < map.rows(); ++i) {
+        map(i, map.cols() - 1) += map(i, column) * shift;
+        map(i, column) *= ours.scale[j];
+      }
+    }
+  }
+  return map;
 }
 
-void check_plant(const Design& design, const Model& plant) {
+Matrix scaled_series(Matrix series, const Signals& signals, bool is_level) {
+  if (series.empty()) return {1, signals.scale.size()};
+  for (std::size_t k = 0; k < series.rows(); ++k) {
+    for (std::size_t i = 0; i < series.cols(); ++i) {
+      double& value = series(k, i);
+      value = is_level ? mpc::scaled(signals, i, value) : value / signals.scale[i];
+    }
+  }
+  return series;
+}
+
+void set_plant(ScaledScenario& scaled, const Design& design, const Scenario& scenario) {
   const Model& model = design.model;
-  const auto require = [](const char* key, std::size_t has, std::size_t needed, const char* what) {
-    if (has == needed) return;
-    throw FieldError(key, fmt::format("has {} {}, but the model has {}", has, what, needed));
-  };
-  require("plant.B", plant.B.cols(), model.B.cols(), "inputs");
-  require("plant.C", plant.C.rows(), model.C.rows(), "outputs");
-  require("plant.E", plant.E.cols(), model.E.cols(), "measured disturbances");
-  if (!design.estimator) {
-    require("plant.A", plant.A.rows(), model.A.rows(),
-            "states, which a controller with no estimator measures");
+  const Model plant = plant_model(design, scenario);
+  const mpc::Delayed system = mpc::sample_plant(plant);
+  scaled.advance = rescaled(system.A, system.B, system.E, model, plant);
+  view(scaled.advance).rightCols(1) += system.offset;
+  scaled.output = rescaled(system.C, system.D, system.F, model, plant);
+  for (std::size_t i = 0; i < scaled.outputs(); ++i) {
+    scaled.output.row(i).back() +=
+        plant.outputs.operating_point[i] - model.outputs.operating_point[i];
+    for (double& entry : scaled.output.row(i)) entry /= model.outputs.scale[i];
   }
-  if (std::abs(plant.sample_time - model.sample_time) > 1e-9 * model.sample_time) {
-    throw FieldError("plant.sample_time", fmt::format("is {}, but the model's is {}",
-                                                      plant.sample_time, model.sample_time));
+
+  Vector& state = scaled.initial_state = Vector(plant.A.rows());
+  for (std::size_t i = 0; i < state.size(); ++i) {
+    const double usual = plant.state_operating_point[i];
+    if (!scenario.initial_state.empty()) state[i] = scenario.initial_state[i] - usual;
+    if (!design.estimator) scaled.state_offset.push_back(usual - model.state_operating_point[i]);
+  }
+  const Vector& input =
+      scenario.initial_input.empty() ? model.inputs.operating_point : scenario.initial_input;
+  for (const mpc::PastInput& past : system.past) {
+    state.push_back(input[past.input] - plant.inputs.operating_point[past.input]);
   }
 }
-
-class LinearPlant final : public Plant {
- public:
-  LinearPlant(const Design& design, const Scenario& scenario)
-      : scenario_(scenario),
-        model_(plant_model(design, scenario)),
-        system_(sample_plant(model_)),
-        measures_state_(!design.estimator),
-        random_{.seed = scenario.seed},
-        x_(VectorXd::Zero(system_.A.rows())) {
-    const Vector& input = scenario.initial_input.empty() ? design.model.inputs.operating_point
-                                                         : scenario.initial_input;
-    u_ = view(input) - view(model_.inputs.operating_point);
-    if (!scenario.initial_state.empty()) {
-      x_.head(own_states()) = view(scenario.initial_state) - view(model_.state_operating_point);
-    }
-    Index state = own_states();
-    for (const PastInput& past : system_.past) x_(state++) = u_(eigen_index(past.input));
-    observe();
-  }
-
-  std::span<const double> outputs() override { return entries(y_); }
-  std::span<const double> measurement() override { return entries(measurement_); }
-  [[nodiscard]] std::span<const double> state() const override { return entries(x_); }
-
-  void advance(std::span<const double> input) override {
-    u_ = view(input) - view(model_.inputs.operating_point);
-    add_series(scenario_.input_disturbance, u_);
-    x_ = system_.A * x_ + system_.B * u_ + system_.E * disturbance() + system_.offset;
-    add_noise(Stream::process_noise, scenario_.process_noise, x_);
-    ++step_;
-    observe();
-  }
-
- private:
-  static std::span<const double> entries(const VectorXd& vector) {
-    return {vector.data(), static_cast<std::size_t>(vector.size())};
-  }
-  [[nodiscard]] Index own_states() const { return eigen_index(model_.A.rows()); }
-
-  [[nodiscard]] VectorXd disturbance() const {
-    const Vector& usual = model_.disturbances.operating_point;
-    return view(at_step(scenario_.disturbance, step_, usual)) - view(usual);
-  }
-
-  void add_series(const Matrix& series, VectorXd& values) const {
-    if (!series.empty()) values += view(at_step(series, step_));
-  }
-
-  void add_noise(Stream stream, const Vector& deviations, VectorXd& values) const {
-    for (std::size_t i = 0; i < deviations.size(); ++i) {
-      values(eigen_index(i)) += deviations[i] * random_.normal(stream, step_, i);
-    }
-  }
-
-  void observe() {
-    y_ = view(model_.outputs.operating_point) + system_.C * x_ + system_.D * u_ +
-         system_.F * disturbance();
-    add_series(scenario_.output_disturbance, y_);
-    measurement_ = y_;
-    if (measures_state_) measurement_ = view(model_.state_operating_point) + x_.head(own_states());
-    add_noise(Stream::measurement_noise, scenario_.measurement_noise, measurement_);
-  }
-
-  Scenario scenario_;
-  Model model_;
-  Delayed system_;
-  bool measures_state_;
-  RandomGenerator random_;  // those of run 0 of a campaign
-  std::size_t step_ = 0;
-  VectorXd x_, u_;  // deviations
-  VectorXd y_, measurement_;
-};
 
 }  // namespace
 
-void check_scenario(const Design& design, const Scenario& scenario) {
-  const Model plant = plant_model(design, scenario);
-  check_plant(design, plant);
-  const Count states{plant.A.rows(), "state"};
-  const Count inputs{plant.B.cols(), "input"};
-  const Count outputs{plant.C.rows(), "output"};
-  const std::size_t most = max_recorded_values / (inputs.size + 2 * outputs.size + 16);
-  if (scenario.steps == 0 || scenario.steps > most) {
-    throw FieldError("simulation.steps",
-                     fmt::format("is {}, but must be from 1 to {}", scenario.steps, most));
+const Signals& signals_of(const Model& model, Channel channel) noexcept {
+  const std::array signals{&model.outputs, &model.disturbances, &model.inputs, &model.outputs};
+  return *signals[channel];
+}
+
+Vector scaled_levels(const Vector& levels, const Signals& signals) {
+  Vector deviations(signals.scale.size());
+  for (std::size_t i = 0; i < levels.size(); ++i) {
+    deviations[i] = mpc::scaled(signals, i, levels[i]);
   }
-  const auto check_series = [](const char* key, const Matrix& series, Count signals) {
-    check_matrix(key, series, {series.rows(), "step"}, signals);
-  };
-  check_vector("simulation.initial_state", scenario.initial_state, states);
-  check_vector("simulation.initial_input", scenario.initial_input, inputs);
-  check_vector("simulation.initial_estimate", scenario.initial_estimate,
-               {design.model.A.rows(), "state"});
-  check_series("simulation.reference", scenario.reference, outputs);
-  check_series("simulation.disturbance", scenario.disturbance, {plant.E.cols(), "disturbance"});
-  check_series("simulation.input_disturbance", scenario.input_disturbance, inputs);
-  check_series("simulation.output_disturbance", scenario.output_disturbance, outputs);
-  check_vector("simulation.measurement_noise", scenario.measurement_noise,
-               design.estimator ? outputs : states, Sign::not_negative);
-  check_vector("simulation.process_noise", scenario.process_noise, states, Sign::not_negative);
+  return deviations;
+}
+
+ScaledScenario scale_scenario(const Design& design, const Scenario& scenario) {
+  const Model& model = design.model;
+  ScaledScenario scaled{
+      .steps = scenario.steps,
+      .initial_input = scaled_levels(scenario.initial_input, model.inputs),
+      .series = {scaled_series(scenario.reference, model.outputs, true),
+                 scaled_series(scenario.disturbance, model.disturbances, true),
+                 scaled_series(scenario.input_disturbance, model.inputs, false),
+                 scaled_series(scenario.output_disturbance, model.outputs, false)}};
+  set_plant(scaled, design, scenario);
+  set_noise(scaled, design, scenario.measurement_noise, scenario.process_noise);
+  return scaled;
+}
+
+void set_noise(ScaledScenario& scaled, const Design& design, const Vector& measurement,
+               const Vector& process) {
+  scaled.process_noise = process;
+  scaled.process_noise.resize(scaled.states());
+  scaled.measurement_noise = measurement;
+  scaled.measurement_noise.resize(design.estimator ? scaled.outputs() : scaled.state_offset.size());
+  if (!design.estimator) return;
+  for (std::size_t i = 0; i < scaled.outputs(); ++i) {
+    scaled.measurement_noise[i] /= design.model.outputs.scale[i];
+  }
 }
 
 std::unique_ptr<Plant> make_plant(const Design& design, const Scenario& scenario) {
-  return std::make_unique<LinearPlant>(design, scenario);
+  const ScaledScenario scaled = scale_scenario(design, scenario);
+  auto plant = std::make_unique<LinearPlant>(design.model, scaled);
+  plant->start({.initial_state = scaled.initial_state,
+                .input_gain = Vector(scaled.inputs(), 1),
+                .output_gain = Vector(scaled.outputs(), 1),
+                .lag = Vector(scaled.inputs())},
+               {.seed = scenario.seed});  // the noise of run 0 of a campaign
+  return plant;
+}
+
+LinearPlant::LinearPlant(const Model& model, ScaledScenario scaled)
+    : scaled_(std::move(scaled)),
+      model_(model),
+      advance_(scaled_.advance),
+      output_(scaled_.output),
+      z_(scaled_.advance.cols(), 1),
+      input_disturbance_(scaled_.inputs()),
+      output_disturbance_(scaled_.outputs()),
+      next_(qp::padded_vector(scaled_.states())),
+      y_(qp::padded_vector(scaled_.outputs())),
+      outputs_(scaled_.outputs()),
+      measurement_(scaled_.measurement_noise.size()) {}
+
+void LinearPlant::start(Draw draw, RandomGenerator random) {
+  const qp::FloatingPointMode mode;
+  draw_ = std::move(draw);
+  random_ = random;
+  step_ = 0;
+  noisy_ = true;
+  w_ = scaled_.initial_input;
+  std::ranges::copy(w_, std::ranges::copy(draw_.initial_state, z_.begin()).out);
+  observe();
+}
+
+void LinearPlant::advance(std::span<const double> input) {
+  const qp::FloatingPointMode mode;
+  channel_at(input_disturbance_channel, step_, input_disturbance_);
+  for (std::size_t j = 0; j < w_.size(); ++j) {
+    const double u = mpc::scaled(model_.inputs, j, input[j]);
+    w_[j] = u + draw_.lag[j] * (w_[j] - u);
+    z_[scaled_.states() + j] = draw_.input_gain[j] * w_[j] + input_disturbance_[j];
+  }
+  qp::simd::multiply(advance_, z_.data(), 1, nullptr, next_.data());
+  for (std::size_t i = 0; i < scaled_.states(); ++i) {
+    z_[i] = next_[i] + noise(scaled_.process_noise, Stream::process_noise, i);
+  }
+  ++step_;
+  observe();
+}
+
+void LinearPlant::calm_down() {
+  for (std::size_t index = 0; index < channel_count; ++index) {
+    draw_.jumps[index] = {{0}, lasting_level(static_cast<Channel>(index))};
+  }
+  draw_.amplitude = 0;
+  noisy_ = false;
+  observe();
+}
+
+void LinearPlant::observe() noexcept {
+  channel_at(disturbance_channel, step_,
+             std::span(z_).subspan(scaled_.states() + scaled_.inputs(), scaled_.disturbances()));
+  channel_at(output_disturbance_channel, step_, output_disturbance_);
+  qp::simd::multiply(output_, z_.data(), 1, nullptr, y_.data());
+  for (std::size_t i = 0; i < outputs_.size(); ++i) {
+    y_[i] = draw_.output_gain[i] * y_[i] + output_disturbance_[i];
+    outputs_[i] = mpc::unscaled(model_.outputs, i, y_[i]);
+  }
+  for (std::size_t i = 0; i < measurement_.size(); ++i) {
+    const double error = noise(scaled_.measurement_noise, Stream::measurement_noise, i);
+    measurement_[i] = scaled_.state_offset.empty() ? mpc::unscaled(model_.outputs, i, y_[i] + error)
+                                                   : model_.state_operating_point[i] +
+                                                         (z_[i] + scaled_.state_offset[i] + error);
+  }
+}
+
+double LinearPlant::noise(const Vector& deviations, Stream stream, std::size_t i) const noexcept {
+  return deviations[i] == 0 || !noisy_ ? 0 : deviations[i] * random_.normal(stream, step_, i);
+}
+
+Matrix LinearPlant::lasting_level(Channel channel) const {
+  const std::size_t first = step_ - std::min(step_, std::max<std::size_t>(step_ / 4, 3));
+  Matrix recent(step_ - first, scaled_.series[channel].cols());
+  for (std::size_t k = first; k < step_; ++k) channel_at(channel, k, recent.row(k - first));
+  Matrix level(1, recent.cols());
+  for (std::size_t i = 0; i < level.cols(); ++i) {
+    double least = recent(0, i);
+    double most = least;
+    int changes = 0;
+    for (std::size_t k = 1; k < recent.rows(); ++k) {
+      least = std::min(least, recent(k, i));
+      most = std::max(most, recent(k, i));
+      changes += recent(k, i) != recent(k - 1, i) ? 1 : 0;
+    }
+    level(0, i) = changes <= 1 ? recent(recent.rows() - 1, i) : std::clamp(0.0, least, most);
+  }
+  return level;
+}
+
+void LinearPlant::channel_at(Channel channel, std::size_t step,
+                             std::span<double> values) const noexcept {
+  const auto series = at_step(scaled_.series[channel], step);
+  const Jumps& jumps = draw_.jumps[channel];
+  const auto begun =
+      static_cast<std::size_t>(std::ranges::upper_bound(jumps.onsets, step) - jumps.onsets.begin());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    values[i] = draw_.amplitude * series[i] + (begun > 0 ? jumps.levels(begun - 1, i) : 0);
+  }
+}
+
+Matrix LinearPlant::series(Channel channel, std::size_t steps) const {
+  const Signals& signals = signals_of(model_, channel);
+  Matrix values(steps, signals.scale.size());
+  for (std::size_t k = 0; k < steps; ++k) {
+    channel_at(channel, k, values.row(k));
+    for (std::size_t i = 0; i < values.cols(); ++i)
+      values(k, i) = mpc::unscaled(signals, i, values(k, i));
+  }
+  return values;
 }
 
 }  // namespace dfgm::sim

@@ -16,7 +16,7 @@ constexpr std::string_view to_string(Verdict verdict) noexcept {
   return names[static_cast<std::size_t>(verdict)];
 }
 
-struct Judgement {
+struct Assessment {
   Verdict verdict = Verdict::ok;
   std::string reason{};  ///< in full sentences
   bool held = false;     ///< the loop has a growing mode, which a limit holds

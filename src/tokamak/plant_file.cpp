@@ -1,7 +1,9 @@
 // A linear plant in an NPZ, MAT or JSON file.
 #include "io/errors.hpp"
+#include "io/files.hpp"
 #include "io/output.hpp"
 #include "tokamak/open_loop.hpp"
+#include "tokamak/study.hpp"
 
 namespace dfgm::tokamak {
 namespace {
@@ -61,9 +63,7 @@ OpenLoop plant_from(const io::Arrays& arrays, const Machine& machine, const Vect
 }
 
 io::OutputArray named_array(const char* name, const MatrixXd& values) {
-  const Matrix matrix = to_matrix(values);
-  return {
-      name, {matrix.rows(), matrix.cols()}, Vector(matrix.data(), matrix.data() + values.size())};
+  return io::OutputArray::of(name, to_matrix(values));
 }
 
 }  // namespace
@@ -75,10 +75,15 @@ OpenLoop read_plant(const std::filesystem::path& path, const Machine& machine,
   });
 }
 
-void write_plant(const std::filesystem::path& path, const OpenLoop& plant) {
+void check_plant_path(const std::filesystem::path& path) {
   if (path.extension() != ".npz" && path.extension() != ".mat") {
-    io::fail("{}: a plant file must end in .npz or .mat", path.string());
+    io::fail("{}: a plant file must end in .npz or .mat", io::display_name(path));
   }
+  io::check_arrays_path(path);
+}
+
+void write_plant(const std::filesystem::path& path, const OpenLoop& plant) {
+  check_plant_path(path);
   std::vector<io::OutputArray> arrays{{"format", {}, Vector{plant_format}},
                                       named_array("A", plant.A),
                                       named_array("B", plant.B),

@@ -162,13 +162,13 @@ const Case& Study::find(std::string_view name) const {
   io::fail("there is no scenario '{}'; choose from {}", io::printable(name), names);
 }
 
-Run Study::run(const Case& chosen, const Settings& settings, const sim::Recording& recording,
-               std::unique_ptr<qp::BackendInterface> backend) const {
+Run Study::run(const Case& chosen, const Settings& settings,
+               const sim::Recording& recording) const {
   const Stage& stage = parts_->stage_of(chosen);
   Vector widths;
   for (const Gap& gap : stage.section.gaps) widths.push_back(length(gap.wall - gap.boundary));
   FullPlant plant = parts_->plant_of(chosen, std::move(widths));
-  mpc::Core controller(stage.blueprint, settings, std::move(backend));
+  mpc::Core controller(stage.blueprint, settings);
   Run run{stage.blueprint, controller.settings(),
           sim::simulate(controller, plant, {.steps = parts_->machine.events.steps}, recording)};
   const MatrixXd history = plant.history();

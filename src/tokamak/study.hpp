@@ -10,7 +10,6 @@
 
 #include "dfgm/settings.hpp"
 #include "mpc/blueprint.hpp"
-#include "qp/backend.hpp"
 #include "sim/closed_loop.hpp"
 #include "tokamak/geometry.hpp"
 
@@ -61,6 +60,9 @@ struct Export {
   sim::Scenario scenario;
 };
 
+/// Throws unless `Study::save_plant` can write there.
+void check_plant_path(const std::filesystem::path& path);
+
 /// Every member throws `Error` on a bad file or an unknown name.
 class Study {
  public:
@@ -72,10 +74,8 @@ class Study {
   [[nodiscard]] const std::vector<Case>& cases() const;
   [[nodiscard]] const Case& find(std::string_view name) const;
 
-  /// `backend` replaces the one that the settings name, as in `mpc::Core`.
   [[nodiscard]] Run run(const Case& chosen, const Settings& settings = {},
-                        const sim::Recording& recording = {},
-                        std::unique_ptr<qp::BackendInterface> backend = nullptr) const;
+                        const sim::Recording& recording = {}) const;
   [[nodiscard]] Export exported(const Case& chosen) const;
   /// Writes the linear plant of its equilibrium as .npz or .mat, in the form of `Options::plant`.
   void save_plant(const Case& chosen, const std::filesystem::path& path) const;

@@ -21,7 +21,7 @@ std::string text_of(Design design) {
   }
   for (Combination& combination : design.limits.combinations) combination.names.clear();
   const ScratchFolder folder;
-  io::save_controller_file(folder.path() / "design.toml", design);
+  io::save_controller_file(folder.path() / "design.toml", {design});
   return read_file(folder.path() / "design.toml");
 }
 

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "design/campaign/checkpoint.hpp"
-#include "design/campaign/page.hpp"
 #include "design/campaign/tables.hpp"
 #include "dfgm/error.hpp"
 #include "mpc/core.hpp"
@@ -17,13 +15,13 @@ namespace {
 
 using testing::cart_text;
 using ::testing::HasSubstr;
-using testing::subject_of;
+using testing::spec_of;
 using ::testing::ThrowsMessage;
 
 const std::string moving_cart = cart_text + "simulation = { steps = 30, reference = 1.0 }\n";
 
 TEST(Campaign, ShardsMergeIntoTheWhole) {
-  const Campaign campaign(subject_of(moving_cart), 3, {});
+  const Campaign campaign(spec_of(moving_cart), 3, {});
   Shard merged = campaign.start();
   for (const std::size_t count : {1, 12, 0, 7}) {
     merged.append(decode_shard(encode_shard(campaign.run_shard(merged.end(), count, 1))));
@@ -34,7 +32,7 @@ TEST(Campaign, ShardsMergeIntoTheWhole) {
 }
 
 TEST(Campaign, EveryDamagedShardIsRefused) {
-  const Campaign campaign(subject_of(cart_text + "simulation.steps = 2"), 0, {});
+  const Campaign campaign(spec_of(cart_text + "simulation.steps = 2"), 0, {});
   const std::string bytes = encode_shard(campaign.run({.runs = 2}));
   for (std::size_t i = 0; i < bytes.size(); i += 3) {
     std::string flipped = bytes;
@@ -46,7 +44,7 @@ TEST(Campaign, EveryDamagedShardIsRefused) {
 
 TEST(Campaign, ResumingDoesOnlyTheMissingRuns) {
   const testing::ScratchFolder folder;
-  const Campaign campaign(subject_of(moving_cart), 0, {});
+  const Campaign campaign(spec_of(moving_cart), 0, {});
   CampaignOptions options{.runs = 60, .threads = 1, .checkpoint = folder.path() / "kept"};
   options.progress = [](double share) {
     if (share > 0.5) throw Error("stopped");
@@ -63,9 +61,9 @@ TEST(Campaign, ResumingDoesOnlyTheMissingRuns) {
 TEST(Campaign, RunsOfAnEarlierVersionCountOnlyIfTheyAreReproduced) {
   const testing::ScratchFolder folder;
   const std::filesystem::path path = folder.path() / "kept";
-  const Campaign campaign(subject_of(moving_cart), 0, {});
+  const Campaign campaign(spec_of(moving_cart), 0, {});
   Shard old = campaign.run({.runs = 40});
-  old.identity.subject -= controller_revision;
+  old.identity.spec -= controller_revision;
   save_checkpoint(path, old);
   EXPECT_TRUE(campaign.run({.runs = 50, .checkpoint = path}) == campaign.run({.runs = 50}));
   for (const std::size_t run : {3, 39}) {
@@ -99,18 +97,18 @@ TEST(Statistics, NeitherUnitsNorGrowthOverTheHorizonSpoilTheSizes) {
         "model = { A = 0.5, B = [[1, 0.1e-7]], C = 1, sample_time = 1 }\nhorizon.steps = 3\n"
         "weights.input = [1, 1e-18]\n" +
             run + "1"}) {
-    EXPECT_LT(error_of_mean({subject_of(text), 0, {}}, 5), 1e-3) << text;
+    EXPECT_LT(error_of_mean({spec_of(text), 0, {}}, 5), 1e-3) << text;
   }
 }
 
 TEST(Campaign, AnEarlierVersionsRunsAreDoneAgainIfItsSizesWereFarOff) {
   const testing::ScratchFolder folder;
   const Campaign campaign(
-      subject_of("model = { A = 1.5, B = 1, C = 1, sample_time = 1 }\nhorizon.steps = 60\n"
-                 "campaign.initial_state = 1\nsimulation.steps = 5"),
+      spec_of("model = { A = 1.5, B = 1, C = 1, sample_time = 1 }\nhorizon.steps = 60\n"
+              "campaign.initial_state = 1\nsimulation.steps = 5"),
       0, {});
   Shard old = campaign.run({.runs = 4});
-  old.identity.subject -= controller_revision;
+  old.identity.spec -= controller_revision;
   std::ranges::fill(old.envelopes.sum, 0);
   save_checkpoint(folder.path() / "kept", old);
   EXPECT_TRUE(campaign.run({.runs = 6, .checkpoint = folder.path() / "kept"}) ==
@@ -129,7 +127,7 @@ TEST(Statistics, IntervalsAreWilsons) {
 
 TEST(Statistics, EnvelopesAndLimitsAreThoseOfTheReplays) {
   constexpr std::size_t runs = 12;
-  const Campaign campaign(subject_of(moving_cart + "model.outputs.scale = 0.3"), 5, {});
+  const Campaign campaign(spec_of(moving_cart + "model.outputs.scale = 0.3"), 5, {});
   const Statistics statistics = statistics_of(campaign, campaign.run({.runs = runs}));
   mpc::Core controller(campaign.blueprint(), {});
   std::vector<sim::Trace> traces;
@@ -163,17 +161,16 @@ TEST(Statistics, LimitsOnStatesAreWatchedOrNamed) {
     simulation = { steps = 5, initial_state = [0.0, 2.0] }
     campaign = {}
   )";
-  const Campaign own(subject_of(text), 0, {});
+  const Campaign own(spec_of(text), 0, {});
   EXPECT_NEAR(statistics_of(own, own.run({.runs = 1})).limits.at(1).worst, 1.5, 1e-12);
   const Campaign other(
-      subject_of(text + "plant = { A = [[1, 0.2], [0, 1]], B = [0.0, 0.1], C = [1.0, 0.0] }"), 0,
-      {});
+      spec_of(text + "plant = { A = [[1, 0.2], [0, 1]], B = [0.0, 0.1], C = [1.0, 0.0] }"), 0, {});
   EXPECT_THAT(statistics_of(other, other.run({.runs = 1})).unwatched,
               ::testing::ElementsAre("speed"));
 }
 
 TEST(Statistics, AHardInputLimitThatSkipsTheFirstMoveIsWatched) {
-  const Campaign campaign(subject_of(R"(
+  const Campaign campaign(spec_of(R"(
     model = { A = 0.5, B = 1.0, C = 1.0, sample_time = 1.0 }
     horizon.steps = 2
     limits.input = { min = -1.0, max = 1.0, steps = [1] }
@@ -185,7 +182,7 @@ TEST(Statistics, AHardInputLimitThatSkipsTheFirstMoveIsWatched) {
 }
 
 TEST(CampaignPage, ShowsDivergenceAndKeepsNamesAsText) {
-  const Campaign campaign(subject_of(R"(
+  const Campaign campaign(spec_of(R"(
     model = { A = 2.0, B = 1.0, C = 1.0, sample_time = 1.0, outputs.names = ["<b>&"] }
     horizon.steps = 3
     limits.input = { min = -1.0, max = 1.0 }

@@ -12,7 +12,7 @@ namespace {
 
 /// Two inputs and outputs, with a light resonance, feed-through, a delay and an estimator, in mixed
 /// units.
-Subject drawn_subject(std::uint32_t number) {
+Specification drawn_spec(std::uint32_t number) {
   std::size_t used = 0;
   const auto any = [&] {
     return 2 * RandomGenerator{11, number}.uniform(Stream::level, 0, used++) - 1;
@@ -52,9 +52,9 @@ TEST(DrawnPoles, NyquistAgreesWithTheEigenvaluesOfEachDraw) {
   constexpr std::uint32_t subjects = 8;
   std::size_t unstable = 0;
   for (std::uint32_t number = 0; number < subjects; ++number) {
-    const Subject subject = drawn_subject(number);
-    const Draws draws(subject, 3);
-    const DrawnPoles poles(*testing::blueprint_of(subject), draws.testbed());
+    const Specification spec = drawn_spec(number);
+    const Draws draws(spec, 3);
+    const DrawnPoles poles(*testing::blueprint_of(spec), draws.testbed());
     const std::vector<std::uint8_t> grows = growing_runs(draws, poles, runs);
     for (std::size_t run = 0; run < runs; ++run) {
       EXPECT_EQ(grows[run] != 0, poles.growing(draws.draw(run)).has_value())
@@ -67,9 +67,9 @@ TEST(DrawnPoles, NyquistAgreesWithTheEigenvaluesOfEachDraw) {
 }
 
 TEST(DrawnPoles, APoleGivesTheGrowthOfItsRun) {
-  const Subject subject = drawn_subject(1);
-  const Draws draws(subject, 3);
-  mpc::Core controller(subject.design, {});
+  const Specification spec = drawn_spec(1);
+  const Draws draws(spec, 3);
+  mpc::Core controller(spec.design, {});
   const DrawnPoles poles(controller.blueprint(), draws.testbed());
   std::size_t compared = 0;
   for (std::size_t run = 0; run < 16; ++run) {

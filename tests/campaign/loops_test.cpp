@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "design/loops/drawn_plant.hpp"
 #include "dfgm/error.hpp"
 #include "mpc/core.hpp"
 #include "subjects.hpp"
@@ -15,10 +14,10 @@ using sim::philox;
 using sim::Words;
 using testing::blueprint_of;
 using testing::cart_text;
-using testing::example_subject;
+using testing::example_spec;
 using ::testing::HasSubstr;
 using testing::loops_of;
-using testing::subject_of;
+using testing::spec_of;
 using ::testing::ThrowsMessage;
 
 /// Scales, operating points, a delay, feed-through, preview, and a plant unlike the model.
@@ -71,9 +70,9 @@ output_disturbance = [[0.0, 0.0], [0.0, 0.0], [0.05, 0.3]]
 [campaign]
 )";
 
-sim::Trace replayed(const Subject& subject, std::size_t run) {
-  mpc::Core controller(subject.design, {});
-  return replay(Draws(subject, 1), run, controller);
+sim::Trace replayed(const Specification& spec, std::size_t run) {
+  mpc::Core controller(spec.design, {});
+  return replay(Draws(spec, 1), run, controller);
 }
 
 TEST(Random, PhiloxGivesItsPublishedAnswers) {
@@ -96,12 +95,12 @@ TEST(Random, NoiseHasTheMomentsOfAGaussian) {
 
 TEST(Loops, WithNothingDrawnARunIsTheSimulation) {
   for (const char* estimator : {"", "[estimator]"}) {
-    const Subject subject = subject_of(awkward_text + estimator);
-    mpc::Core controller(subject.design, {});
-    const auto plant = sim::make_plant(controller.design(), subject.scenario);
-    const sim::Trace expected = sim::simulate(controller, *plant, subject.scenario);
-    const sim::Trace trace = replayed(subject, 4);
-    for (std::size_t i = 0; i < 2 * subject.scenario.steps; ++i) {
+    const Specification spec = spec_of(awkward_text + estimator);
+    mpc::Core controller(spec.design, {});
+    const auto plant = sim::make_plant(controller.design(), spec.scenario);
+    const sim::Trace expected = sim::simulate(controller, *plant, spec.scenario);
+    const sim::Trace trace = replayed(spec, 4);
+    for (std::size_t i = 0; i < 2 * spec.scenario.steps; ++i) {
       EXPECT_NEAR(trace.y.data()[i], expected.y.data()[i], 1e-9) << estimator << i;
       EXPECT_NEAR(trace.u.data()[i], expected.u.data()[i], 1e-9) << estimator << i;
     }
@@ -109,12 +108,12 @@ TEST(Loops, WithNothingDrawnARunIsTheSimulation) {
 }
 
 TEST(Loops, ASummaryIsWhatItsReplayShows) {
-  const Subject subject = subject_of(awkward_text + R"(reference = [0.5, 1.0]
+  const Specification spec = spec_of(awkward_text + R"(reference = [0.5, 1.0]
     disturbance = 1.0
     input_gain = 0.2
     input_lag = 0.1
     measurement_noise = 0.01)");
-  const sim::Trace trace = replayed(subject, 2);
+  const sim::Trace trace = replayed(spec, 2);
   RunSummary expected{.steps = 25};
   Vector before{3.5, 0.8};
   const auto square = [](double value) { return value * value; };
@@ -135,7 +134,7 @@ TEST(Loops, ASummaryIsWhatItsReplayShows) {
     expected.binding_steps += trace.active_rows[k].empty() ? 0 : 1;
     before.assign(u.begin(), u.end());
   }
-  const RunSummary summary = loops_of(subject, 3)[2];
+  const RunSummary summary = loops_of(spec, 3)[2];
   EXPECT_NEAR(summary.tracking, expected.tracking / 25, 1e-9);
   EXPECT_NEAR(summary.effort, expected.effort / 25, 1e-9);
   EXPECT_NEAR(summary.violation, expected.violation, 1e-9);
@@ -146,11 +145,11 @@ TEST(Loops, ASummaryIsWhatItsReplayShows) {
 }
 
 TEST(Loops, GainsAndLagsActOnThePlant) {
-  const Draws draws(subject_of(cart_text + "campaign = { input_gain = 0.3, output_gain = 0.2, "
-                                           "input_lag = 0.5, initial_state = [0.0, 1.0] }"),
+  const Draws draws(spec_of(cart_text + "campaign = { input_gain = 0.3, output_gain = 0.2, "
+                                        "input_lag = 0.5, initial_state = [0.0, 1.0] }"),
                     1);
-  DrawnPlant plant(draws);
-  plant.start(7);
+  sim::LinearPlant plant = draws.plant();
+  draws.start(plant, 7, {});
   plant.advance(Vector{1});
   const Draw& draw = plant.draw();
   EXPECT_THAT(draw.lag[0], ::testing::AllOf(::testing::Gt(0), ::testing::Lt(std::exp(-0.2))));
@@ -164,9 +163,9 @@ TEST(Loops, GainsAndLagsActOnThePlant) {
 }
 
 TEST(Loops, ARunDependsOnlyOnTheSeedAndItsNumber) {
-  const Subject subject = example_subject("afti16");
-  const auto blueprint = blueprint_of(subject);
-  const Draws draws(subject, 9);
+  const Specification spec = example_spec("afti16");
+  const auto blueprint = blueprint_of(spec);
+  const Draws draws(spec, 9);
   for (const Settings& settings : {Settings{}, Settings{.iterations = 20}}) {
     Envelopes together(draws.testbed());
     Envelopes apart(draws.testbed());
@@ -179,19 +178,19 @@ TEST(Loops, ARunDependsOnlyOnTheSeedAndItsNumber) {
     }
     EXPECT_TRUE(together == apart);
     EXPECT_NE(all[0], all[1]);
-    EXPECT_NE(all[0], run_loops(Draws(subject, 10), blueprint, {settings, 0, 1}).front());
+    EXPECT_NE(all[0], run_loops(Draws(spec, 10), blueprint, {settings, 0, 1}).front());
   }
 }
 
 TEST(Loops, LimitsBindAtTimesWithOrWithoutAScenario) {
   for (const char* name : {"afti16", "first_controller", "quadrotor"}) {
-    Subject subject = example_subject(name);
-    subject.scenario.steps = 60;
-    for (const sim::Scenario& scenario : {sim::Scenario(subject.scenario), sim::Scenario{}}) {
-      subject.scenario = scenario;
+    Specification spec = example_spec(name);
+    spec.scenario.steps = 60;
+    for (const sim::Scenario& scenario : {sim::Scenario(spec.scenario), sim::Scenario{}}) {
+      spec.scenario = scenario;
       std::size_t binding = 0;
       std::size_t steps = 0;
-      for (const RunSummary& run : loops_of(subject, 4)) {
+      for (const RunSummary& run : loops_of(spec, 4)) {
         EXPECT_FALSE(run.diverged) << name;
         binding += run.binding_steps;
         steps += run.steps;
@@ -207,54 +206,64 @@ TEST(Loops, ARunawayEndsItsRunAndLargeSignalsDoNot) {
       "model = { A = 1.5, B = 1.0, C = 1.0, sample_time = 1.0 }\n"
       "horizon.steps = 3\nweights.input = 0.01\n"
       "simulation = { steps = 100, initial_state = 1e7 }\n";
-  EXPECT_FALSE(loops_of(subject_of(unstable), 1).front().diverged);
+  EXPECT_FALSE(loops_of(spec_of(unstable), 1).front().diverged);
   const RunSummary run =
-      loops_of(subject_of(unstable + "limits.input = { min = -1.0, max = 1.0 }"), 1).front();
+      loops_of(spec_of(unstable + "limits.input = { min = -1.0, max = 1.0 }"), 1).front();
   EXPECT_TRUE(run.diverged);
   EXPECT_LT(run.steps, 50);
   EXPECT_TRUE(std::isfinite(run.cost()));
 }
 
 TEST(Loops, AFarBoundDoesNotHideViolationsOfTheOther) {
-  Subject subject = subject_of(cart_text +
+  Specification spec = spec_of(cart_text +
                                "campaign = {}\n"
                                "simulation = { steps = 1, initial_state = [1.111, 0] }");
-  subject.design.limits.output.min = {{-1e6}};
-  EXPECT_NEAR(loops_of(subject, 1).front().violation, 0.1, 1e-12);
+  spec.design.limits.output.min = {{-1e6}};
+  EXPECT_NEAR(loops_of(spec, 1).front().violation, 0.1, 1e-12);
 }
 
 TEST(Loops, AYardstickChangesTheMeasureAndNotTheRun) {
-  const Subject subject = example_subject("first_controller");
-  const RunSummary own = loops_of(subject, 1).front();
-  const Draws draws(subject, 1, Weights{.output = {{3.0}}, .input = {{0.05}}});
-  const RunSummary other = run_loops(draws, blueprint_of(subject), {.count = 1}).front();
+  const Specification spec = example_spec("first_controller");
+  const RunSummary own = loops_of(spec, 1).front();
+  const Draws draws(spec, 1, Weights{.output = {{3.0}}, .input = {{0.05}}});
+  const RunSummary other = run_loops(draws, blueprint_of(spec), {.count = 1}).front();
   EXPECT_NEAR(other.tracking, 3 * own.tracking, 1e-12);
   EXPECT_NEAR(other.effort, 5 * own.effort, 1e-12);
 }
 
 TEST(Loops, ACallbackCanStopTheWork) {
-  const Subject subject = subject_of(cart_text);
+  const Specification spec = spec_of(cart_text);
   const LoopOptions options{
       .count = 100'000, .threads = 2, .progress = [](double) { throw Error("enough"); }};
-  EXPECT_THAT([&] { run_loops(Draws(subject, 0), blueprint_of(subject), options); },
+  EXPECT_THAT([&] { run_loops(Draws(spec, 0), blueprint_of(spec), options); },
               ThrowsMessage<Error>(HasSubstr("enough")));
 }
 
 TEST(CampaignTable, IsWrittenAsItWasRead) {
   std::string text = awkward_text + "amplitude = 0.25\nchanges = 5\n";
   double size = 0;
-  for (const auto& list : sim::variation_lists) {
-    text += std::string(list.first) + " = " + std::to_string(size += 0.01) + "\n";
-  }
-  const Subject subject = subject_of(text);
+  using sim::Variation;
+  const std::vector<std::pair<std::string, Vector Variation::*>> lists{
+      {"reference", &Variation::reference},
+      {"disturbance", &Variation::disturbance},
+      {"input_disturbance", &Variation::input_disturbance},
+      {"output_disturbance", &Variation::output_disturbance},
+      {"initial_state", &Variation::initial_state},
+      {"measurement_noise", &Variation::measurement_noise},
+      {"process_noise", &Variation::process_noise},
+      {"input_gain", &Variation::input_gain},
+      {"output_gain", &Variation::output_gain},
+      {"input_lag", &Variation::input_lag}};
+  for (const auto& list : lists) text += list.first + " = " + std::to_string(size += 0.01) + "\n";
+  const Specification spec = spec_of(text);
   size = 0;
-  for (const auto& list : sim::variation_lists) {
-    EXPECT_NEAR((subject.variation.value().*list.second).at(0), size += 0.01, 1e-12) << list.first;
+  for (const auto& list : lists) {
+    EXPECT_NEAR((spec.variation.value().*list.second).at(0), size += 0.01, 1e-12) << list.first;
   }
   const testing::ScratchFolder folder;
-  for (const Subject& saved : {subject, subject_of(awkward_text), subject_of(cart_text)}) {
-    save_subject(folder.path() / "again.toml", saved);
-    EXPECT_EQ(load_subject(folder.path() / "again.toml").variation, saved.variation);
+  for (const Specification& saved : {spec, spec_of(awkward_text), spec_of(cart_text)}) {
+    io::save_controller_file(folder.path() / "again.toml", saved);
+    EXPECT_EQ(io::read_for_loops(folder.path() / "again.toml").variation, saved.variation);
   }
 }
 
@@ -267,7 +276,7 @@ TEST(CampaignTable, FaultsAreNamedWithTheirLine) {
            {"campaign.disturbance = 1", "needs a model with E or F"},
            {"campaign.input_gains = 1", "input_gain"},
            {"plant.A = 1", "needs a [simulation] table"}}) {
-    EXPECT_THAT([&] { subject_of(cart_text + fault.first); },
+    EXPECT_THAT([&] { spec_of(cart_text + fault.first); },
                 ThrowsMessage<Error>(HasSubstr(fault.second)));
   }
 }

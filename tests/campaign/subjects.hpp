@@ -21,21 +21,22 @@ limits.output = { max = [1.01], soft_quadratic = [1e4] }
 estimator = {}
 )";
 
-inline design::Subject subject_of(const std::string& text) {
+inline design::Specification spec_of(const std::string& text) {
   ScratchFolder folder;
-  return design::load_subject(folder.write("loop.toml", text));
+  return io::read_for_loops(folder.write("loop.toml", text));
 }
 
-inline design::Subject example_subject(const std::string& name) {
-  return design::load_subject(source_dir() / "examples" / (name + ".toml"));
+inline design::Specification example_spec(const std::string& name) {
+  return io::read_for_loops(source_dir() / "examples" / (name + ".toml"));
 }
 
-inline std::shared_ptr<const mpc::Blueprint> blueprint_of(const design::Subject& subject) {
-  return std::make_shared<const mpc::Blueprint>(mpc::make_blueprint(subject.design));
+inline std::shared_ptr<const mpc::Blueprint> blueprint_of(const design::Specification& spec) {
+  return std::make_shared<const mpc::Blueprint>(mpc::make_blueprint(spec.design));
 }
 
-inline std::vector<design::RunSummary> loops_of(const design::Subject& subject, std::size_t count) {
-  return run_loops(design::Draws(subject, 1), blueprint_of(subject), {.count = count});
+inline std::vector<design::RunSummary> loops_of(const design::Specification& spec,
+                                                std::size_t count) {
+  return run_loops(design::Draws(spec, 1), blueprint_of(spec), {.count = count});
 }
 
 }  // namespace dfgm::testing

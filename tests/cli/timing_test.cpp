@@ -1,20 +1,21 @@
-#include "cli/timing.hpp"
+#include "report/numbers.hpp"
 
 #include <gtest/gtest.h>
 
 #include <numeric>
+#include <vector>
 
-namespace dfgm::cli {
+namespace dfgm::report {
 namespace {
 
 TEST(TimeStatistics, P99IsTheNearestRank) {
   std::vector<double> times(200);
   std::iota(times.rbegin(), times.rend(), 1);
-  const TimeStatistics statistics = time_statistics(times);
-  EXPECT_EQ(statistics.mean_us, 100.5);
-  EXPECT_EQ(statistics.p99_us, 198);
-  EXPECT_EQ(statistics.worst_us, 200);
-  EXPECT_EQ(time_statistics({3, 7, 5}).p99_us, 7);
+  const Spread statistics = spread_of(times);
+  EXPECT_EQ(statistics.mean, 100.5);
+  EXPECT_EQ(statistics.p99, 198);
+  EXPECT_EQ(statistics.most, 200);
+  EXPECT_EQ(spread_of(std::vector{3.0, 7.0, 5.0}).p99, 7);
 }
 
 TEST(TimeStatistics, ArePrintedWithThreeDigits) {
@@ -24,4 +25,4 @@ TEST(TimeStatistics, ArePrintedWithThreeDigits) {
 }
 
 }  // namespace
-}  // namespace dfgm::cli
+}  // namespace dfgm::report

@@ -40,8 +40,8 @@ std::string test_file(const std::string& name) {
 }
 
 Loop load_loop(const std::string& path) {
-  const io::ControllerFile file = io::read_controller_file(source_dir() / path);
-  return {file.design, file.scenario.value()};
+  const io::Specification file = io::read_controller_file(source_dir() / path);
+  return {file.design, file.scenario};
 }
 
 Loop afti16() { return load_loop("examples/afti16.toml"); }

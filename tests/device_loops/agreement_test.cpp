@@ -9,9 +9,9 @@ using design::LoopOptions;
 using design::RunSummary;
 
 /// Returns the host's.
-Outcome expect_like_the_host(const design::Subject& subject, const LoopOptions& options,
+Outcome expect_like_the_host(const design::Specification& spec, const LoopOptions& options,
                              double tolerance = 1e-9) {
-  const Trial trial(subject);
+  const Trial trial(spec);
   Outcome expected = trial.on_host(options);
   expect_agreement(trial.on_device(options), expected, tolerance);
   return expected;
@@ -21,25 +21,24 @@ Outcome expect_like_the_host(const design::Subject& subject, const LoopOptions& 
 TEST(KernelRaces, ClosedLoops) {
   DFGM_SKIP_WITHOUT(test_backend());
   expect_like_the_host(
-      rich_subject(4),
-      {.settings = {.iterations = 3}, .first = design::max_runs - 35, .count = 35});
+      rich_spec(4), {.settings = {.iterations = 3}, .first = design::max_runs - 35, .count = 35});
 }
 
 TEST_F(DeviceLoops, RunTheHostsController) {
   const Outcome warm =
-      expect_like_the_host(rich_subject(37), {.settings = {.iterations = 3}, .count = 37});
+      expect_like_the_host(rich_spec(37), {.settings = {.iterations = 3}, .count = 37});
   EXPECT_EQ(warm.total(&RunSummary::troubled_steps), 37U);  // the first rate limit gives way
   EXPECT_GT(warm.total(&RunSummary::violating_steps), 37U);
   EXPECT_GT(warm.total(&RunSummary::binding_steps), 37U);
   EXPECT_LT(warm.total(&RunSummary::binding_steps), 37U * 37U);
 
   const Outcome cold = expect_like_the_host(
-      rich_subject(37),
+      rich_spec(37),
       {.settings = {.iterations = 3, .warm_start = false, .shortcut = false}, .count = 37});
   EXPECT_GT(std::abs(cold.runs[0].cost() / warm.runs[0].cost() - 1), 1e-4);
 
   // No rate takes the first input from step 1 to step 2, and the second starts too far from there.
-  design::Subject torn = rich_subject(9);
+  design::Specification torn = rich_spec(9);
   Limit& limit = torn.design.limits.input;
   limit.steps = {0, 1, 2};
   limit.min = {{0.4, 44}, {1.5, 44}, {0.4, 44}};
@@ -49,13 +48,13 @@ TEST_F(DeviceLoops, RunTheHostsController) {
   EXPECT_EQ(relaxed.total(&RunSummary::troubled_steps), 3U * 9U);
 
   const Outcome backed =
-      expect_like_the_host(fallback_subject(21), {.settings = {.iterations = 3}, .count = 33});
+      expect_like_the_host(fallback_spec(21), {.settings = {.iterations = 3}, .count = 33});
   EXPECT_GT(backed.total(&RunSummary::troubled_steps), 33U);
   EXPECT_LT(backed.total(&RunSummary::troubled_steps), 33U * 20U);
 }
 
 TEST_F(DeviceLoops, RestartWhenTheHostDoes) {
-  const Trial trial(rich_subject(9));
+  const Trial trial(rich_spec(9));
   const LoopOptions options{.settings = {.iterations = 30}, .count = 9};
   const Outcome host = trial.on_host(options);
   expect_agreement(trial.on_device(options), host, 1e-9);
@@ -63,24 +62,24 @@ TEST_F(DeviceLoops, RestartWhenTheHostDoes) {
 }
 
 TEST_F(DeviceLoops, TakeAReducedModelAndNoLimits) {
-  design::Subject subject = rich_subject(11);
-  subject.design.reduce_to = 2;
-  subject.design.estimator.reset();
-  subject.design.limits = {};
-  subject.design.horizon.preview = false;
-  subject.variation->measurement_noise = {0.01, 0.02, 0.001};
-  const Outcome outcome =
-      expect_like_the_host(subject, {.settings = {.iterations = 3}, .count = 1});
+  design::Specification spec = rich_spec(11);
+  spec.design.reduce_to = 2;
+  spec.design.estimator.reset();
+  spec.design.limits = {};
+  spec.design.horizon.preview = false;
+  spec.variation->measurement_noise = {0.01, 0.02, 0.001};
+  const Outcome outcome = expect_like_the_host(spec, {.settings = {.iterations = 3}, .count = 1});
   EXPECT_GT(outcome.runs[0].tracking, 0);
 }
 
 TEST_F(DeviceLoops, EndTheRunsThatDiverge) {
-  const design::Subject unstable{{.model = {.A = {{3}}, .B = {{1}}, .C = {{1}}, .sample_time = 1},
-                                  .horizon = {.steps = 5},
-                                  .weights = {.input = {{0.1}}},
-                                  .limits = {.input = {.min = {{-1}}, .max = {{1}}}}},
-                                 {.steps = 60},
-                                 sim::Variation{.initial_state = {1}}};
+  const design::Specification unstable{
+      {.model = {.A = {{3}}, .B = {{1}}, .C = {{1}}, .sample_time = 1},
+       .horizon = {.steps = 5},
+       .weights = {.input = {{0.1}}},
+       .limits = {.input = {.min = {{-1}}, .max = {{1}}}}},
+      {.steps = 60},
+      sim::Variation{.initial_state = {1}}};
   const Outcome outcome =
       expect_like_the_host(unstable, {.settings = {.iterations = 3}, .count = 19}, 1e-7);
   EXPECT_GT(outcome.envelopes.alive.back(), 0);
@@ -88,7 +87,7 @@ TEST_F(DeviceLoops, EndTheRunsThatDiverge) {
 }
 
 TEST_F(DeviceLoops, ConvergeOnTheExactControllerInFloat32) {
-  const Trial trial(rich_subject(9));
+  const Trial trial(rich_spec(9));
   const Outcome exact = trial.on_host({.count = 5});
   const Outcome found =
       trial.on_device({.settings = {.precision = Precision::f32, .iterations = 1001}, .count = 5});
@@ -96,7 +95,7 @@ TEST_F(DeviceLoops, ConvergeOnTheExactControllerInFloat32) {
 }
 
 TEST_F(DeviceLoops, GiveTheSameBitsInAnyPiecesAndShards) {
-  const Trial trial(rich_subject(7));
+  const Trial trial(rich_spec(7));
   Settings settings{.iterations = 21};
   const Outcome whole = trial.on_device({.settings = settings, .first = 5, .count = 70});
 

@@ -11,25 +11,24 @@
 namespace dfgm::testing {
 namespace {
 
-void expect_refusal(const design::Subject& subject, design::LoopOptions options,
+void expect_refusal(const design::Specification& spec, design::LoopOptions options,
                     const char* reason) {
   options.count = 1;
-  EXPECT_THAT([&] { return Trial(subject).on_device(options); },
+  EXPECT_THAT([&] { return Trial(spec).on_device(options); },
               ::testing::ThrowsMessage<Error>(::testing::HasSubstr(reason)));
 }
 
 TEST_F(DeviceLoops, RefuseWhatNeedsTheHost) {
-  design::Subject subject = fallback_subject(2);
-  expect_refusal(subject, {}, "need a fixed budget");
-  expect_refusal(subject, {.settings = {.iterations = -1}}, "iterations is -1");
-  expect_refusal(subject, {.settings = {.iterations = 3, .tolerance = 1e-3}}, "tolerance is set");
-  expect_refusal(subject, {.settings = {.iterations = 3, .kernel = Kernel::tuned}},
-                 "kernel is set");
-  expect_refusal(subject, {.settings = {.iterations = 3, .resident = true}}, "resident is set");
-  expect_refusal(subject, {.settings = {.iterations = 3}, .after_step = [](auto&&...) {}},
+  design::Specification spec = fallback_spec(2);
+  expect_refusal(spec, {}, "need a fixed budget");
+  expect_refusal(spec, {.settings = {.iterations = -1}}, "iterations is -1");
+  expect_refusal(spec, {.settings = {.iterations = 3, .tolerance = 1e-3}}, "tolerance is set");
+  expect_refusal(spec, {.settings = {.iterations = 3, .kernel = Kernel::tuned}}, "kernel is set");
+  expect_refusal(spec, {.settings = {.iterations = 3, .resident = true}}, "resident is set");
+  expect_refusal(spec, {.settings = {.iterations = 3}, .after_step = [](auto&&...) {}},
                  "every step");
 
-  design::Subject hidden = subject;  // a state that no output shows
+  design::Specification hidden = spec;  // a state that no output shows
   hidden.design.model.A = {{1, 0}, {0, 1}};
   hidden.design.model.B = {{1}, {0}};
   hidden.scenario.plant.reset();
@@ -38,27 +37,27 @@ TEST_F(DeviceLoops, RefuseWhatNeedsTheHost) {
   hidden.scenario.steps = 20;
   expect_refusal(hidden, {.settings = {.iterations = 0}}, "1e20 or more");
 
-  design::Subject aiming = subject;
+  design::Specification aiming = spec;
   aiming.design = density_design(1);
   aiming.design.weights.target = Target::steady_state;
   aiming.scenario = {.steps = 2};
   aiming.variation.reset();
   expect_refusal(aiming, {.settings = {.iterations = 3}}, "steady_state within hard limits");
 
-  const mpc::Condensed condensed = mpc::make_blueprint(subject.design).condensed;
+  const mpc::Condensed condensed = mpc::make_blueprint(spec.design).condensed;
   const std::size_t rows = condensed.rows.size();
-  subject.design.learned_start.layers = {
+  spec.design.learned_start.layers = {
       {Vector(rows), Matrix(rows, condensed.layout.one - condensed.layout.estimate)}};
-  expect_refusal(subject, {.settings = {.iterations = 3}}, "learned start");
+  expect_refusal(spec, {.settings = {.iterations = 3}}, "learned start");
 }
 
 TEST_F(DeviceLoops, JudgeSizesAfterTheScale) {
   const auto run = [](double unit) {
-    design::Subject subject;
-    subject.design = density_design(unit);
-    subject.scenario = {.steps = 30, .reference = {{15 * unit}}};
-    subject.variation = sim::Variation{.reference = {unit}};
-    return Trial(subject).on_device({.settings = {.iterations = 50}, .count = 1});
+    design::Specification spec;
+    spec.design = density_design(unit);
+    spec.scenario = {.steps = 30, .reference = {{15 * unit}}};
+    spec.variation = sim::Variation{.reference = {unit}};
+    return Trial(spec).on_device({.settings = {.iterations = 50}, .count = 1});
   };
   const design::RunSummary large = run(1e19).runs.front();
   EXPECT_EQ(large.steps, 30);
@@ -68,7 +67,7 @@ TEST_F(DeviceLoops, JudgeSizesAfterTheScale) {
 TEST_F(DeviceLoops, StopWhenTheProgressThrows) {
   const auto stop = [](double share) { throw share; };  // NOLINT(*-throw-by-value*)
   try {
-    std::ignore = Trial(fallback_subject(64))
+    std::ignore = Trial(fallback_spec(64))
                       .on_device({.settings = {.iterations = 0}, .count = 1, .progress = stop});
     ADD_FAILURE() << "it ran to its end";
   } catch (const double share) {
@@ -81,7 +80,7 @@ TEST_F(DeviceLoops, ReportAFailureOrGiveTheRightAnswer) {
   if (test_backend() == Backend::cuda && emulator_control() == nullptr) {
     GTEST_SKIP() << "only the emulator of CUDA can be made to fail";
   }
-  const Trial trial(rich_subject(1));
+  const Trial trial(rich_spec(1));
   const design::LoopOptions options{.settings = {.iterations = 3}, .count = 1};
   const Outcome healthy = trial.on_device(options);
   const std::ptrdiff_t objects = live_objects();

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "design/loops/device.hpp"
+#include "design/loops/loops.hpp"
 
 namespace dfgm::testing {
 namespace {
@@ -47,7 +47,7 @@ void expect_runs_agree(const design::RunSummary& found, const design::RunSummary
 
 }  // namespace
 
-design::Subject rich_subject(std::size_t steps) {
+design::Specification rich_spec(std::size_t steps) {
   const Design design{
       .model = rich_model(),
       .horizon = {.steps = 7, .blocks = {1, 1, 2, 3}, .preview = true},
@@ -85,7 +85,7 @@ design::Subject rich_subject(std::size_t steps) {
                          .input_lag = {0.2, 0.1}}};
 }
 
-design::Subject fallback_subject(std::size_t steps) {
+design::Specification fallback_spec(std::size_t steps) {
   const Model model{.A = {{1, 0.2}, {0, 1}}, .B = {{0}, {0.2}}, .C = {{1, 0}}, .sample_time = 0.2};
   Model plant = model;
   plant.state_operating_point = {0.01, 0};
@@ -105,9 +105,9 @@ std::size_t Outcome::total(std::uint32_t design::RunSummary::*count) const {
   return sum;
 }
 
-Trial::Trial(const design::Subject& subject)
-    : draws(subject, 0x123456789ABCDEF),
-      blueprint(std::make_shared<const mpc::Blueprint>(mpc::make_blueprint(subject.design))) {}
+Trial::Trial(const design::Specification& spec)
+    : draws(spec, 0x123456789ABCDEF),
+      blueprint(std::make_shared<const mpc::Blueprint>(mpc::make_blueprint(spec.design))) {}
 
 Outcome Trial::on_host(design::LoopOptions options) const {
   design::Envelopes envelopes(draws.testbed());

@@ -13,11 +13,11 @@ namespace dfgm::testing {
 
 /// An estimator, delays, feed-through, a measured disturbance, preview, blocks, units, a plant of
 /// its own, soft and hard limits that conflict at first, and everything that can be drawn.
-design::Subject rich_subject(std::size_t steps);
+design::Specification rich_spec(std::size_t steps);
 
 /// A measured state, and a hard limit on a position, which the first move cannot change. Noise
 /// pushes it past that, and the backup must take over.
-design::Subject fallback_subject(std::size_t steps);
+design::Specification fallback_spec(std::size_t steps);
 
 struct Outcome {
   std::vector<design::RunSummary> runs;
@@ -28,7 +28,7 @@ struct Outcome {
 };
 
 struct Trial {
-  explicit Trial(const design::Subject& subject);
+  explicit Trial(const design::Specification& spec);
 
   /// The back end and the device of the settings are filled in.
   [[nodiscard]] Outcome on_host(design::LoopOptions options) const;

@@ -5,7 +5,7 @@ namespace dfgm::testing {
 namespace {
 
 TEST_F(ControllerFiles, ReadsEachKeyIntoItsMember) {
-  const io::ControllerFile file = io::read_controller_file(fixture("every_key.toml"));
+  const io::Specification file = io::read_controller_file(fixture("every_key.toml"));
   const Design& design = file.design;
   EXPECT_EQ(design.model.D, (Matrix{{0, 0}, {0, 0.25}}));
   EXPECT_EQ(design.model.E, (Matrix{{0.5}, {0.0}}));
@@ -44,8 +44,7 @@ TEST_F(ControllerFiles, ReadsEachKeyIntoItsMember) {
 }
 
 TEST_F(ControllerFiles, ReadsEachKeyOfTheScenario) {
-  const sim::Scenario scenario =
-      io::read_controller_file(fixture("every_key.toml")).scenario.value();
+  const sim::Scenario scenario = io::read_controller_file(fixture("every_key.toml")).scenario;
   EXPECT_EQ(scenario.steps, 9);
   EXPECT_EQ(scenario.plant.value().A, Matrix{{-3.0}});
   EXPECT_EQ(scenario.initial_state, Vector{0.5});
@@ -61,7 +60,7 @@ TEST_F(ControllerFiles, ReadsEachKeyOfTheScenario) {
 }
 
 TEST_F(ControllerFiles, ShortFormsMeanWhatTheyLookLike) {
-  const io::ControllerFile one =
+  const io::Specification one =
       read(replaced(replaced(cart, "[[0.005], [0.1]]", "[0.005, 0.1]"), "[[1, 0]]", "[1, 0]") +
            "[limits.input]\nmax = [5, 5, 2]\n[estimator]\n"
            "[simulation]\nsteps = 1e2\nreference = [0, 1]\npreview = true");
@@ -69,17 +68,17 @@ TEST_F(ControllerFiles, ShortFormsMeanWhatTheyLookLike) {
   EXPECT_EQ(one.design.model.C, (Matrix{{1, 0}}));
   EXPECT_EQ(one.design.limits.input.max, (Matrix{{5.0}, {5.0}, {2.0}}));
   EXPECT_TRUE(one.design.estimator && one.design.horizon.preview);
-  EXPECT_EQ(one.scenario.value().steps, 100);
-  EXPECT_EQ(one.scenario.value().reference, (Matrix{{0.0}, {1.0}}));
+  EXPECT_EQ(one.scenario.steps, 100);
+  EXPECT_EQ(one.scenario.reference, (Matrix{{0.0}, {1.0}}));
 
-  const io::ControllerFile two = read(pair +
-                                      "D = 0\n[weights]\ninput = 3\nrate = [[1], [2]]\n"
-                                      "[simulation]\nsteps = 5\nreference = [0, 1]");
+  const io::Specification two = read(pair +
+                                     "D = 0\n[weights]\ninput = 3\nrate = [[1], [2]]\n"
+                                     "[simulation]\nsteps = 5\nreference = [0, 1]");
   EXPECT_EQ(two.design.model.D, Matrix(2, 2));
   EXPECT_EQ(two.design.weights.input, (Matrix{{3, 3}}));
   EXPECT_EQ(two.design.weights.rate, (Matrix{{1, 2}}));
   EXPECT_FALSE(two.design.estimator);
-  EXPECT_EQ(two.scenario.value().reference, (Matrix{{0, 1}}));
+  EXPECT_EQ(two.scenario.reference, (Matrix{{0, 1}}));
 }
 
 TEST_F(ControllerFiles, TakesAByteOrderMarkAndCrlf) {
@@ -150,13 +149,12 @@ TEST_F(ControllerFiles, PlantSharesTheModelsTimingAndLevels) {
   const std::string model = cart + "inputs.operating_point = 5\nstate_operating_point = [2, 0]\n";
   const std::string plant =
       "[simulation]\nsteps = 1\n[plant]\nA = [[1, 0.2], [0, 1]]\nB = [0, 1]\nC = [1, 0]\n";
-  const Model same = read(model + plant).scenario.value().plant.value();
+  const Model same = read(model + plant).scenario.plant.value();
   EXPECT_EQ(same.sample_time, 0.1);
   EXPECT_EQ(same.inputs.operating_point, Vector{5});
   EXPECT_EQ(same.outputs.operating_point, Vector{2});
   EXPECT_EQ(same.state_operating_point, (Vector{2, 0}));
-  const Model moved =
-      read(model + plant + "state_operating_point = [3, 0]").scenario.value().plant.value();
+  const Model moved = read(model + plant + "state_operating_point = [3, 0]").scenario.plant.value();
   EXPECT_TRUE(moved.outputs.operating_point.empty());
 
   EXPECT_TRUE(refuses(model + "[estimator]\n" + plant, "plant.state_operating_point is missing"));

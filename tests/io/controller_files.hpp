@@ -19,7 +19,7 @@ class ControllerFiles : public ::testing::Test {
       "format = 1\nhorizon.steps = 3\n[model]\nA = [[0.5, 0], [0, 0.5]]\nB = [[1, 0], [0, 1]]\n"
       "C = [[1, 0], [0, 1]]\nsample_time = 0.1\n";
 
-  io::ControllerFile read(const std::string& text) {
+  io::Specification read(const std::string& text) {
     return io::read_controller_file(folder.write("c.toml", text));
   }
   ::testing::AssertionResult refuses(const std::string& text, std::string_view cause) {

@@ -68,18 +68,18 @@ void expect_same_scenario(const sim::Scenario& a, const sim::Scenario& b) {
 }
 
 TEST_F(ControllerFiles, SavedFileReadsBackTheSame) {
-  const io::ControllerFile given = io::read_controller_file(fixture("every_key.toml"));
-  sim::Scenario scenario = given.scenario.value();
+  const io::Specification given = io::read_controller_file(fixture("every_key.toml"));
+  sim::Scenario scenario = given.scenario;
   scenario.plant.value().inputs.operating_point.clear();  // 0, which is not the model's
   scenario.initial_input = {0.1 + 0.2, 1e-300};
   scenario.reference = Matrix(100, 2);
   scenario.reference(99, 0) = std::sqrt(2.0);
   const std::filesystem::path path = folder.path() / "saved.toml";
   for (const Design& design : {given.design, mpc::completed(given.design)}) {
-    io::save_controller_file(path, design, scenario);
-    const io::ControllerFile back = io::read_controller_file(path);
+    io::save_controller_file(path, {design, scenario});
+    const io::Specification back = io::read_controller_file(path);
     expect_same_design(back.design, design);
-    expect_same_scenario(back.scenario.value(), scenario);
+    expect_same_scenario(back.scenario, scenario);
     EXPECT_EQ(back.sources.back(), folder.path() / "saved-arrays.mat");
   }
 }
@@ -87,10 +87,10 @@ TEST_F(ControllerFiles, SavedFileReadsBackTheSame) {
 TEST_F(ControllerFiles, SmallDesignIsOneFileAndKeepsItsDefaultEstimator) {
   const Design design = read(cart + "[estimator]").design;
   const std::filesystem::path path = folder.path() / "saved.toml";
-  io::save_controller_file(path, design);
-  const io::ControllerFile back = io::read_controller_file(path);
+  io::save_controller_file(path, {design});
+  const io::Specification back = io::read_controller_file(path);
   expect_same_design(back.design, design);
-  EXPECT_FALSE(back.scenario);
+  EXPECT_EQ(back.scenario.steps, 0);
   EXPECT_FALSE(std::filesystem::exists(folder.path() / "saved-arrays.mat"));
 }
 
@@ -104,9 +104,9 @@ TEST_F(ControllerFiles, OffsetComesFromEitherFileAndThePlantStatesItsOwn) {
   EXPECT_EQ(design.model.offset, Vector{2});
   sim::Scenario scenario{.steps = 2, .plant = design.model};
   scenario.plant.value().offset.clear();
-  const io::ControllerFile back = read(io::format_controller_file(design, scenario));
+  const io::Specification back = read(io::format_toml(io::controller_tables({design, scenario})));
   EXPECT_EQ(back.design.model.offset, Vector{2});
-  EXPECT_EQ(back.scenario.value().plant.value().offset, Vector{0});
+  EXPECT_EQ(back.scenario.plant.value().offset, Vector{0});
 }
 
 TEST_F(ControllerFiles, SavedFeedThroughKeepsItsTerminalCostAndOpens) {
@@ -115,7 +115,7 @@ TEST_F(ControllerFiles, SavedFeedThroughKeepsItsTerminalCostAndOpens) {
       "format = 1\nhorizon.steps = 30\nmodel = { A = -1, B = 1, C = 3, D = -2, sample_time = 0.2, "
       "continuous = true }\n[weights]\nrate = 0.1\n";
   Design design = read(text).design;
-  EXPECT_EQ(read(io::format_controller_file(design, {})).design.weights.terminal,
+  EXPECT_EQ(read(io::format_toml(io::controller_tables({design}))).design.weights.terminal,
             Terminal::automatic);
   const auto load = [&](const std::string& more) {
     return io::load_design(folder.write("c.toml", text + more));
@@ -125,14 +125,15 @@ TEST_F(ControllerFiles, SavedFeedThroughKeepsItsTerminalCostAndOpens) {
   EXPECT_EQ(load("target = 'fixed'\nterminal = 'none'").weights.terminal, Terminal::automatic);
   design.model.D = {{2}};
   design.weights.terminal = Terminal::none;
-  EXPECT_EQ(read(io::format_controller_file(design, {})).design.weights.terminal, Terminal::none);
+  EXPECT_EQ(read(io::format_toml(io::controller_tables({design}))).design.weights.terminal,
+            Terminal::none);
 }
 
 TEST_F(ControllerFiles, SavedRealsHaveTheFewestDigitsAndLoseNone) {
   Design design = read(cart).design;
   design.model.A = {{0.1, -0.0}, {5e-324, 1e22}};
   design.model.B = {{0.1 + 0.2}, {1.2345678901234568e20}};
-  const std::string text = io::format_controller_file(design, {});
+  const std::string text = io::format_toml(io::controller_tables({design}));
   EXPECT_NE(text.find("\nsample_time = 0.1\n"), std::string::npos) << text;
   const Model back = read(text).design.model;
   EXPECT_TRUE(members(back) == members(design.model)) << text;
@@ -145,10 +146,10 @@ class SavedArrays : public ControllerFiles {
     Matrix reference(100, 1);
     reference(0, 0) = level;
     const Design design = io::read_controller_file(folder.write("cart.toml", cart)).design;
-    io::save_controller_file(at(name), design, {.steps = 1, .reference = reference});
+    io::save_controller_file(at(name), {design, {.steps = 1, .reference = reference}});
   }
   double level_in(const std::string& name) {
-    return io::read_controller_file(at(name)).scenario.value().reference(0, 0);
+    return io::read_controller_file(at(name)).scenario.reference(0, 0);
   }
   std::filesystem::path at(const std::string& name) { return folder.path() / name; }
 };
@@ -196,10 +197,10 @@ TEST_F(ControllerFiles, FailedSaveKeepsTheOldFile) {
   const Design design = read(cart).design;
   const std::filesystem::path path = folder.path() / "c.toml";
   const sim::Scenario scenario{.steps = 1, .reference = Matrix(100, 1), .seed = UINT64_MAX};
-  EXPECT_TRUE(fails_with([&] { io::save_controller_file(path, design, scenario); }, "the seed"));
+  EXPECT_TRUE(fails_with([&] { io::save_controller_file(path, {design, scenario}); }, "the seed"));
   EXPECT_EQ(read_file(path), cart);
   EXPECT_TRUE(
-      fails_with([&] { io::save_controller_file(folder.path() / "c.mat", design); }, ".toml"));
+      fails_with([&] { io::save_controller_file(folder.path() / "c.mat", {design}); }, ".toml"));
 }
 
 }  // namespace

@@ -251,7 +251,7 @@ TEST_F(ControllerFiles, ATraceIsAReference) {
   const std::string text = pair +
                            "outputs = { names = ['width', 'height'], units = ['m', 'm'] }\n"
                            "[simulation]\nsteps = 2\nreference = 'Größen.csv'";
-  EXPECT_EQ(read(text).scenario.value().reference, (Matrix{{2, 1}, {4, 3}}));
+  EXPECT_EQ(read(text).scenario.reference, (Matrix{{2, 1}, {4, 3}}));
   folder.write("Größen.csv", "width,height [mm]\n1,2\n");
   EXPECT_TRUE(refuses(text, "Größen.csv: column 2 is in 'mm', but 'height' is in 'm'"));
 }

@@ -25,7 +25,7 @@ TEST_F(ModelFiles, ReadsMatAndNpzBesideTheControllerFile) {
                            io::OutputArray{"Ts", {}, Vector{0.25}}};
   for (const std::string name : {"m.mat", "m.npz"}) {
     io::write_arrays(folder.path() / "sub" / name, arrays);
-    const io::ControllerFile file = read("horizon.steps = 3\nmodel.file = 'sub\\" + name + "'");
+    const io::Specification file = read("horizon.steps = 3\nmodel.file = 'sub\\" + name + "'");
     EXPECT_EQ(file.design.model.A, (Matrix{{0.5, 1}, {0, 0.5}}));
     EXPECT_EQ(file.design.model.D, Matrix{{5.0}});
     EXPECT_EQ(file.design.model.sample_time, 0.25);
@@ -130,12 +130,12 @@ TEST_F(ModelFiles, AnyValueCanComeFromAFile) {
   const std::string text = replaced(pair, "[[0.5, 0], [0, 0.5]]", "'A.csv'") +
                            "[simulation]\nsteps = 2\nreference = 'r.csv'\ninitial_state = 'x.npy'\n"
                            "[weights]\ninput = 'w.json'\n";
-  const io::ControllerFile file = read(text + "rate = 'w.json:S'");
+  const io::Specification file = read(text + "rate = 'w.json:S'");
   EXPECT_EQ(file.design.model.A, (Matrix{{0.5, 0}, {0, 0.25}}));
   EXPECT_EQ(file.design.weights.input, (Matrix{{1, 2}}));
   EXPECT_EQ(file.design.weights.rate, (Matrix{{3, 4}}));
-  EXPECT_EQ(file.scenario.value().reference, (Matrix{{2, 1}, {4, 3}}));
-  EXPECT_EQ(file.scenario.value().initial_state, (Vector{7, 8}));
+  EXPECT_EQ(file.scenario.reference, (Matrix{{2, 1}, {4, 3}}));
+  EXPECT_EQ(file.scenario.initial_state, (Vector{7, 8}));
 
   EXPECT_TRUE(refuses(text + "rate = 'w.json'", "choose one as in \"w.json:S\""));
   folder.write("r.csv", "1,2\n3,x\n");

@@ -84,7 +84,7 @@ TEST(Results, AsCsvKeepEveryDigit) {
 TEST(Csv, KeepsTextAsText) {
   const std::vector<io::OutputArray> table{
       {"=name", {5}, io::Texts{"=1+1", "-x", "1-2", "a,\"b\"", "two\nlines"}}};
-  const TemporaryFolder folder;
+  const ScratchFolder folder;
   io::write_arrays(folder.path() / "a.csv", table);
   EXPECT_EQ(read_file(folder.path() / "a.csv"),
             "'=name\n'=1+1\n'-x\n'1-2\n\"a,\"\"b\"\"\"\n\"two\nlines\"\n");
@@ -151,14 +151,14 @@ TEST(Output, ReplacingKeepsLinksAndPermissions) {
 
 TEST(Output, ThePathIsCheckedWithoutATrace) {
   ScratchFolder folder;
-  io::check_output_path(folder.write("old.csv", "old"));
-  io::check_output_path(folder.path() / "new.MAT");
+  io::check_arrays_path(folder.write("old.csv", "old"));
+  io::check_arrays_path(folder.path() / "new.MAT");
   EXPECT_EQ(read_file(folder.path() / "old.csv"), "old");
   EXPECT_EQ(file_count(folder), 1);
 
   fs::create_directory(folder.path() / "folder.csv");
   const auto check = [&](const char* name) {
-    return [path = folder.path() / name] { io::check_output_path(path); };
+    return [path = folder.path() / name] { io::check_arrays_path(path); };
   };
   EXPECT_TRUE(fails_with(check("a.txt"), "a.txt: the name of an output file must end in"));
   EXPECT_TRUE(fails_with(check("absent/a.csv"), "No such file or directory"));

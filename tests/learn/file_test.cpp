@@ -1,7 +1,8 @@
 // The [learned_start] table.
 #include <gmock/gmock.h>
 
-#include "design/loops/subject.hpp"
+#include "design/learn/learn.hpp"
+#include "design/loops/draws.hpp"
 #include "dfgm/error.hpp"
 #include "dfgm/io.hpp"
 #include "support/draws.hpp"
@@ -26,18 +27,18 @@ class LearnedFile : public ::testing::Test {
 };
 
 TEST_F(LearnedFile, LayersOfEveryShapeReadBackExactly) {
-  Subject subject = load_subject(example);
+  Specification spec = io::read_for_loops(example);
   testing::Draws draws(1);
-  subject.design.learned_start.layers = {{Vector(30, 0.1), draws.matrix(30, 4)},
-                                         {{-2}, draws.matrix(1, 30)},
-                                         {{}, draws.matrix(1, 1)},
-                                         {{}, draws.matrix(40, 1)}};
-  save_subject(folder.path() / "out.toml", subject);
+  spec.design.learned_start.layers = {{Vector(30, 0.1), draws.matrix(30, 4)},
+                                      {{-2}, draws.matrix(1, 30)},
+                                      {{}, draws.matrix(1, 1)},
+                                      {{}, draws.matrix(40, 1)}};
+  io::save_controller_file(folder.path() / "out.toml", spec);
   const LearnedStart read = io::load_design(folder.path() / "out.toml").learned_start;
   ASSERT_EQ(read.layers.size(), 4);
   for (std::size_t k = 0; k < read.layers.size(); ++k) {
-    EXPECT_EQ(read.layers[k].gain, subject.design.learned_start.layers[k].gain);
-    EXPECT_EQ(read.layers[k].offset, subject.design.learned_start.layers[k].offset);
+    EXPECT_EQ(read.layers[k].gain, spec.design.learned_start.layers[k].gain);
+    EXPECT_EQ(read.layers[k].offset, spec.design.learned_start.layers[k].offset);
   }
 }
 
@@ -57,8 +58,11 @@ TEST_F(LearnedFile, FaultsAreRefusedWithTheirLine) {
 
 TEST_F(LearnedFile, ANetworkThatNoLongerFitsCanBeTrainedAgain) {
   const std::filesystem::path path = with_table("[[learned_start.layers]]\ngain = [1, 2]");
-  EXPECT_THROW(load_subject(path), Error);
-  EXPECT_TRUE(load_unlearned_subject(path).design.learned_start.layers.empty());
+  EXPECT_THROW(io::load_design(path), Error);
+  const Learned learned =
+      learn(io::read_for_loops(path),
+            {.runs = 40, .samples = 50, .hidden = {2}, .epochs = 8, .starts = 1});
+  EXPECT_EQ(learned.spec.design.learned_start.layers.size(), 3);
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "design/learn/budget_meter.hpp"
-#include "design/learn/learn_report.hpp"
+#include "design/learn/learn.hpp"
 #include "design/learn/vectors.hpp"
 #include "dfgm/error.hpp"
 #include "mpc/core.hpp"
@@ -17,7 +17,9 @@ namespace {
 
 using ::testing::HasSubstr;
 
-Subject aircraft() { return load_subject(testing::source_dir() / "examples/afti16.toml"); }
+Specification aircraft() {
+  return io::read_for_loops(testing::source_dir() / "examples/afti16.toml");
+}
 
 LearnOptions brief_training() {
   return {.runs = 40, .samples = 200, .hidden = {12}, .epochs = 200, .starts = 1, .threads = 1};
@@ -49,8 +51,8 @@ TEST(Learn, ANetworkDoesNotDependOnTheSignsOfReducedStates) {
                       .horizon = {5},
                       .weights = {.input = {{0.01}}},
                       .limits = {.input = {{{-1}}, {{1}}}}};
-  const Subject subject{design, {.steps = 10, .initial_state = {3, -2, 0}}};
-  mpc::Blueprint blueprint = mpc::make_blueprint(learn(subject, brief_training()).subject.design);
+  const Specification spec{design, {.steps = 10, .initial_state = {3, -2, 0}}};
+  mpc::Blueprint blueprint = mpc::make_blueprint(learn(spec, brief_training()).spec.design);
   const Matrix here = mpc::start_of(blueprint).layers.front().gain;
   for (std::size_t i = 0; i < 3; ++i) blueprint.observer.to_model(i, 0) *= -1;
   const Matrix there = mpc::start_of(blueprint).layers.front().gain;
@@ -75,7 +77,7 @@ TEST(Learn, TheControllerUsesItsNetwork) {
   const auto first_move = [](const Design& design, const Settings& settings) {
     return mpc::Core(design, settings).step(Vector(4), Vector{0, 10})[0];
   };
-  const Design& learned = learned_aircraft().subject.design;
+  const Design& learned = learned_aircraft().spec.design;
   const Design plain = aircraft().design;
   const double exact = first_move(plain, {});
   EXPECT_NEAR(first_move(learned, {}), exact, 1e-8);
@@ -89,15 +91,14 @@ TEST(Learn, TheControllerUsesItsNetwork) {
 
 // The meter's budget must be one at which the real solver has the same error.
 TEST(Learn, TheMeterAgreesWithTheSolver) {
-  const Design& design = learned_aircraft().subject.design;
+  const Design& design = learned_aircraft().spec.design;
   mpc::Core exact(design, {});
   exact.step(Vector(4), Vector{0, 10});
   const auto copy = [](std::span<const double> values) {
     return Vector(values.begin(), values.end());
   };
-  const learning::RecordedStep step{copy(exact.theta()), copy(exact.limiter().l()),
-                                    copy(exact.limiter().u()), copy(exact.variables()),
-                                    copy(exact.multipliers())};
+  const RecordedStep step{copy(exact.theta()), copy(exact.limiter().l()), copy(exact.limiter().u()),
+                          copy(exact.variables()), copy(exact.multipliers())};
   const solver::Engine engine =
       mpc::make_engine(exact.blueprint().condensed, {}, nullptr, design.learned_start);
   const learning::BudgetMeter::Needs needs = learning::BudgetMeter(engine.plan()).measure(step, {});
@@ -117,7 +118,7 @@ TEST(Learn, TheSeedAloneDecides) {
   options.runs = 12;
   options.epochs = 10;
   const auto first_gain = [&] {
-    return learn(aircraft(), options).subject.design.learned_start.layers.front().gain;
+    return learn(aircraft(), options).spec.design.learned_start.layers.front().gain;
   };
   const Matrix alone = first_gain();
   options.threads = 3;
@@ -138,12 +139,11 @@ TEST(Learn, ProgressRisesAndCanStopTheWork) {
 }
 
 TEST(Learn, WhatCannotBeLearnedIsRefused) {
-  const auto expect_refusal = [](const Subject& subject, const LearnOptions& options,
+  const auto expect_refusal = [](const Specification& spec, const LearnOptions& options,
                                  const char* cause) {
-    EXPECT_THAT([&] { learn(subject, options); },
-                ::testing::ThrowsMessage<Error>(HasSubstr(cause)));
+    EXPECT_THAT([&] { learn(spec, options); }, ::testing::ThrowsMessage<Error>(HasSubstr(cause)));
   };
-  Subject free = aircraft();
+  Specification free = aircraft();
   free.design.limits = {};
   expect_refusal(free, brief_training(), "no limit binds in the 40 training runs");
   expect_refusal(aircraft(), {.runs = 0}, "runs is 0");

@@ -23,12 +23,13 @@ std::vector<design::BudgetRow> made_up_rows() {
           {.iterations = 200, .worst_error = 1e-5, .worst_time_us = 200}};
 }
 
-design::Subject limited_cart() {
-  design::Subject subject{.design = cart_design(), .scenario = {.steps = 12, .reference = {{1}}}};
-  subject.design.horizon.steps = 8;
-  subject.design.limits.input = {.min = {{-0.5}}, .max = {{0.5}}};
-  subject.design.limits.rate = {.min = {{-0.2}}, .max = {{0.2}}};
-  return subject;
+design::Specification limited_cart() {
+  design::Specification spec{.design = cart_design(),
+                             .scenario = {.steps = 12, .reference = {{1}}}};
+  spec.design.horizon.steps = 8;
+  spec.design.limits.input = {.min = {{-0.5}}, .max = {{0.5}}};
+  spec.design.limits.rate = {.min = {{-0.2}}, .max = {{0.2}}};
+  return spec;
 }
 
 TEST(Recommendation, FollowsTheGoal) {
@@ -76,11 +77,10 @@ TEST(MoveError, IsOverTheRangeOrElseTheScale) {
 
 TEST(ReviewBudgets, HaveTheErrorsOfTheBackEndThatIsNamed) {
   DFGM_SKIP_WITHOUT(test_backend());
-  const design::Subject subject = limited_cart();
+  const design::Specification spec = limited_cart();
   const Settings settings{.backend = test_backend(), .iterations = 20, .device = test_device()};
-  const design::Draws draws(subject, 0);
-  const auto blueprint =
-      std::make_shared<const mpc::Blueprint>(mpc::make_blueprint(subject.design));
+  const design::Draws draws(spec, 0);
+  const auto blueprint = std::make_shared<const mpc::Blueprint>(mpc::make_blueprint(spec.design));
   const design::MoveError error_of(*blueprint);
   mpc::Core device(blueprint, settings);
   double worst = 0;
@@ -115,19 +115,19 @@ TEST(ReviewBudgets, ConvergeToTheExactLoops) {
 }
 
 TEST(ReviewBudgets, AreNotJudgedWhereNoLimitBinds) {
-  design::Subject subject = limited_cart();
-  subject.scenario.reference = {{1e-3}};
-  subject.variation.emplace();
-  const design::Review review = design::review(subject, {.runs = 1});
+  design::Specification spec = limited_cart();
+  spec.scenario.reference = {{1e-3}};
+  spec.variation.emplace();
+  const design::Review review = design::review(spec, {.runs = 1});
   EXPECT_TRUE(review.budgets.empty());
   EXPECT_FALSE(review.passed());
   EXPECT_THAT(review.recommendation.text, HasSubstr("No limit binds"));
 }
 
 TEST(ReviewBudgets, ComeFromLargerDrawsIfTheChosenOnesAreTooSmall) {
-  design::Subject subject = limited_cart();
-  subject.scenario.reference = {{0.01}};
-  const design::Review review = design::review(subject, {.runs = 2});
+  design::Specification spec = limited_cart();
+  spec.scenario.reference = {{0.01}};
+  const design::Review review = design::review(spec, {.runs = 2});
   EXPECT_TRUE(review.recommendation.meets_goal);
   EXPECT_THAT(review.recommendation.text, HasSubstr("times those of a campaign"));
   EXPECT_THAT(review.recommendation.text, HasSubstr("Few steps"));
@@ -140,9 +140,9 @@ TEST(ReviewBudgets, AreHeldAgainstLoopsWithoutACap) {
 }
 
 TEST(Review, HoldsADesignWithoutLimitsToItsDeadline) {
-  const design::Subject subject{.design = cart_design(), .scenario = {.steps = 3}};
-  EXPECT_FALSE(design::review(subject, {.goal = {.deadline_us = 1e-6}}).recommendation.meets_goal);
-  EXPECT_TRUE(design::review(subject, {.goal = {.deadline_us = 1e9}}).recommendation.meets_goal);
+  const design::Specification spec{.design = cart_design(), .scenario = {.steps = 3}};
+  EXPECT_FALSE(design::review(spec, {.goal = {.deadline_us = 1e-6}}).recommendation.meets_goal);
+  EXPECT_TRUE(design::review(spec, {.goal = {.deadline_us = 1e9}}).recommendation.meets_goal);
 }
 
 TEST(Review, RefusesBadOptionsAndCanBeStopped) {
@@ -154,10 +154,10 @@ TEST(Review, RefusesBadOptionsAndCanBeStopped) {
 }
 
 TEST(Review, KeepsNamesAsTextInItsPage) {
-  design::Subject subject = limited_cart();
-  subject.design.model.inputs.names = {"<b>force"};
+  design::Specification spec = limited_cart();
+  spec.design.model.inputs.names = {"<b>force"};
   const std::string page = report::format_page(
-      design::review_page("<i>", design::review(subject, {.goal = {.accuracy = 0.1}, .runs = 1})));
+      design::review_page("<i>", design::review(spec, {.goal = {.accuracy = 0.1}, .runs = 1})));
   EXPECT_THAT(page, HasSubstr("&lt;b&gt;force"));
   EXPECT_THAT(page, ::testing::Not(HasSubstr("<i>")));
 }

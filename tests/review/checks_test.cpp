@@ -248,14 +248,14 @@ TEST(ReviewRounding, FindsWhatFloat32CannotHold) {
   // The unconstrained move is a million ranges away.
   design = scalar_design(2, 0.5);
   design.limits.input = {.min = {{-1e-6}}, .max = {{1e-6}}};
-  const design::Subject subject{.design = design,
-                                .scenario = {.steps = 3, .reference = {{1.7}}},
-                                .variation = sim::Variation{}};
+  const design::Specification spec{.design = design,
+                                   .scenario = {.steps = 3, .reference = {{1.7}}},
+                                   .variation = sim::Variation{}};
   const design::Review single =
-      design::review(subject, {.settings = {.precision = Precision::f32}, .runs = 1});
+      design::review(spec, {.settings = {.precision = Precision::f32}, .runs = 1});
   EXPECT_THAT(said(single, "float32"), ::testing::ContainsRegex("^warning: .*rounding alone"));
   EXPECT_FALSE(single.recommendation.meets_goal);
-  EXPECT_TRUE(design::review(subject, {.runs = 1}).passed());
+  EXPECT_TRUE(design::review(spec, {.runs = 1}).passed());
 }
 
 }  // namespace

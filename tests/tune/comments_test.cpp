@@ -1,4 +1,4 @@
-#include "design/loops/comments.hpp"
+#include "io/toml_node.hpp"
 
 #include "common.hpp"
 #include "io/controller_file.hpp"
@@ -20,20 +20,20 @@ TEST(Comments, StayWithTheirKeys) {
       "# end";
   const std::string written =
       "format = 1\n[model]\n[model.inputs]\nnames = 1\n[limits.input]\n[limits.output]\nmax = 2\n";
-  EXPECT_EQ(design::with_comments_of(original, written),
+  EXPECT_EQ(io::with_comments_of(original, written),
             "# title\nformat = 1\n# gone\n[model]\n# above\n[model.inputs]\nnames = 1\n"
             "[limits.input]\n[limits.output]  # heading\nmax = 2  # within\n# end\n");
 }
 
 TEST(Comments, ASavedSubjectLosesNothing) {
   const ScratchFolder folder;
-  const design::Subject given = example_subject("quadrotor.toml");
-  design::save_subject(folder.path() / "copy.toml", given);
+  const design::Specification given = example_spec("quadrotor.toml");
+  io::save_controller_file(folder.path() / "copy.toml", given);
   EXPECT_THAT(read_file(folder.path() / "copy.toml"),
               ::testing::HasSubstr("0.0, 0.0, 1.0 ]  # the tilt is free, to lean into the wind\n"));
-  const design::Subject copy = design::load_subject(folder.path() / "copy.toml");
-  EXPECT_EQ(io::format_controller_file(copy.design, copy.scenario),
-            io::format_controller_file(given.design, given.scenario));
+  const design::Specification copy = io::read_for_loops(folder.path() / "copy.toml");
+  EXPECT_EQ(io::format_toml(io::controller_tables({copy.design, copy.scenario})),
+            io::format_toml(io::controller_tables({given.design, given.scenario})));
 }
 
 }  // namespace

@@ -4,14 +4,14 @@
 
 #include <string>
 
-#include "design/loops/subject.hpp"
+#include "design/loops/draws.hpp"
 #include "dfgm/error.hpp"
 #include "support/files.hpp"
 
 namespace dfgm::testing {
 
-inline design::Subject example_subject(const std::string& name) {
-  return design::load_subject(source_dir() / "examples" / name);
+inline design::Specification example_spec(const std::string& name) {
+  return io::read_for_loops(source_dir() / "examples" / name);
 }
 
 inline auto refuses_with(const std::string& cause) {

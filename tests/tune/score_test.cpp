@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "common.hpp"
-#include "design/tune/random.hpp"
+#include "design/tune/method.hpp"
 #include "mpc/complete.hpp"
 
 namespace dfgm::testing {
@@ -32,7 +32,7 @@ TEST(Score, FollowsItsFormula) {
 }
 
 TEST(Score, ThePlainYardstickIgnoresTheSizeOfTheWeights) {
-  Design design = example_subject("quadrotor.toml").design;
+  Design design = example_spec("quadrotor.toml").design;
   const Weights plain = design::plain_yardstick(mpc::completed(design));
   for (std::size_t i = 0; i < 6; ++i) EXPECT_EQ(plain.output(i, i), i == 3 || i == 4 ? 0 : 1);
   EXPECT_DOUBLE_EQ(plain.input(0, 2), 1 / (1.25 * 1.25) / 4);

@@ -2,20 +2,20 @@
 #include <cmath>
 
 #include "common.hpp"
-#include "design/tune/judge.hpp"
-#include "design/tune/tune_report.hpp"
+#include "design/tune/evaluator.hpp"
+#include "design/tune/tune.hpp"
 
 namespace dfgm::testing {
 namespace {
 
-using design::Subject;
+using design::Specification;
 using design::TuneOptions;
 using design::TuneReport;
 using ::testing::Contains;
 using ::testing::HasSubstr;
 
 /// x⁺ = ax + u, looking one step ahead. With a > 1 it diverges once the input costs too much.
-Subject first_order(double a, double input_weight) {
+Specification first_order(double a, double input_weight) {
   return {.design = {.model = {.A = {{a}}, .B = {{1}}, .C = {{1}}, .sample_time = 1},
                      .horizon = {1},
                      .weights = {.output = {{1}}, .input = {{input_weight}}}},
@@ -33,7 +33,7 @@ TEST(Tuning, FindsTheKnownOptimum) {
   options.priorities.yardstick = Weights{.output = {{1}}, .input = {{1}}};
   const TuneReport report = tune(first_order(1, 50), options);
   EXPECT_TRUE(report.gain.holds);
-  EXPECT_NEAR(report.subject.design.weights.input(0, 0), 0.618, 0.03);
+  EXPECT_NEAR(report.spec.design.weights.input(0, 0), 0.618, 0.03);
   EXPECT_EQ(report.history.size(), 60U);
   EXPECT_EQ(std::ranges::min(report.history), report.seen_after.score);
   EXPECT_NE(report.after.score, report.seen_after.score);
@@ -43,13 +43,13 @@ TEST(Tuning, FindsTheKnownOptimum) {
 }
 
 TEST(Tuning, FromPoorWeightsReachesTheShippedAircraft) {
-  const Subject shipped = example_subject("afti16.toml");
-  Subject poor = shipped;
+  const Specification shipped = example_spec("afti16.toml");
+  Specification poor = shipped;
   poor.design.weights = {.output = {{1000, 1}}, .input = {{1, 1}}};
   const TuneOptions options{.evaluations = 80, .runs = 3, .unseen = 12, .threads = 1};
   const TuneReport report = tune(poor, options);
   const double goal =
-      design::score_of(design::Judge(shipped, options).unseen(shipped.design), {}).score;
+      design::score_of(design::Evaluator(shipped, options).unseen(shipped.design), {}).score;
   EXPECT_GT(report.before.score, 1.1 * goal);
   EXPECT_LT(report.after.score, goal);
   EXPECT_THAT(verdict(report), HasSubstr("Better: on 12 unseen runs, the score fell by"));
@@ -58,24 +58,24 @@ TEST(Tuning, FromPoorWeightsReachesTheShippedAircraft) {
 TEST(Tuning, KeepsWeightsThatItCannotBetter) {
   TuneOptions options = small_budget();
   options.priorities.yardstick = Weights{.output = {{1}}, .input = {{1}}};
-  Subject best = first_order(1, 0.618034);
+  Specification best = first_order(1, 0.618034);
   best.design.learned_start.layers.resize(1);
   const TuneReport report = tune(best, options);
   EXPECT_FALSE(report.gain.holds);
-  EXPECT_EQ(report.subject.design.weights.input, best.design.weights.input);
-  EXPECT_EQ(report.subject.design.learned_start.layers.size(), 1U);
+  EXPECT_EQ(report.spec.design.weights.input, best.design.weights.input);
+  EXPECT_EQ(report.spec.design.learned_start.layers.size(), 1U);
   EXPECT_THAT(verdict(report), HasSubstr("No gain, so the given weights stay"));
 }
 
 TEST(Tuning, RescuesAControllerThatDiverges) {
-  Subject subject = first_order(2, 30);
-  subject.design.learned_start.layers.resize(1);
-  const TuneReport report = tune(subject, small_budget());
+  Specification spec = first_order(2, 30);
+  spec.design.learned_start.layers.resize(1);
+  const TuneReport report = tune(spec, small_budget());
   EXPECT_EQ(report.before.diverged, 16U);
   EXPECT_EQ(report.after.diverged, 0U);
   EXPECT_THAT(report.history, Contains(INFINITY));
   EXPECT_EQ(verdict(report), "Better: on 16 unseen runs, 16 diverged before and 0 after.");
-  EXPECT_TRUE(report.subject.design.learned_start.layers.empty());
+  EXPECT_TRUE(report.spec.design.learned_start.layers.empty());
   EXPECT_THAT(notes(report), Contains(HasSubstr("learned start")));
   EXPECT_THAT(to_json(report), HasSubstr(R"("improved":true,"gain":null)"));
   EXPECT_THAT(tune_page("t", report).body.markup, ::testing::Not(HasSubstr("nan")));
@@ -88,7 +88,7 @@ TEST(Tuning, NeverTradesStabilityForAShortRunsScore) {
   const TuneReport report = tune(first_order(1.001, 10), options);
   EXPECT_TRUE(report.gain.holds);
   EXPECT_TRUE(report.stable);
-  EXPECT_LT(report.subject.design.weights.input(0, 0), 1002);
+  EXPECT_LT(report.spec.design.weights.input(0, 0), 1002);
 
   options.range = 0.5;
   EXPECT_THAT(notes(tune(first_order(1.001, 1e4), options)), Contains(HasSubstr("is unstable")));
@@ -102,7 +102,7 @@ TEST(Tuning, SaysWhenNothingHelpsOrNothingVaries) {
   EXPECT_THAT(notes(lost), Contains(HasSubstr("diverge even with the best")));
   EXPECT_THAT(tune_page("t", lost).body.markup, HasSubstr("60 failed"));
 
-  Subject same = first_order(1, 50);
+  Specification same = first_order(1, 50);
   same.scenario.initial_state = {1};
   same.variation = sim::Variation{};
   const TuneReport report = tune(same, options);
@@ -112,10 +112,10 @@ TEST(Tuning, SaysWhenNothingHelpsOrNothingVaries) {
 }
 
 TEST(Tuning, ACandidateThatCannotBeSetUpOnlyScoresBadly) {
-  const Subject subject = first_order(1, 1);
+  const Specification spec = first_order(1, 1);
   const TuneOptions options = small_budget();
   const auto runs =
-      design::Judge(subject, options)
+      design::Evaluator(spec, options)
           .seen_by_each(3, [](std::size_t i) { return first_order(1, i == 1 ? -1 : 1).design; },
                         {});
   EXPECT_EQ(runs[0].size(), 4U);
@@ -159,7 +159,7 @@ TEST(Tuning, RefusesBadOptions) {
 }
 
 TEST(Reweigher, GivesTheBlueprintOfAFreshSetUp) {
-  Design design = example_subject("quadrotor.toml").design;
+  Design design = example_spec("quadrotor.toml").design;
   const mpc::Reweigher reweigher(design);
   design.weights.rate = {{3, 4, 5, 6}};
   design.limits.output.soft_quadratic.assign(6, 7);

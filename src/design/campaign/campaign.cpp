@@ -1,13 +1,12 @@
 #include "design/campaign/campaign.hpp"
-
 #include <algorithm>
-#include <chrono>
-
-#include "design/campaign/checkpoint.hpp"
-#include "design/campaign/fingerprint.hpp"
+#include <cmath>
+#include "design/campaign/shard.hpp"
 #include "io/errors.hpp"
+#include "io/files.hpp"
+#include "mpc/core.hpp"
+#include "report/report.hpp"
 #include "solver/backends.hpp"
-#include "solver/batch/thread_pool.hpp"
 #include "solver/engine.hpp"
 
 namespace dfgm::design {
@@ -26,32 +25,46 @@ Settings with_backend(Settings settings) {
 
 /// Leaves out the device and the kernel, which change only rounding.
 std::string solver_in_words(const Settings& settings) {
-  std::string words =
-      fmt::format("{}, {}, {}, {}", to_string(settings.backend), to_string(settings.precision),
-                  settings.iterations ? fmt::format("K = {}", *settings.iterations) : "exact",
-                  settings.warm_start ? "warm" : "cold");
+  std::string words = report::describe_solver(settings);
   if (settings.tolerance) words += fmt::format(", tolerance {}", *settings.tolerance);
   if (settings.max_steps) words += fmt::format(", at most {} steps", *settings.max_steps);
   return settings.shortcut ? words : words + ", no shortcut";
 }
 
-double seconds_of(const std::function<void()>& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+constexpr std::size_t repeated_runs = 32;
+constexpr double repeat_tolerance = 1e-3;  // of a cost: above the rounding of float32 loops
+
+/// Repeats the first runs and the costliest.
+void check_reproduced(const Shard& all, const Campaign& campaign) {
+  const auto costliest = std::ranges::max_element(all.runs, {}, &RunSummary::cost);
+  const auto repeat = [&](std::size_t first, std::size_t count) {
+    const Shard again = campaign.run_shard(first, count);
+    for (std::size_t i = 0; i < count; ++i) {
+      const RunSummary& then = all.runs[first + i];
+      const RunSummary& now = again.runs[i];
+      const double change =
+          std::abs(now.tracking - then.tracking) + std::abs(now.effort - then.effort);
+      if (now == then || change <= repeat_tolerance * then.cost()) continue;
+      io::fail(
+          "is from an earlier version of dfgm, in which this controller acted otherwise: run {} "
+          "cost {:.4g}, and now costs {:.4g}; start a new checkpoint",
+          first + i, then.cost(), now.cost());
+    }
+  };
+  repeat(0, std::min(repeated_runs, all.runs.size()));
+  repeat(static_cast<std::size_t>(costliest - all.runs.begin()), 1);
 }
 
 }  // namespace
 
-Campaign::Campaign(const Subject& subject, std::uint64_t seed, const Settings& settings,
-                   std::shared_ptr<const mpc::Blueprint> blueprint)
-    : draws_(subject, seed),
-      blueprint_(blueprint
-                     ? std::move(blueprint)
-                     : std::make_shared<const mpc::Blueprint>(mpc::make_blueprint(subject.design))),
+Campaign::Campaign(const Specification& spec, std::uint64_t seed, const Settings& settings)
+    : draws_(spec, seed),
+      blueprint_(shared_blueprint(spec.design)),
       settings_(with_backend(settings)),
-      identity_{fingerprint_of(subject) + controller_revision, seed, solver_in_words(settings_)} {
+      identity_{fingerprint_of(spec) + controller_revision, seed, solver_in_words(settings_)} {
   solver::tolerance_of(settings_);
+  const mpc::Core trial(blueprint_,
+                        {.backend = Backend::cpu});  // shows the last faults of a design
 }
 
 Shard Campaign::start() const { return {identity_, 0, {}, Envelopes(draws_.testbed())}; }
@@ -71,9 +84,7 @@ Shard Campaign::run_shard(std::size_t first, std::size_t count, std::size_t thre
 }
 
 Shard Campaign::run(const CampaignOptions& options) const {
-  if (options.runs == 0 || options.runs > max_runs) {
-    io::fail("runs is {}, but must be from 1 to {}", options.runs, max_runs);
-  }
+  io::require_between("runs", options.runs, 1, max_runs);
   if (!options.checkpoint) return run_shard(0, options.runs, options.threads, options.progress);
   Shard all = resume(*options.checkpoint, options.runs, *this);
   all.runs.reserve(options.runs);
@@ -83,25 +94,52 @@ Shard Campaign::run(const CampaignOptions& options) const {
 
 // A piece doubles while it is short, or while setting it up and saving it take much of its time.
 void Campaign::run_in_pieces(Shard& all, const CampaignOptions& options) const {
-  const std::size_t threads = options.threads > 0 ? options.threads : solver::usable_cores();
+  const std::size_t threads = threads_for(options.threads);
   std::size_t piece = on_device() ? first_piece_on_a_device
                                   : first_piece_a_thread * std::min(threads, options.runs);
   double last_pace = 0;  // runs a second
   while (all.end() < options.runs) {
     const std::size_t count = std::min(piece, options.runs - all.end());
-    const Progress progress = [&](double share) {
-      const double done = static_cast<double>(all.end()) + share * static_cast<double>(count);
-      if (options.progress) options.progress(done / static_cast<double>(options.runs));
+    const auto share = [&](std::size_t runs) {
+      return static_cast<double>(runs) / static_cast<double>(options.runs);
     };
-    const double running =
-        seconds_of([&] { all.append(run_shard(all.end(), count, threads, progress)); });
-    const double saving = seconds_of([&] { save_checkpoint(options.checkpoint.value(), all); });
+    const sim::Stopwatch stopwatch;
+    all.append(run_shard(all.end(), count, threads,
+                         part_of(options.progress, share(all.end()), share(all.end() + count))));
+    const double running = stopwatch.microseconds() / 1e6;
+    save_checkpoint(options.checkpoint.value(), all);
+    const double saving = stopwatch.microseconds() / 1e6 - running;
     const double pace = static_cast<double>(count) / running;
     if (running < std::max(seconds_between_checkpoints, 20 * saving) || pace > 1.3 * last_pace) {
       piece = 2 * count;
     }
     last_pace = pace;
   }
+}
+
+Shard resume(const std::filesystem::path& path, std::size_t runs, const Campaign& campaign) {
+  Shard all = campaign.start();
+  io::within(io::display_name(path), [&] {
+    io::check_replaceable(path);
+    std::error_code ignored;
+    if (!std::filesystem::exists(path, ignored) || std::filesystem::is_empty(path, ignored)) return;
+    io::check_input_file(path);
+    check_shard_heading(io::read_start(path, 64));
+    Shard kept = decode_shard(io::read_start(path, SIZE_MAX));
+    const std::uint64_t age = all.identity.spec - kept.identity.spec;
+    if (age <= controller_revision) kept.identity.spec = all.identity.spec;
+    all.append(kept);
+    // Envelopes cannot forget a run.
+    if (all.end() > runs) io::fail("holds {} runs, more than the {} asked for", all.end(), runs);
+    // Its figures are in units of sizes that were far off, so its runs are done again.
+    if (age > 0 && campaign.draws().sizes().corrected) all = campaign.start();
+    if (age > 0 && !all.runs.empty()) check_reproduced(all, campaign);
+  });
+  return all;
+}
+
+void save_checkpoint(const std::filesystem::path& path, const Shard& all) {
+  io::save_bytes(path, encode_shard(all));
 }
 
 }  // namespace dfgm::design

@@ -5,7 +5,6 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
-
 #include "design/campaign/shard.hpp"
 #include "design/loops/loops.hpp"
 
@@ -19,12 +18,10 @@ struct CampaignOptions {
   Progress progress{};
 };
 
-/// The closed loops of one subject, seed and solver.
+/// The closed loops of one specification, seed and solver.
 class Campaign {
  public:
-  /// `blueprint` is that of the subject's design, if the caller has it.
-  Campaign(const Subject& subject, std::uint64_t seed, const Settings& settings,
-           std::shared_ptr<const mpc::Blueprint> blueprint = nullptr);
+  Campaign(const Specification& spec, std::uint64_t seed, const Settings& settings);
 
   /// Runs 0 to `options.runs` − 1.
   [[nodiscard]] Shard run(const CampaignOptions& options) const;
@@ -51,5 +48,18 @@ class Campaign {
   Settings settings_;
   Identity identity_;
 };
+
+/// Is added to a specification's fingerprint, and rises whenever some unchanged controller file
+/// comes to give other runs. The runs of an earlier revision count only if a sample of them is
+/// reproduced.
+inline constexpr std::uint64_t controller_revision = 1;
+
+/// A checkpoint is a file that holds a shard from run 0 on. Errors name the file.
+/// This gives its runs; one that is missing or empty has none. Throws `Error` if it is of another
+/// campaign, holds more than `runs`, or cannot be replaced.
+Shard resume(const std::filesystem::path& path, std::size_t runs, const Campaign& campaign);
+
+/// The old file stays until the new one is complete and on disk.
+void save_checkpoint(const std::filesystem::path& path, const Shard& all);
 
 }  // namespace dfgm::design

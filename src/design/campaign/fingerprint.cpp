@@ -1,16 +1,15 @@
 // Every character of the spelling that is hashed, blanks too, is part of the checkpoints' format.
-#include "design/campaign/fingerprint.hpp"
+#include "design/campaign/shard.hpp"
 
 #include <fmt/core.h>
 
-#include "design/campaign/shard.hpp"
+#include <algorithm>
 #include "io/controller_file.hpp"
 
 namespace dfgm::design {
 namespace {
 
-std::string spelling(bool flag) { return fmt::format("{}", flag); }
-std::string spelling(std::size_t count) { return std::to_string(count); }
+using io::TomlNode;
 
 std::string spelling(double value) {
   const std::string digits = fmt::format("{}", value);
@@ -27,39 +26,54 @@ std::string spelling(const std::string& text) {
   return quoted + '"';
 }
 
+std::string spelling(const TomlNode& node);
+
 template <class List>
-std::string spelling(const List& list) {
+std::string list_spelling(const List& list) {
   std::string text;
   for (const auto& entry : list) text += (text.empty() ? "" : ", ") + spelling(entry);
   return "[" + text + "]";
 }
 
-struct ValueSpelling {
-  std::string_view key;
+std::string spelling(const TomlNode& node) {
+  using Type = TomlNode::Type;
+  if (node.type == Type::flag) return node.integer != 0 ? "true" : "false";
+  if (node.type == Type::integer) return std::to_string(static_cast<std::uint64_t>(node.integer));
+  if (node.type == Type::real) return spelling(node.number);
+  if (node.type == Type::text) return spelling(node.text);
+  if (node.type == Type::list) return list_spelling(node.children);
+  const Matrix& values = node.matrix;
+  const std::string gap = values.cols() > 1 ? ",\n" + std::string(node.key.size() + 4, ' ') : ", ";
+  std::string rows = list_spelling(values.row(0));
+  for (std::size_t i = 1; i < values.rows(); ++i) rows += gap + list_spelling(values.row(i));
+  return values.rows() > 1 ? "[" + rows + "]" : rows;
+}
 
-  std::string operator()(const auto& value) const { return spelling(value); }
-  std::string operator()(const Matrix& values) const {
-    const std::string gap = values.cols() > 1 ? ",\n" + std::string(key.size() + 4, ' ') : ", ";
-    std::string rows = spelling(values.row(0));
-    for (std::size_t i = 1; i < values.rows(); ++i) rows += gap + spelling(values.row(i));
-    return values.rows() > 1 ? "[" + rows + "]" : rows;
+/// `heading` is left out for a table that holds only tables.
+void spell_table(const TomlNode& table, const std::string& prefix, const std::string& heading,
+                 std::string& text) {
+  if (table.children.empty() || !std::ranges::all_of(table.children, &TomlNode::is_section))
+    text += heading;
+  for (const TomlNode& child : table.children) {
+    if (!child.is_section()) text += fmt::format("{} = {}\n", child.key, spelling(child));
   }
-};
+  for (const TomlNode& child : table.children) {
+    const std::string name = prefix + child.key;
+    if (child.type == TomlNode::Type::table) {
+      spell_table(child, name + ".", "\n[" + name + "]\n", text);
+    } else if (child.is_section()) {
+      for (const TomlNode& entry : child.children)
+        spell_table(entry, name + ".", "\n[[" + name + "]]\n", text);
+    }
+  }
+}
 
 }  // namespace
 
-std::uint64_t fingerprint_of(const Subject& subject) {
-  sim::Scenario scenario = subject.scenario;
-  scenario.seed = 0;
+std::uint64_t fingerprint_of(Specification spec) {
+  spec.scenario.seed = 0;
   std::string text;
-  for (const auto& [name, number, entries] :
-       io::controller_sections(subject.design, scenario, subject.variation)) {
-    if (!name.empty()) text += number > 0 ? "\n[[" + name + "]]\n" : "\n[" + name + "]\n";
-    for (const io::TomlEntry& entry : entries) {
-      text +=
-          fmt::format("{} = {}\n", entry.key, std::visit(ValueSpelling{entry.key}, entry.value));
-    }
-  }
+  spell_table(io::controller_tables(std::move(spec)), "", "", text);
   return hash_of(text);
 }
 

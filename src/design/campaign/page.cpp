@@ -1,4 +1,3 @@
-#include "design/campaign/page.hpp"
 
 #include <fmt/core.h>
 
@@ -7,7 +6,6 @@
 #include <functional>
 
 #include "design/campaign/tables.hpp"
-#include "design/loops/drawn_loop.hpp"
 #include "mpc/bounds.hpp"
 #include "mpc/core.hpp"
 #include "report/line_chart.hpp"
@@ -30,17 +28,18 @@ Html titled_table(report::Table rows) {
 }
 
 Html campaign_verdict(const Statistics& statistics, std::size_t runs) {
-  const sim::Judgement& judgement = statistics.verdict.judgement;
-  Html notices = report::banner(judgement);
+  const sim::Assessment& assessment = statistics.verdict.assessment;
+  Html notices = report::banner(assessment);
   if (statistics.troubled.count > 0) {
     const Html trouble = report::notice(
         report::Tone::bad,
         fmt::format(
             "{} of {} runs had a step that was not solved, fell back or gave up a rate limit.",
             statistics.troubled.count, runs));
-    notices = judgement.verdict == sim::Verdict::ok ? trouble + report::paragraph(judgement.reason)
-                                                    : notices + trouble;
-  } else if (judgement.verdict == sim::Verdict::ok) {
+    notices = assessment.verdict == sim::Verdict::ok
+                  ? trouble + report::paragraph(assessment.reason)
+                  : notices + trouble;
+  } else if (assessment.verdict == sim::Verdict::ok) {
     notices += report::paragraph(
         fmt::format("No run violated a limit, diverged or had a troubled step. With 95 % "
                     "confidence, fewer than {} of runs drawn like these do.",
@@ -106,23 +105,14 @@ Html envelopes_section(const Design& design, const Statistics& statistics, const
          report::subheading("Inputs") + report::grid(inputs);
 }
 
-/// The share of all runs that reach each positive value, at ranks that grow by a twentieth.
+/// A run that diverged is above every value.
 report::Series exceedance(const Shard& all, const std::function<double(const RunSummary&)>& measure,
                           std::string name, std::size_t colour) {
   Vector values;
-  std::size_t diverged = 0;
   for (const RunSummary& run : all.runs) {
-    diverged += run.diverged ? 1 : 0;
-    if (!run.diverged && measure(run) > 0) values.push_back(measure(run));
+    if (!run.diverged) values.push_back(measure(run));
   }
-  std::ranges::sort(values, std::greater{});
-  report::Series series{.name = std::move(name), .colour = colour};
-  for (std::size_t rank = 0; rank < values.size(); rank += 1 + rank / 20) {
-    series.x.push_back(values[rank]);
-    series.y.push_back(100 * static_cast<double>(diverged + rank + 1) /
-                       static_cast<double>(all.runs.size()));
-  }
-  return series;
+  return report::exceedance(std::move(values), all.runs.size(), std::move(name), colour);
 }
 
 Html violations_in_time(const Envelopes& envelopes, double sample_time) {
@@ -204,11 +194,11 @@ report::Page campaign_page(std::string_view name, const Campaign& campaign, cons
 }
 
 report::Page replay_page(std::string_view name, const Campaign& campaign, std::size_t run,
-                         const sim::Trace& trace, const sim::Judgement& judgement) {
+                         const sim::Trace& trace, const sim::Assessment& assessment) {
   const Draws& draws = campaign.draws();
   return report::run_page(
       title_for(fmt::format("Run {} of seed {}", run, draws.seed()), name),
-      {*campaign.blueprint(), campaign.settings(), trace, draws.initial_input()}, judgement);
+      {*campaign.blueprint(), campaign.settings(), trace, draws.initial_input()}, assessment);
 }
 
 }  // namespace dfgm::design

@@ -3,8 +3,8 @@
 #include "design/campaign/shard.hpp"
 
 #include <bit>
-#include <span>
 #include <type_traits>
+#include "qp/entries.hpp"
 
 #include "io/errors.hpp"
 #include "io/text.hpp"
@@ -83,11 +83,11 @@ class WordReader {
 template <class AnyShard, class Words>
 void visit_words(AnyShard& shard, Words& words) {
   const auto each = [&words](auto&... numbers) { (words.word(numbers), ...); };
-  const auto list = [&words](auto& entries) {
-    words.size(entries);
-    for (auto& entry : entries) words.word(entry);
+  const auto list = [&words](auto& values) {
+    words.size(values);
+    for (auto& entry : values) words.word(entry);
   };
-  each(shard.identity.subject, shard.identity.seed, shard.first);
+  each(shard.identity.spec, shard.identity.seed, shard.first);
   words.size(shard.runs);
   for (auto& run : shard.runs) {
     each(run.tracking, run.effort, run.violation, run.mean_violation, run.steps,
@@ -96,7 +96,7 @@ void visit_words(AnyShard& shard, Words& words) {
   auto& all = shard.envelopes;
   for (auto* edge : {&all.least, &all.most}) {
     words.size(*edge);
-    for (auto& entry : std::span(edge->data(), edge->rows() * edge->cols())) words.word(entry);
+    for (auto& entry : entries(*edge)) words.word(entry);
   }
   for (auto* counts : {&all.sum, &all.alive, &all.violating, &all.offenders}) list(*counts);
   list(all.worst);
@@ -112,7 +112,7 @@ auto shape_of(const Envelopes& all) {
 
 void Shard::append(const Shard& next) {
   const Identity& theirs = next.identity;
-  if (theirs.subject != identity.subject || shape_of(next.envelopes) != shape_of(envelopes)) {
+  if (theirs.spec != identity.spec || shape_of(next.envelopes) != shape_of(envelopes)) {
     io::fail("holds runs of another controller, scenario or [campaign] table");
   }
   if (theirs.seed != identity.seed) {

@@ -5,14 +5,14 @@
 #include <string>
 #include <string_view>
 #include <vector>
-
+#include "design/loops/draws.hpp"
 #include "design/loops/outcome.hpp"
 
 namespace dfgm::design {
 
 /// All that decides the runs of a campaign.
 struct Identity {
-  std::uint64_t subject = 0;  ///< a hash of its values
+  std::uint64_t spec = 0;  ///< a hash of its values
   std::uint64_t seed = 0;
   std::string solver{};  ///< the settings, in words
 
@@ -42,5 +42,10 @@ void check_shard_heading(std::string_view start);
 
 /// 64-bit FNV-1a.
 std::uint64_t hash_of(std::string_view bytes) noexcept;
+
+/// A hash of the specification's keys and values, so comments, layout and the place of the arrays
+/// do not matter. Checkpoints store it: it must never change for a specification that could be
+/// given before.
+std::uint64_t fingerprint_of(Specification spec);
 
 }  // namespace dfgm::design

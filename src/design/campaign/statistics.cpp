@@ -33,34 +33,20 @@ report::Spread spread_in(const Runs& runs, double RunSummary::*member) {
   return values.empty() ? report::Spread{none, none, none, none, none} : report::spread_of(values);
 }
 
-/// Adds the runs of the greatest positive badness that are not yet listed; ties go by number.
-void add_worst(const Runs& runs, const std::function<double(const RunSummary&)>& badness,
-               std::vector<std::size_t>& listed) {
-  for (std::size_t k = 0; k < worst_of_a_kind; ++k) {
-    std::size_t worst = runs.size();
-    double most = 0;
-    for (std::size_t i = 0; i < runs.size(); ++i) {
-      const double bad = badness(runs[i]);
-      if (bad <= most || std::ranges::count(listed, i) > 0) continue;
-      worst = i;
-      most = bad;
-    }
-    if (worst < runs.size()) listed.push_back(worst);
-  }
-}
-
 std::vector<std::size_t> worst_runs_of(const Runs& runs, const CampaignVerdict& verdict) {
   std::vector<std::size_t> listed;
-  if (verdict.judgement.failed()) listed.push_back(verdict.example);
-  add_worst(
-      runs, [](const RunSummary& run) { return run.diverged ? 1 / (1.0 + run.steps) : 0; }, listed);
-  const auto add_of_the_others = [&](const std::function<double(const RunSummary&)>& badness) {
-    add_worst(
-        runs, [&](const RunSummary& run) { return run.diverged ? 0 : badness(run); }, listed);
+  if (verdict.assessment.failed()) listed.push_back(verdict.example);
+  const auto add = [&](bool diverged, const std::function<double(const RunSummary&)>& badness) {
+    const auto more = worst_among(runs.size(), worst_of_a_kind, [&](std::size_t i) {
+      return runs[i].diverged != diverged || std::ranges::count(listed, i) > 0 ? 0
+                                                                               : badness(runs[i]);
+    });
+    listed.insert(listed.end(), more.begin(), more.end());
   };
-  add_of_the_others(&RunSummary::troubled_steps);
-  add_of_the_others([](const RunSummary& run) { return run.violation - violation_tolerance; });
-  add_of_the_others(&RunSummary::cost);
+  add(true, [](const RunSummary& run) { return 1 / (1.0 + run.steps); });
+  add(false, &RunSummary::troubled_steps);
+  add(false, [](const RunSummary& run) { return run.violation - violation_tolerance; });
+  add(false, &RunSummary::cost);
   return listed;
 }
 
@@ -123,7 +109,7 @@ Statistics statistics_of(const Campaign& campaign, const Shard& all, std::size_t
     binding += run.binding_steps;
     steps += run.steps;
   }
-  const CampaignVerdict verdict = judge_campaign(campaign, all.runs, threads);
+  const CampaignVerdict verdict = assess_campaign(campaign, all.runs, threads);
   return {.verdict = verdict,
           .violated = rate_with(all.runs, &RunSummary::violating_steps),
           .unstable = unstable_rate(verdict),

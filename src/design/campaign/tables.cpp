@@ -6,8 +6,13 @@
 #include <cmath>
 #include <numeric>
 
+#include "qp/entries.hpp"
+#include "report/json.hpp"
+
 namespace dfgm::design {
 namespace {
+
+using report::Json;
 
 constexpr std::size_t most_sizes_listed = 6;
 
@@ -33,6 +38,22 @@ io::OutputArray column_array(std::string name, const Shard& all, Member RunSumma
   List values(all.runs.size());
   std::ranges::transform(all.runs, values.begin(), member);
   return {std::move(name), {all.runs.size()}, std::move(values)};
+}
+
+Json rate_json(const Rate& rate) {
+  return {{"count", rate.count}, {"rate", rate.rate}, {"low", rate.low}, {"high", rate.high}};
+}
+
+Json measure_json(const report::Spread& spread) {
+  return {{"mean", spread.mean},
+          {"median", spread.median},
+          {"p99", spread.p99},
+          {"worst", spread.most}};
+}
+
+Json array_json(const io::OutputArray& array) {
+  if (const auto* counts = std::get_if<io::Integers>(&array.values)) return *counts;
+  return report::rows_json(matrix_from(std::get<Vector>(array.values), array.rows(), array.cols()));
 }
 
 }  // namespace
@@ -91,11 +112,11 @@ report::Table runs_table(const Shard& all, const std::vector<std::size_t>& numbe
 report::Table variation_table(const sim::Variation& variation) {
   report::Table rows{{"drawn", "size"}};
   if (variation.amplitude > 0) rows.push_back({"amplitude", brief(variation.amplitude)});
-  for (const auto& [key, member] : sim::variation_lists) {
-    const Vector& sizes = variation.*member;
-    if (sizes.empty() || std::ranges::max(sizes) == 0) continue;
-    rows.push_back({std::string(key), sizes_in_words(sizes)});
-  }
+  sim::for_each_field(variation, [&]<class Value>(const char* key, const Value& sizes, auto...) {
+    if constexpr (std::is_same_v<Value, Vector>) {
+      if (any_nonzero(sizes)) rows.push_back({key, sizes_in_words(sizes)});
+    }
+  });
   if (rows.size() == 1) rows.push_back({"nothing: every run is the same", ""});
   return rows;
 }
@@ -129,6 +150,45 @@ std::vector<io::OutputArray> envelope_arrays(const Shard& all, const Statistics&
           OutputArray::of("u_max", statistics.u.max),
           {"running", {steps}, all.envelopes.alive},
           {"violating", {steps}, all.envelopes.violating}};
+}
+
+std::string to_json(const Campaign& campaign, const Shard& all, const Statistics& statistics,
+                    bool with_envelopes) {
+  const Draws& draws = campaign.draws();
+  Json drawn;
+  sim::for_each_field(draws.variation(), [&](const char* key, const auto& value, auto...) {
+    if (Json entry = value; !entry.empty()) drawn[key] = entry;
+  });
+  Json limits = Json::array();
+  for (const LimitStatistics& limit : statistics.limits) {
+    limits.push_back(
+        {{"name", limit.name}, {"violated", rate_json(limit.violated)}, {"worst", limit.worst}});
+  }
+  Json object{{"backend", to_string(campaign.settings().backend)},
+              {"precision", to_string(campaign.settings().precision)},
+              {"seed", draws.seed()},
+              {"runs", all.runs.size()},
+              {"steps", draws.steps()},
+              {"drawn", drawn},
+              {"verdict", to_string(statistics.verdict.assessment.verdict)},
+              {"reason", statistics.verdict.assessment.reason},
+              {"violated", rate_json(statistics.violated)},
+              {"unstable", rate_json(statistics.unstable)},
+              {"diverged", rate_json(statistics.diverged)},
+              {"troubled", rate_json(statistics.troubled)},
+              {"stable", statistics.verdict.stable},
+              {"binding_share", statistics.binding_share},
+              {"tracking", measure_json(statistics.tracking)},
+              {"effort", measure_json(statistics.effort)},
+              {"violation", measure_json(statistics.violation)},
+              {"limits", limits},
+              {"unwatched", statistics.unwatched},
+              {"worst_runs", statistics.worst_runs}};
+  if (with_envelopes) {
+    for (const io::OutputArray& array : envelope_arrays(all, statistics))
+      object["envelopes"][array.name] = array_json(array);
+  }
+  return report::one_line(object);
 }
 
 }  // namespace dfgm::design

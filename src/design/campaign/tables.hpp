@@ -1,12 +1,12 @@
-// A campaign's results as tables: for a terminal and the report, and for files.
+// A campaign's results as tables, arrays, JSON and pages.
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
-
 #include "design/campaign/statistics.hpp"
 #include "io/output.hpp"
-#include "report/html.hpp"
+#include "report/page.hpp"
 
 namespace dfgm::design {
 
@@ -24,5 +24,18 @@ report::Table variation_table(const sim::Variation& variation);
 std::vector<io::OutputArray> run_arrays(const Shard& all, const Statistics& statistics);
 /// A row a step in each.
 std::vector<io::OutputArray> envelope_arrays(const Shard& all, const Statistics& statistics);
+
+/// One object on one line: see docs/campaign.md.
+std::string to_json(const Campaign& campaign, const Shard& all, const Statistics& statistics,
+                    bool with_envelopes);
+
+/// The report of a campaign, for which its worst run is replayed on the CPU. `name` is the
+/// controller's, and may be empty.
+report::Page campaign_page(std::string_view name, const Campaign& campaign, const Shard& all,
+                           const Statistics& statistics);
+
+/// The report of one run, as `dfgm simulate` would write it.
+report::Page replay_page(std::string_view name, const Campaign& campaign, std::size_t run,
+                         const sim::Trace& trace, const sim::Assessment& assessment);
 
 }  // namespace dfgm::design

@@ -7,10 +7,10 @@
 #include <functional>
 #include <set>
 
-#include "design/loops/drawn_loop.hpp"
-#include "design/verdict/judge.hpp"
+#include "design/loops/loops.hpp"
+#include "design/verdict/assess.hpp"
 #include "design/verdict/nyquist.hpp"
-#include "design/verdict/parallel.hpp"
+#include "mpc/core.hpp"
 #include "mpc/units.hpp"
 
 namespace dfgm::design {
@@ -22,18 +22,11 @@ using Numbers = std::vector<std::size_t>;
 constexpr std::size_t suspects_of_a_kind = 6;
 
 /// A plant that runs away has a large error, and its inputs stay at their limits. A growing mode
-/// that no limit holds may instead not have met one. Ties go by number.
+/// that no limit holds may instead not have met one.
 Numbers suspects_among(std::span<const RunSummary> runs, const std::vector<std::uint8_t>& grows) {
   std::set<std::size_t> chosen;
   const auto add = [&](std::size_t count, const std::function<double(std::size_t)>& badness) {
-    std::set<std::pair<double, std::size_t>> worst;
-    for (std::size_t i = 0; i < runs.size(); ++i) {
-      const double bad = badness(i);
-      if (!(bad > 0) || (worst.size() == count && -bad >= worst.rbegin()->first)) continue;
-      worst.emplace(-bad, i);
-      if (worst.size() > count) worst.erase(std::prev(worst.end()));
-    }
-    for (const auto& entry : worst) chosen.insert(entry.second);
+    for (const std::size_t i : worst_among(runs.size(), count, badness)) chosen.insert(i);
   };
   const auto limited = [&](std::size_t i) {
     return runs[i].binding_steps + runs[i].troubled_steps;
@@ -59,19 +52,19 @@ bool ended_by_free_output(const Draws& draws, const sim::Trace& trace, std::size
   return false;
 }
 
-std::vector<sim::Judgement> judge_each(const Campaign& campaign, std::span<const RunSummary> runs,
-                                       const DrawnPoles& poles,
-                                       const std::vector<std::uint8_t>& grows,
-                                       const Numbers& numbers, std::size_t threads) {
+std::vector<sim::Assessment> assess_each(const Campaign& campaign, std::span<const RunSummary> runs,
+                                         const DrawnPoles& poles,
+                                         const std::vector<std::uint8_t>& grows,
+                                         const Numbers& numbers, std::size_t threads) {
   const Draws& draws = campaign.draws();
   const Settings settings = on_the_host(campaign.settings());
-  std::vector<sim::Judgement> found(numbers.size());
-  in_parallel(numbers.size(), threads, [&](std::size_t i) {
+  std::vector<sim::Assessment> found(numbers.size());
+  in_parallel(numbers.size(), threads, [&](std::size_t i, std::size_t) {
     const std::size_t run = numbers[i];
     mpc::Core controller(campaign.blueprint(), settings);
     const sim::Trace trace = replay(draws, run, controller);
-    found[i] = judge({draws, run, *campaign.blueprint(), settings}, trace, poles,
-                     grows[run] != 0 ? poles.growing(draws.draw(run)) : std::nullopt);
+    found[i] = assess({draws, run, *campaign.blueprint(), settings}, trace, poles,
+                      grows[run] != 0 ? poles.growing(draws.draw(run)) : std::nullopt);
     if (!runs[run].diverged || found[i].verdict == Verdict::diverged) return;
     if (found[i].failed() || !ended_by_free_output(draws, trace, runs[run].steps)) {
       found[i] = {Verdict::diverged,
@@ -86,7 +79,7 @@ std::string reason_for(const CampaignVerdict& found, std::span<const RunSummary>
   const auto say = [&](std::ptrdiff_t count, std::string_view what) {
     if (count > 0) reason += fmt::format("{} of {} {}. ", count, runs.size(), what);
   };
-  const sim::Judgement& worst = found.judgement;
+  const sim::Assessment& worst = found.assessment;
   say(std::ranges::count_if(runs, &RunSummary::diverged),
       worst.failed() ? "runs diverged"
                      : "runs were ended early, as an output with no weight drifted far");
@@ -104,16 +97,30 @@ std::string reason_for(const CampaignVerdict& found, std::span<const RunSummary>
 
 }  // namespace
 
-CampaignVerdict judge_campaign(const Campaign& campaign, std::span<const RunSummary> runs,
-                               std::size_t threads) {
+Numbers worst_among(std::size_t runs, std::size_t count,
+                    const std::function<double(std::size_t)>& badness) {
+  std::set<std::pair<double, std::size_t>> worst;
+  for (std::size_t i = 0; i < runs; ++i) {
+    const double bad = badness(i);
+    if (!(bad > 0) || (worst.size() == count && -bad >= worst.rbegin()->first)) continue;
+    worst.emplace(-bad, i);
+    if (worst.size() > count) worst.erase(std::prev(worst.end()));
+  }
+  Numbers numbers;
+  for (const auto& entry : worst) numbers.push_back(entry.second);
+  return numbers;
+}
+
+CampaignVerdict assess_campaign(const Campaign& campaign, std::span<const RunSummary> runs,
+                                std::size_t threads) {
   const DrawnPoles poles(*campaign.blueprint(), campaign.draws().testbed());
   CampaignVerdict found{.unstable = growing_runs(campaign.draws(), poles, runs.size(), threads)};
   found.stable =
       growing_poles(poles.nominal()).empty() && std::ranges::count(found.unstable, 1) == 0;
 
   const Numbers numbers = suspects_among(runs, found.unstable);
-  std::vector<sim::Judgement> each =
-      judge_each(campaign, runs, poles, found.unstable, numbers, threads);
+  std::vector<sim::Assessment> each =
+      assess_each(campaign, runs, poles, found.unstable, numbers, threads);
   bool all_held = true;
   std::size_t worst = 0;
   const auto rank = [&](std::size_t i) {
@@ -125,15 +132,15 @@ CampaignVerdict judge_campaign(const Campaign& campaign, std::span<const RunSumm
     if (rank(i) > rank(worst)) worst = i;
   }
   if (all_held) std::ranges::fill(found.unstable, 0);
-  found.judgement = each[worst];
-  found.judgement.held = std::ranges::any_of(each, &sim::Judgement::held);
+  found.assessment = each[worst];
+  found.assessment.held = std::ranges::any_of(each, &sim::Assessment::held);
   found.example = numbers[worst];
-  found.judgement.reason = reason_for(found, runs);
+  found.assessment.reason = reason_for(found, runs);
   return found;
 }
 
-sim::Judgement judge_replay(const Campaign& campaign, std::size_t run, const sim::Trace& trace) {
-  return judge({campaign.draws(), run, *campaign.blueprint(), campaign.settings()}, trace);
+sim::Assessment assess_replay(const Campaign& campaign, std::size_t run, const sim::Trace& trace) {
+  return assess({campaign.draws(), run, *campaign.blueprint(), campaign.settings()}, trace);
 }
 
 }  // namespace dfgm::design

@@ -13,7 +13,7 @@
 namespace dfgm::design {
 
 struct CampaignVerdict {
-  sim::Judgement judgement{};
+  sim::Assessment assessment{};
   std::size_t example = 0;  ///< a run that has this verdict
   /// Whether the loop without limits has no growing mode, neither as designed nor in any run.
   bool stable = true;
@@ -23,10 +23,14 @@ struct CampaignVerdict {
 
 /// For the runs from 0 on. The poles of every run are checked. Only the few runs that fare worst
 /// are repeated on the CPU, and judged as a simulation is.
-CampaignVerdict judge_campaign(const Campaign& campaign, std::span<const RunSummary> runs,
-                               std::size_t threads = 0);
+CampaignVerdict assess_campaign(const Campaign& campaign, std::span<const RunSummary> runs,
+                                std::size_t threads = 0);
 
 /// For the trace of `replay`.
-sim::Judgement judge_replay(const Campaign& campaign, std::size_t run, const sim::Trace& trace);
+sim::Assessment assess_replay(const Campaign& campaign, std::size_t run, const sim::Trace& trace);
+
+/// Up to `count` runs of the greatest positive badness, the worst first. Ties go by number.
+std::vector<std::size_t> worst_among(std::size_t runs, std::size_t count,
+                                     const std::function<double(std::size_t)>& badness);
 
 }  // namespace dfgm::design

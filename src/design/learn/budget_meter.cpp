@@ -26,10 +26,9 @@ BudgetMeter::Needs BudgetMeter::measure(const RecordedStep& step,
   Needs needs{.without = least_budget(step.x), .network_us = qp::infinity};
   for (int repeat = 0; repeat < 2; ++repeat) {
     start_from(previous);
-    const auto guess = [&] {
-      needs.guess_is_taken = start_.guess_if_better(step.theta, instance_.sample());
-    };
-    needs.network_us = std::min(needs.network_us, microseconds_of(guess));
+    const sim::Stopwatch stopwatch;
+    needs.guess_is_taken = start_.guess_if_better(step.theta, instance_.sample());
+    needs.network_us = std::min(needs.network_us, stopwatch.microseconds());
   }
   needs.with = needs.guess_is_taken ? least_budget(step.x) : needs.without;
   needs.with.time_us += needs.network_us;
@@ -67,8 +66,9 @@ BudgetMeter::Need BudgetMeter::least_budget(const Vector& optimum) {
 // x = x₀ − R'λ
 BudgetMeter::Need BudgetMeter::spend(int iterations, const Vector& optimum) {
   std::copy_n(start_.data(), plan_.m, lambda_.begin());
-  const auto iterate = [&] { backend_->iterate(instance_.sample(), {iterations}, lambda_); };
-  Need need{iterations, microseconds_of(iterate)};
+  const sim::Stopwatch stopwatch;
+  backend_->iterate(instance_.sample(), {iterations}, lambda_);
+  Need need{iterations, stopwatch.microseconds()};
   Vector x(instance_.x0(), instance_.x0() + plan_.n);
   for (std::size_t i = 0; i < plan_.m; ++i) {
     if (lambda_[i] == 0) continue;

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <chrono>
 #include <memory>
 #include <span>
 
+#include "design/loops/loops.hpp"
 #include "qp/backend.hpp"
 #include "qp/instance.hpp"
 #include "qp/multipliers.hpp"
@@ -14,20 +14,6 @@ namespace dfgm::design::learning {
 inline constexpr double accuracy = 1e-3;
 /// A sample that needs more counts as this many.
 inline constexpr int most_iterations = 1 << 16;
-
-/// A step of a closed loop.
-struct RecordedStep {
-  Vector theta{}, l{}, u{};  ///< l and u at θ = 0
-  Vector x{}, y{};           ///< the optimum; empty unless a row binds
-};
-
-template <class Work>
-double microseconds_of(const Work& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start)
-      .count();
-}
 
 /// Finds the fixed budget that a sample needs from each start, in float64 on the CPU.
 class BudgetMeter {

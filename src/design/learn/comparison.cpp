@@ -15,18 +15,8 @@
 namespace dfgm::design::learning {
 namespace {
 
+/// x and y are empty unless a row binds.
 using RecordedRun = std::vector<RecordedStep>;
-
-Vector copy_of(std::span<const double> values) { return {values.begin(), values.end()}; }
-
-RecordedStep record(const mpc::Core& controller) {
-  RecordedStep step{copy_of(controller.theta()), copy_of(controller.limiter().l()),
-                    copy_of(controller.limiter().u())};
-  if (!binds(controller)) return step;
-  step.x = copy_of(controller.variables());
-  step.y = copy_of(controller.multipliers());
-  return step;
-}
 
 void append(Costs& costs, const BudgetMeter::Need& need) {
   costs.iterations.push_back(need.iterations);
@@ -44,7 +34,9 @@ void solve_again(const RecordedRun& run, solver::Engine& engine, Costs& costs) {
       if (k == 0 || step.l != run[k - 1].l || step.u != run[k - 1].u) {
         engine.set_offsets(step.l, step.u);
       }
-      const double time_us = microseconds_of([&] { engine.respond(step.theta); });
+      const sim::Stopwatch stopwatch;
+      engine.respond(step.theta);
+      const double time_us = stopwatch.microseconds();
       needs[k] = {engine.result().iterations, std::min(needs[k].time_us, time_us),
                   largest_gap(step.x, engine.result().x)};
     }
@@ -57,15 +49,14 @@ void solve_again(const RecordedRun& run, solver::Engine& engine, Costs& costs) {
 /// The sums behind R².
 class GoodnessOfFit {
  public:
-  explicit GoodnessOfFit(const qp::Plan& plan)
-      : plan_(plan), space_(plan.parameters.network->space()), mean_(plan.m) {}
+  GoodnessOfFit(const qp::Plan& plan, const LearnedStart& start)
+      : plan_(plan), network_(start), space_(network_.space()), mean_(plan.m) {}
 
   // Welford's update of the mean and of the squares about it.
   void add(const RecordedStep& step) {
     const Vector lambda = scaled_multipliers(plan_, step.y);
     const Vector miss =
-        plus(scaled_multipliers(plan_, plan_.parameters.network->evaluate(step.theta, space_)), -1,
-             lambda);
+        plus(scaled_multipliers(plan_, network_.evaluate(step.theta, space_)), -1, lambda);
     unexplained_ += dot(miss, miss);
     const Vector deviation = plus(lambda, -1, mean_);
     mean_ = plus(std::move(mean_), 1 / ++count_, deviation);
@@ -75,6 +66,7 @@ class GoodnessOfFit {
 
  private:
   const qp::Plan& plan_;
+  qp::Network network_;
   qp::Aligned<double> space_;
   Vector mean_;
   double count_ = 0, unexplained_ = 0, total_ = 0;
@@ -101,7 +93,7 @@ Comparison compare(const Draws& draws, const std::shared_ptr<const mpc::Blueprin
   solver::Engine without = mpc::make_engine(blueprint->condensed, settings, nullptr);
   solver::Engine with = mpc::make_engine(blueprint->condensed, settings, nullptr, start);
   BudgetMeter meter(with.plan());
-  GoodnessOfFit goodness(with.plan());
+  GoodnessOfFit goodness(with.plan(), start);
   Comparison comparison;
   RecordedRun run;
   const auto end_run = [&] {
@@ -115,7 +107,8 @@ Comparison compare(const Draws& draws, const std::shared_ptr<const mpc::Blueprin
   loops.after_step = [&](std::size_t /*run*/, std::size_t step, const mpc::Core& controller) {
     if (step == 0) end_run();
     run.push_back(record(controller));
-    if (!run.back().y.empty()) goodness.add(run.back());
+    if (binds(controller)) return goodness.add(run.back());
+    run.back().x = run.back().y = {};
   };
   run_loops(draws, blueprint, loops);
   end_run();

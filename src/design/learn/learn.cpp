@@ -1,13 +1,11 @@
 #include "design/learn/learn.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <utility>
 
 #include "design/learn/coding.hpp"
 #include "design/learn/trainer.hpp"
-#include "dfgm/error.hpp"
+#include "io/errors.hpp"
 #include "mpc/engines.hpp"
 
 namespace dfgm::design {
@@ -16,18 +14,13 @@ namespace {
 /// Training keeps about eight numbers for each sample and unit; this bounds them to 2 GB.
 constexpr std::size_t most_sample_units = std::size_t{1} << 25;
 
-void require_between(std::string_view name, std::size_t value, std::size_t least,
-                     std::size_t most) {
-  if (value >= least && value <= most) return;
-  throw Error(fmt::format("{} is {}, but must be from {} to {}", name, value, least, most));
-}
-
 void check_options(const LearnOptions& options) {
-  require_between("runs", options.runs, 1, 10'000'000);
-  require_between("epochs", options.epochs, 1, 10'000'000);
-  require_between("starts", options.starts, 1, 1000);
-  require_between("the number of hidden layers", options.hidden.size(), 1, 8);
-  for (const std::size_t width : options.hidden) require_between("a hidden width", width, 1, 1024);
+  io::require_between("runs", options.runs, 1, 10'000'000);
+  io::require_between("epochs", options.epochs, 1, 10'000'000);
+  io::require_between("starts", options.starts, 1, 1000);
+  io::require_between("the number of hidden layers", options.hidden.size(), 1, 8);
+  for (const std::size_t width : options.hidden)
+    io::require_between("a hidden width", width, 1, 1024);
   learning::make_trainer(options.trainer);
   if (!options.settings.warm_start) {
     throw Error("a cold solver never takes a learned start; leave the warm start on");
@@ -38,40 +31,34 @@ void check_memory(const learning::Perceptron& network, std::size_t samples) {
   std::size_t units = 0;
   for (const std::size_t width : network.widths()) units += width;
   if (samples * units <= most_sample_units && network.widths().back() <= 4096) return;
-  throw Error(fmt::format(
+  io::fail(
       "{} samples for a network of {} units, {} of them outputs, are too much to train; "
       "the limits are 4096 outputs and, at this size, {} samples",
-      samples, units, network.widths().back(), most_sample_units / units));
+      samples, units, network.widths().back(), most_sample_units / units);
 }
 
 void require_samples(const DataSet& set, std::string_view purpose) {
   if (set.samples > 0) return;
-  throw Error(fmt::format(
+  io::fail(
       "no limit binds in the {} {} runs, so a learned start has nothing to do; use more runs, or "
       "larger disturbances in [campaign]",
-      set.runs, purpose));
-}
-
-/// A part of the work, which has the shares from `from` to `to` of the whole.
-Progress part_of(const Progress& whole, double from, double to) {
-  if (!whole) return {};
-  return [whole, from, to](double share) { whole(from + share * (to - from)); };
+      set.runs, purpose);
 }
 
 }  // namespace
 
-Learned learn(const Subject& subject, const LearnOptions& options) {
+Learned learn(const Specification& spec, const LearnOptions& options) {
   using namespace learning;
   check_options(options);
-  Subject plain = subject;
+  Specification plain = spec;
   plain.design.learned_start = {};
   const Draws draws(plain, options.seed);
-  const auto blueprint = std::make_shared<const mpc::Blueprint>(mpc::make_blueprint(plain.design));
+  const auto blueprint = shared_blueprint(plain.design);
   // This also refuses bad settings and a missing device before the work begins.
   const auto plan = mpc::make_engine(blueprint->condensed, options.settings, nullptr).shared_plan();
 
   const std::size_t sample_size = plan->parameters.count + plan->m;
-  require_between("samples", options.samples, 1, 4 * most_sample_units / sample_size);
+  io::require_between("samples", options.samples, 1, 4 * most_sample_units / sample_size);
 
   std::size_t next_run = 0;
   const auto next_loops = [&](const DataSet& set, double from, double to) {

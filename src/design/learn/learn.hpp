@@ -4,12 +4,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
-
 #include "design/learn/comparison.hpp"
 #include "design/learn/training.hpp"
-#include "design/loops/subject.hpp"
 #include "dfgm/settings.hpp"
+#include "report/page.hpp"
 
 namespace dfgm::design {
 
@@ -34,7 +34,7 @@ struct DataSet {
 };
 
 struct Learned {
-  Subject subject{};  ///< with the new network
+  Specification spec{};  ///< with the new network
   LearnOptions options{};
   DataSet training_set{}, validation_set{}, unseen_set{};
   learning::Perceptron network;
@@ -42,8 +42,32 @@ struct Learned {
   learning::Comparison comparison{};
 };
 
-/// A network that the subject already has is replaced. All but the times depends only on the
+/// A network that the specification already has is replaced. All but the times depends only on the
 /// arguments. Throws `Error` on bad options, and if limits bind too seldom to learn from.
-Learned learn(const Subject& subject, const LearnOptions& options);
+Learned learn(const Specification& spec, const LearnOptions& options);
+
+struct Verdict {
+  bool pays = false;
+  std::string text{};
+};
+
+/// It pays if the p99 of the iterations to the accuracy falls by a tenth, and that of their time
+/// falls too.
+Verdict budget_verdict(const Learned& learned);
+/// Under the user's settings it pays if the p99 of the time falls by a tenth; or that of the error,
+/// where each sample takes the same iterations.
+Verdict settings_verdict(const Learned& learned);
+/// What the user should know besides.
+std::vector<std::string> notes(const Learned& learned);
+
+/// Labels and phrases, on the data, the network and its fit.
+report::Table training_fields(const Learned& learned);
+report::Table budget_table(const Learned& learned);
+report::Table settings_table(const Learned& learned);
+
+/// One object on one line: see docs/learn.md.
+std::string to_json(const Learned& learned);
+
+report::Page learn_page(std::string_view title, const Learned& learned);
 
 }  // namespace dfgm::design

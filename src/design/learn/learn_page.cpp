@@ -1,10 +1,7 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <functional>
-
 #include "design/learn/budget_meter.hpp"
-#include "design/learn/learn_report.hpp"
+#include "design/learn/learn.hpp"
 #include "report/numbers.hpp"
 #include "report/xy_chart.hpp"
 
@@ -13,17 +10,8 @@ namespace {
 
 using report::Html;
 
-/// The share of the samples that need at least each count, at ranks about 5 % apart.
-report::Series tail_of(Vector iterations, const std::string& name, std::size_t colour) {
-  std::ranges::sort(iterations, std::greater());
-  report::Series series{.name = name, .colour = colour};
-  for (std::size_t rank = 0; rank < iterations.size() && iterations[rank] > 0;
-       rank += 1 + rank / 20) {
-    series.x.push_back(iterations[rank]);
-    series.y.push_back(100 * static_cast<double>(rank + 1) /
-                       static_cast<double>(iterations.size()));
-  }
-  return series;
+report::Series tail_of(const Vector& iterations, const std::string& name, std::size_t colour) {
+  return report::exceedance(iterations, iterations.size(), name, colour);
 }
 
 Html tail_chart(const learning::Contest& contest) {

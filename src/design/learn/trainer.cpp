@@ -1,11 +1,9 @@
 #include "design/learn/trainer.hpp"
-
-#include <fmt/core.h>
-
 #include <array>
-
+#include <cmath>
+#include <utility>
 #include "design/learn/vectors.hpp"
-#include "dfgm/error.hpp"
+#include "io/errors.hpp"
 
 namespace dfgm::design::learning {
 namespace {
@@ -34,18 +32,33 @@ std::vector<std::string> trainer_names() {
 }
 
 std::unique_ptr<Trainer> make_trainer(std::string_view name) {
-  std::string known;
   for (const NamedTrainer& trainer : named_trainers) {
     if (trainer.name == name) return trainer.make();
-    known += fmt::format("{}{}", known.empty() ? "" : ", ", trainer.name);
   }
-  throw Error(fmt::format("trainer is '{}', but must be one of {}", name, known));
+  io::fail("trainer is '{}', but must be one of {}", name, fmt::join(trainer_names(), ", "));
 }
 
 double cauchy_rate(Fit& fit, const Point& point, const Vector& gradient) {
   const Matrix image = fit.times_jacobian(point, gradient);
   const double curvature = dot(entries(image), entries(image));
   return curvature > 0 ? dot(gradient, gradient) / curvature : 0;
+}
+
+// Each retreat goes to the minimum of the parabola through both losses and the slope, kept between
+// a tenth and a half of the length.
+double search_line(Fit& fit, Point& point, const Vector& direction, double slope, double length) {
+  constexpr int most_retreats = 30;
+  constexpr double sufficient = 1e-4;
+  for (int retreat = 0; retreat < most_retreats && slope < 0; ++retreat) {
+    Point trial = fit.at(plus(point.weights, length, direction));
+    const double rise = trial.loss - point.loss;
+    if (rise <= sufficient * length * slope) {
+      point = std::move(trial);
+      return length;
+    }
+    length *= std::fmin(std::fmax(slope * length / (2 * (slope * length - rise)), 0.1), 0.5);
+  }
+  return 0;
 }
 
 }  // namespace dfgm::design::learning

@@ -4,7 +4,6 @@
 #include <string>
 #include <string_view>
 #include <vector>
-
 #include "design/learn/fit.hpp"
 
 namespace dfgm::design::learning {
@@ -32,5 +31,9 @@ std::unique_ptr<Trainer> make_trainer(std::string_view name);
 /// A first learning rate: the step down the gradient that would be best if the residuals were
 /// linear. 0 if the gradient is.
 double cauchy_rate(Fit& fit, const Point& point, const Vector& gradient);
+
+/// Moves `point` along `direction` by `length` or less, so that the loss falls enough by Armijo's
+/// rule. Returns the length taken; 0 if none would do. `slope` is the loss's along the direction.
+double search_line(Fit& fit, Point& point, const Vector& direction, double slope, double length);
 
 }  // namespace dfgm::design::learning

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <span>
 
-#include "dfgm/matrix.hpp"
+#include "qp/entries.hpp"
 
 namespace dfgm::design::learning {
 
@@ -34,8 +34,5 @@ inline Vector times(double factor, Vector a) {
   for (double& entry : a) entry *= factor;
   return a;
 }
-
-inline std::span<double> entries(Matrix& A) { return {A.data(), A.rows() * A.cols()}; }
-inline std::span<const double> entries(const Matrix& A) { return {A.data(), A.rows() * A.cols()}; }
 
 }  // namespace dfgm::design::learning

@@ -1,4 +1,5 @@
-#include "design/loops/device.hpp"
+// Closed loops that stay on a CUDA or OpenCL device.
+#include "design/loops/loops.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -108,10 +109,7 @@ Envelopes envelopes_of(const gpu::LoopResults& results, const Testbed& testbed) 
     }
   }
   for (std::size_t run = 0; run < results.worst.rows(); ++run) {
-    for (std::size_t i = 0; i < results.worst.cols(); ++i) {
-      envelopes.offenders[i] += results.worst(run, i) > violation_tolerance ? 1 : 0;
-      envelopes.worst[i] = std::max(envelopes.worst[i], results.worst(run, i));
-    }
+    envelopes.add_violations(results.worst.row(run));
   }
   return envelopes;
 }

@@ -4,9 +4,7 @@
 #include <cmath>
 
 #include "design/loops/watched.hpp"
-#include "design/loops/world_plant.hpp"
 #include "mpc/complete.hpp"
-#include "mpc/units.hpp"
 
 namespace dfgm::design {
 namespace {
@@ -17,52 +15,6 @@ constexpr std::size_t default_horizons = 5;
 Design with_yardstick(Design design, const std::optional<Weights>& yardstick) {
   if (yardstick) design.weights = *yardstick;
   return mpc::completed(std::move(design));
-}
-
-/// The deviations of levels; an empty list is the operating point.
-Vector scaled_levels(const Vector& levels, const Signals& signals) {
-  Vector deviations(signals.scale.size());
-  for (std::size_t i = 0; i < levels.size(); ++i) {
-    deviations[i] = mpc::scaled(signals, i, levels[i]);
-  }
-  return deviations;
-}
-
-Matrix scaled_series(Matrix series, const Signals& signals, bool is_level) {
-  if (series.empty()) return {1, signals.scale.size()};
-  for (std::size_t k = 0; k < series.rows(); ++k) {
-    for (std::size_t i = 0; i < series.cols(); ++i) {
-      double& value = series(k, i);
-      value = is_level ? mpc::scaled(signals, i, value) : value / signals.scale[i];
-    }
-  }
-  return series;
-}
-
-Testbed undrawn_testbed(const Design& design, const sim::Scenario& scenario) {
-  const Model& model = design.model;
-  return {.steps = scenario.steps,
-          .initial_input = scaled_levels(scenario.initial_input, model.inputs),
-          .series = {scaled_series(scenario.reference, model.outputs, true),
-                     scaled_series(scenario.disturbance, model.disturbances, true),
-                     scaled_series(scenario.input_disturbance, model.inputs, false),
-                     scaled_series(scenario.output_disturbance, model.outputs, false)},
-          .Q = design.weights.output,
-          .R = design.weights.input,
-          .S = design.weights.rate,
-          .input_target = scaled_levels(design.weights.input_target, model.inputs)};
-}
-
-void set_noise(Testbed& testbed, const Design& design, const sim::Variation& variation) {
-  testbed.process_noise = variation.process_noise;
-  testbed.process_noise.resize(testbed.states());
-  testbed.measurement_noise = variation.measurement_noise;
-  testbed.measurement_noise.resize(design.estimator ? testbed.outputs()
-                                                    : testbed.state_offset.size());
-  if (!design.estimator) return;
-  for (std::size_t i = 0; i < testbed.outputs(); ++i) {
-    testbed.measurement_noise[i] /= design.model.outputs.scale[i];
-  }
 }
 
 /// `values` plus a draw from −size to size for each of the sizes.
@@ -91,33 +43,37 @@ Jumps drawn_jumps(const Testbed& testbed, const RandomGenerator& random, Channel
 
 }  // namespace
 
-Draws::Draws(const Subject& subject, std::uint64_t seed, const std::optional<Weights>& yardstick)
+Draws::Draws(const Specification& spec, std::uint64_t seed, const std::optional<Weights>& yardstick)
     : seed_(seed),
-      design_(with_yardstick(subject.design, yardstick)),
-      initial_input_(subject.scenario.initial_input),
-      initial_estimate_(subject.scenario.initial_estimate) {
-  sim::Scenario scenario = subject.scenario;
+      design_(with_yardstick(spec.design, yardstick)),
+      initial_input_(spec.scenario.initial_input),
+      initial_estimate_(spec.scenario.initial_estimate) {
+  sim::Scenario scenario = spec.scenario;
   if (scenario.steps == 0) {
     scenario.steps = std::max(least_default_steps, default_horizons * design_.horizon.steps);
   }
   sim::check_scenario(design_, scenario);
-  if (subject.variation) sim::check_variation(design_, scenario, *subject.variation);
+  if (spec.variation) sim::check_variation(design_, scenario, *spec.variation);
 
-  testbed_ = undrawn_testbed(design_, scenario);
-  initial_state_ = set_plant(testbed_, design_, scenario);
-  variation_ = subject.variation ? *subject.variation
-                                 : automatic_variation(testbed_, design_, scenario, initial_state_);
+  const Weights& weights = design_.weights;
+  testbed_ = {sim::scale_scenario(design_, scenario),
+              0,
+              weights.output,
+              weights.input,
+              weights.rate,
+              sim::scaled_levels(weights.input_target, design_.model.inputs)};
+  variation_ = spec.variation ? *spec.variation : automatic_variation(testbed_, design_, scenario);
   for (const auto& [ours, theirs] :
        {std::pair{&variation_.measurement_noise, &scenario.measurement_noise},
         std::pair{&variation_.process_noise, &scenario.process_noise}}) {
     if (ours->empty()) *ours = *theirs;
   }
   testbed_.changes = variation_.changes;
-  set_noise(testbed_, design_, variation_);
-  sizes_ = run_sizes(testbed_, design_, variation_, initial_state_);
+  set_noise(testbed_, design_, variation_.measurement_noise, variation_.process_noise);
+  sizes_ = run_sizes(testbed_, design_, variation_);
   testbed_.typical = sizes_.typical;
   limits_ = set_watched(testbed_, design_, !scenario.plant || !design_.estimator,
-                        subject.design.model.outputs.scale.empty() ? sizes_.demand : Vector());
+                        spec.design.model.outputs.scale.empty() ? sizes_.demand : Vector());
   sizes_.corrected |= std::ranges::any_of(limits_, &WatchedLimit::by_demand);
 }
 
@@ -128,8 +84,8 @@ Draw Draws::draw(std::size_t run) const {
   };
   Draw drawn{
       .amplitude = around(1, 1, {variation_.amplitude}, Stream::amplitude).front(),
-      .initial_state =
-          scattered(initial_state_, variation_.initial_state, generator, Stream::initial_state),
+      .initial_state = scattered(testbed_.initial_state, variation_.initial_state, generator,
+                                 Stream::initial_state),
       .input_gain = around(1, testbed_.inputs(), variation_.input_gain, Stream::input_gain),
       .output_gain = around(1, testbed_.outputs(), variation_.output_gain, Stream::output_gain),
       .lag = Vector(testbed_.inputs())};
@@ -144,6 +100,16 @@ Draw Draws::draw(std::size_t run) const {
                     signals_of(design_.model, channel).scale);
   }
   return drawn;
+}
+
+sim::Scenario Draws::start(sim::LinearPlant& plant, std::size_t run, const Horizon& horizon) const {
+  plant.start(draw(run), random(run));
+  const std::size_t seen = steps() + horizon.steps;
+  return {.steps = steps(),
+          .initial_input = initial_input_,
+          .initial_estimate = initial_estimate_,
+          .reference = plant.series(reference_channel, seen),
+          .disturbance = plant.series(disturbance_channel, seen)};
 }
 
 }  // namespace dfgm::design

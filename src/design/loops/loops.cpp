@@ -2,17 +2,16 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <exception>
-#include <mutex>
 #include <optional>
+#include "qp/entries.hpp"
+#include "report/report.hpp"
 
-#include "design/loops/device.hpp"
-#include "design/loops/drawn_loop.hpp"
 #include "design/loops/meter.hpp"
 #include "io/errors.hpp"
 #include "mpc/core.hpp"
 #include "qp/floating_point.hpp"
-#include "solver/batch/thread_pool.hpp"
 
 namespace dfgm::design {
 namespace {
@@ -24,75 +23,69 @@ Settings on_threads(Settings settings) {
   return settings;
 }
 
-/// One thread's controller and plant.
+/// One thread's controller and plant, and the envelopes of its runs.
 class LoopRunner {
  public:
-  LoopRunner(const Draws& draws, const SharedBlueprint& blueprint, const LoopOptions& options,
-             Envelopes* envelopes)
+  LoopRunner(const Draws& draws, const SharedBlueprint& blueprint, const LoopOptions& options)
       : draws_(draws),
         options_(options),
-        loop_(draws, blueprint, on_threads(options.settings)),
-        meter_(draws, envelopes) {}
+        controller_(blueprint, on_threads(options.settings)),
+        plant_(draws.plant()),
+        meter_(draws) {
+    if (options.envelopes != nullptr) envelopes.emplace(draws.testbed());
+  }
 
   RunSummary run(std::size_t index) {
     const qp::FloatingPointMode mode;
-    loop_.start(index);
-    for (std::size_t k = 0; k < draws_.steps(); ++k) {
-      const auto move = loop_.move();
-      if (!meter_.measure(loop_.plant(), loop_.controller(), move)) break;
-      if (options_.after_step) options_.after_step(index, k, loop_.controller());
-      loop_.plant().advance(move);
+    const sim::Scenario scenario = draws_.start(plant_, index, controller_.design().horizon);
+    sim::ClosedLoop loop(controller_, plant_, scenario);
+    meter_.start();
+    worst_.assign(draws_.limits().size(), 0);
+    RunSummary summary;
+    for (std::size_t k = 0; k < scenario.steps; ++k) {
+      const auto move = loop.move();
+      if (!add_step(move, summary)) break;
+      if (options_.after_step) options_.after_step(index, k, controller_);
+      loop.advance(move);
     }
-    return meter_.finish();
+    for (double* sum : {&summary.tracking, &summary.effort, &summary.mean_violation}) {
+      *sum /= std::max<std::uint32_t>(1, summary.steps);
+    }
+    if (envelopes) envelopes->add_violations(worst_);
+    return summary;
   }
 
+  std::optional<Envelopes> envelopes;
+
  private:
+  /// False if the run has diverged.
+  bool add_step(std::span<const double> move, RunSummary& sums) noexcept {
+    const Testbed& testbed = draws_.testbed();
+    meter_.take(plant_.y(), move);
+    for (std::size_t i = 0; i < testbed.typical.size(); ++i) {
+      sums.diverged |= !(std::abs(meter_.signals()[i]) <= runaway * testbed.typical[i]);
+    }
+    if (sums.diverged) return false;
+
+    meter_.add_costs(plant_, sums.tracking, sums.effort);
+    const double violation = meter_.violation(plant_.state(), worst_);
+    const bool violates = violation > violation_tolerance;
+    sums.violation = std::max(sums.violation, violation);
+    sums.mean_violation += violation;
+    sums.violating_steps += violates ? 1 : 0;
+    sums.troubled_steps += report::is_troubled(controller_.last(), controller_.settings()) ? 1 : 0;
+    sums.binding_steps += any_nonzero(controller_.multipliers()) ? 1 : 0;
+    if (envelopes) envelopes->add_step(testbed, sums.steps, meter_.signals(), violates);
+    ++sums.steps;
+    return true;
+  }
+
   const Draws& draws_;
   const LoopOptions& options_;
-  DrawnLoop loop_;
+  mpc::Core controller_;
+  sim::LinearPlant plant_;
   Meter meter_;
-};
-
-/// The runs of one call, which the threads take one by one.
-class LoopQueue {
- public:
-  LoopQueue(const Draws& draws, const SharedBlueprint& blueprint, const LoopOptions& options)
-      : draws_(draws), blueprint_(blueprint), options_(options), summaries_(options.count) {}
-
-  void work(std::size_t thread) noexcept {
-    try {
-      std::optional<Envelopes> own;
-      if (options_.envelopes != nullptr) own.emplace(draws_.testbed());
-      LoopRunner runner(draws_, blueprint_, options_, own ? &*own : nullptr);
-      for (std::size_t i = next_++; i < options_.count; i = next_++) {
-        summaries_[i] = runner.run(options_.first + i);
-        const auto done = static_cast<double>(++done_);
-        if (thread == 0 && options_.progress) {
-          options_.progress(done / static_cast<double>(options_.count));
-        }
-      }
-      const std::scoped_lock lock(mutex_);
-      if (own) options_.envelopes->merge(*own);
-    } catch (...) {
-      next_ = options_.count;
-      const std::scoped_lock lock(mutex_);
-      if (!failure_) failure_ = std::current_exception();
-    }
-  }
-
-  std::vector<RunSummary> take() {
-    if (failure_) std::rethrow_exception(failure_);
-    return std::move(summaries_);
-  }
-
- private:
-  const Draws& draws_;
-  const SharedBlueprint& blueprint_;
-  const LoopOptions& options_;
-  std::vector<RunSummary> summaries_;
-  std::atomic<std::size_t> next_ = 0, done_ = 0;
-  std::mutex mutex_;
-  std::exception_ptr failure_;
+  Vector worst_;  // of this run, by row
 };
 
 void check_runs(std::size_t first, std::size_t count) {
@@ -101,42 +94,74 @@ void check_runs(std::size_t first, std::size_t count) {
   }
 }
 
-Matrix drawn_series(const DrawnPlant& plant, Channel channel, std::size_t steps,
-                    std::size_t width) {
-  Matrix series(steps, width);
-  plant.foresee(channel, 0, {series.data(), steps * width});
-  return series;
+}  // namespace
+
+Progress part_of(const Progress& whole, double from, double to) {
+  if (!whole) return {};
+  return [whole, from, to](double share) { whole(std::lerp(from, to, share)); };
 }
 
-}  // namespace
+void in_parallel(std::size_t count, std::size_t threads,
+                 const std::function<void(std::size_t index, std::size_t thread)>& work,
+                 solver::ThreadPool* pool) {
+  if (count == 0) return;
+  std::atomic<std::size_t> next = 0;
+  std::atomic_flag failed;
+  std::exception_ptr failure;
+  solver::ThreadPool own;
+  (pool != nullptr ? *pool : own)
+      .run(std::min(count, threads_for(threads)), [&](std::size_t thread) noexcept {
+        try {
+          for (std::size_t i = next++; i < count; i = next++) work(i, thread);
+        } catch (...) {
+          next = count;
+          if (!failed.test_and_set()) failure = std::current_exception();
+        }
+      });
+  if (failure) std::rethrow_exception(failure);
+}
+
+Settings on_the_host(Settings settings) noexcept {
+  if (settings.backend != Backend::reference) settings.backend = Backend::cpu;
+  settings.device.reset();
+  settings.kernel = Kernel::automatic;
+  settings.resident = false;
+  return settings;
+}
+
+RecordedStep record(const mpc::Core& controller) {
+  return {copy_of(controller.theta()), copy_of(controller.limiter().l()),
+          copy_of(controller.limiter().u()), copy_of(controller.variables()),
+          copy_of(controller.multipliers())};
+}
 
 std::vector<RunSummary> run_loops(const Draws& draws, const SharedBlueprint& blueprint,
                                   const LoopOptions& options) {
   check_runs(options.first, options.count);
   if (options.count == 0) return {};
   if (names_a_device(options.settings)) return run_loops_on_device(draws, blueprint, options);
-  LoopQueue queue(draws, blueprint, options);
-  const std::size_t threads = options.threads > 0 ? options.threads : solver::usable_cores();
-  solver::ThreadPool().run(std::min(threads, options.count),
-                           [&queue](std::size_t thread) { queue.work(thread); });
-  return queue.take();
+  std::vector<RunSummary> summaries(options.count);
+  std::vector<std::unique_ptr<LoopRunner>> runners(
+      std::min(threads_for(options.threads), options.count));
+  std::atomic<std::size_t> done = 0;
+  in_parallel(options.count, runners.size(), [&](std::size_t i, std::size_t thread) {
+    if (!runners[thread]) runners[thread] = std::make_unique<LoopRunner>(draws, blueprint, options);
+    summaries[i] = runners[thread]->run(options.first + i);
+    const double share = static_cast<double>(++done) / static_cast<double>(options.count);
+    if (thread == 0 && options.progress) options.progress(share);
+  });
+  for (const auto& runner : runners) {
+    if (runner && runner->envelopes) options.envelopes->merge(*runner->envelopes);
+  }
+  return summaries;
 }
 
 sim::Trace replay(const Draws& draws, std::size_t run, mpc::Core& controller,
                   const sim::Recording& recording) {
   check_runs(run, 1);
-  DrawnPlant plant(draws);
-  plant.start(run);
-  const Testbed& testbed = draws.testbed();
-  const std::size_t seen = testbed.steps + controller.design().horizon.steps;
-  return sim::simulate(
-      controller, plant,
-      {.steps = testbed.steps,
-       .initial_input = draws.initial_input(),
-       .initial_estimate = draws.initial_estimate(),
-       .reference = drawn_series(plant, reference_channel, seen, testbed.outputs()),
-       .disturbance = drawn_series(plant, disturbance_channel, seen, testbed.disturbances())},
-      recording);
+  sim::LinearPlant plant = draws.plant();
+  return sim::simulate(controller, plant, draws.start(plant, run, controller.design().horizon),
+                       recording);
 }
 
 }  // namespace dfgm::design

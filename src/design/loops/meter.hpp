@@ -1,46 +1,40 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
-#include "design/loops/drawn_plant.hpp"
-#include "design/loops/outcome.hpp"
-
-namespace dfgm::mpc {
-class Core;
-}
+#include "design/loops/draws.hpp"
 
 namespace dfgm::design {
 
 /// Q, R and S along the diagonal.
 Matrix error_weights(const Testbed& testbed);
 
-/// Measures one run after another. The arguments must outlive this; `envelopes` may be null.
+/// Measures the steps of one run after another. The draws must outlive this.
 class Meter {
  public:
-  Meter(const Draws& draws, Envelopes* envelopes);
+  explicit Meter(const Draws& draws);
 
-  /// Takes a step, once the controller has moved and before the plant has. False if the run has
-  /// diverged.
-  bool measure(const DrawnPlant& plant, const mpc::Core& controller,
-               std::span<const double> move) noexcept;
-  /// Ends a run, and is ready for the next.
-  RunSummary finish() noexcept;
+  void start() noexcept;
+  /// Takes the next step: the plant's scaled outputs, and the move in its own units.
+  void take(std::span<const double> y, std::span<const double> move) noexcept;
+
+  /// (y, u, Δu)
+  [[nodiscard]] std::span<const double> signals() const noexcept { return signals_; }
+  /// Adds the step's terms of `RunSummary::tracking` and `effort`, for the plant's present
+  /// reference.
+  void add_costs(const sim::LinearPlant& plant, double& tracking, double& effort) noexcept;
+  /// The value of each row of `Watched`, at the plant's state x.
+  std::span<const double> watched(std::span<const double> x) noexcept;
+  /// The furthest that a row is past a bound, or 0. Each row's entry in `worst` rises to its own.
+  double violation(std::span<const double> x, std::span<double> worst) noexcept;
 
  private:
-  void forget_run() noexcept;
-  double violation_of(std::span<const double> x) noexcept;
-  void widen_envelopes(bool violating) noexcept;
-
   const Testbed& testbed_;
   const Signals& inputs_;
-  Envelopes* envelopes_;
   qp::PanelMatrix weights_, gain_, state_gain_;
-  Vector signals_;  // (y, u, Δu)
-  Vector errors_;   // (y − r, u − target, Δu)
+  Vector signals_;
+  Vector errors_;  // (y − r, u − target, Δu)
   qp::Aligned<double> weighted_, values_, state_part_;
-  Vector worst_;     // of this run, by row
-  RunSummary sums_;  // not yet divided by the steps
 };
 
 }  // namespace dfgm::design

@@ -1,6 +1,7 @@
 #include "design/loops/outcome.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 
 #include "qp/floating_point.hpp"
@@ -17,6 +18,25 @@ Envelopes::Envelopes(const Testbed& testbed)
       worst(offenders.size()) {
   std::fill_n(least.data(), sum.size(), qp::infinity);
   std::fill_n(most.data(), sum.size(), -qp::infinity);
+}
+
+void Envelopes::add_step(const Testbed& testbed, std::size_t step, std::span<const double> signals,
+                         bool violates) noexcept {
+  const std::size_t width = testbed.typical.size();
+  for (std::size_t i = 0; i < width; ++i) {
+    least(step, i) = std::min(least(step, i), signals[i]);
+    most(step, i) = std::max(most(step, i), signals[i]);
+    sum[step * width + i] += std::llrint(signals[i] / testbed.typical[i] * sum_resolution);
+  }
+  ++alive[step];
+  violating[step] += violates ? 1 : 0;
+}
+
+void Envelopes::add_violations(std::span<const double> violations) noexcept {
+  for (std::size_t i = 0; i < violations.size(); ++i) {
+    offenders[i] += violations[i] > violation_tolerance ? 1 : 0;
+    worst[i] = std::max(worst[i], violations[i]);
+  }
 }
 
 void Envelopes::merge(const Envelopes& other) noexcept {

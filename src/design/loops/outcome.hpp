@@ -44,6 +44,11 @@ struct Envelopes {
   std::vector<std::int64_t> offenders;
   Vector worst;
 
+  /// Adds a run at one step, with signals that start with (y, u).
+  void add_step(const Testbed& testbed, std::size_t step, std::span<const double> signals,
+                bool violates) noexcept;
+  /// Adds a run's worst violation of each row.
+  void add_violations(std::span<const double> violations) noexcept;
   /// Both must be of the same testbed.
   void merge(const Envelopes& other) noexcept;
   bool operator==(const Envelopes&) const = default;

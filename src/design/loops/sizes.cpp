@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "design/loops/watched.hpp"
-#include "design/loops/world_plant.hpp"
 #include "mpc/linalg.hpp"
+#include "qp/entries.hpp"
 #include "qp/floating_point.hpp"
 
 namespace dfgm::design {
@@ -90,13 +90,9 @@ Vector series_peaks(const Matrix& series) {
   return peaks;
 }
 
-bool is_zero(std::span<const double> values) {
-  return std::ranges::all_of(values, [](double value) { return value == 0; });
-}
-
 /// share·scale·sizes; empty if that is zero.
 Vector own_sizes(double share, Vector sizes, const Vector& scale) {
-  if (is_zero(sizes)) return {};
+  if (!any_nonzero(sizes)) return {};
   for (std::size_t i = 0; i < sizes.size(); ++i) {
     sizes[i] = share * std::abs(sizes[i]) * (scale.empty() ? 1 : scale[i]);
   }
@@ -148,7 +144,7 @@ double power_of_two_above(double size) {
 
 /// See `RunSizes::demand`.
 Vector output_demand(const Testbed& testbed, const Design& design, const sim::Variation& variation,
-                     const Vector& initial_state, const StepResponse& open_loop) {
+                     const StepResponse& open_loop) {
   const auto peaks = [&](Channel channel) {
     return channel_peaks(testbed, design.model, variation, channel);
   };
@@ -156,7 +152,7 @@ Vector output_demand(const Testbed& testbed, const Design& design, const sim::Va
   for (std::size_t i = 0; i < testbed.states(); ++i) {
     const double drawn = i < variation.initial_state.size() ? variation.initial_state[i] : 0;
     const double seen = i < testbed.state_offset.size() ? testbed.measurement_noise[i] : 0;
-    z[i] = std::abs(initial_state[i]) + drawn + seen + testbed.process_noise[i];
+    z[i] = std::abs(testbed.initial_state[i]) + drawn + seen + testbed.process_noise[i];
   }
   const bool measures_outputs = testbed.state_offset.empty();
   Vector demand = measures_outputs ? testbed.measurement_noise : Vector(testbed.outputs());
@@ -193,7 +189,8 @@ std::size_t tame_steps(const Testbed& testbed, std::size_t horizon) {
   const Vector ones(testbed.advance.cols(), 1);
   const double half = std::ranges::max(peak_response(testbed, ones, horizon / 2));
   if (std::ranges::max(peak_response(testbed, ones, horizon)) < 4 * half) return horizon;
-  const double rate = std::log(plant_radius(testbed));
+  const double rate =
+      std::log(mpc::spectral_radius(view(testbed.advance).leftCols(eigen_index(testbed.states()))));
   if (rate * static_cast<double>(horizon) <= std::log(100)) return horizon;
   return static_cast<std::size_t>(std::ceil(std::log(100) / rate));
 }
@@ -234,13 +231,8 @@ const Vector& jump_sizes(const sim::Variation& variation, Channel channel) noexc
   return *sizes[channel];
 }
 
-const Signals& signals_of(const Model& model, Channel channel) noexcept {
-  const std::array signals{&model.outputs, &model.disturbances, &model.inputs, &model.outputs};
-  return *signals[channel];
-}
-
 sim::Variation automatic_variation(const Testbed& testbed, const Design& design,
-                                   const sim::Scenario& scenario, const Vector& initial_state) {
+                                   const sim::Scenario& scenario) {
   const Model& model = design.model;
   const auto like_scenario = [&](Channel channel) {
     return own_sizes(scenario_share, series_peaks(testbed.series[channel]),
@@ -249,7 +241,7 @@ sim::Variation automatic_variation(const Testbed& testbed, const Design& design,
   const Vector authority = authority_of(design, Vector(testbed.inputs(), 1));
   const StepResponse half(testbed, (design.horizon.steps + 1) / 2);
   const Vector reach = half.to(0, authority);
-  Vector own_states = initial_state;
+  Vector own_states = testbed.initial_state;
   own_states.resize(scenario.initial_state.size());
   sim::Variation variation{.reference = like_scenario(reference_channel),
                            .disturbance = like_scenario(disturbance_channel),
@@ -257,7 +249,7 @@ sim::Variation automatic_variation(const Testbed& testbed, const Design& design,
                            .initial_state = own_sizes(scenario_share, own_states, {}),
                            .input_gain = Vector(testbed.inputs(), gain_error)};
   const bool has_series = std::ranges::any_of(
-      testbed.series, [](const Matrix& series) { return !is_zero(series_peaks(series)); });
+      testbed.series, [](const Matrix& series) { return any_nonzero(series_peaks(series)); });
   if (has_series) variation.amplitude = scenario_share;
   if (!has_series && variation.initial_state.empty()) {
     variation.reference = reachable_references(design, reach);
@@ -278,17 +270,16 @@ sim::Variation automatic_variation(const Testbed& testbed, const Design& design,
 // The sizes that the scales and the horizon suggest stay unless they are far off, since the sums in
 // a checkpoint are in their units. Too large a size costs digits of the mean, and too small a one
 // ends sound runs.
-RunSizes run_sizes(const Testbed& testbed, const Design& design, const sim::Variation& variation,
-                   const Vector& initial_state) {
+RunSizes run_sizes(const Testbed& testbed, const Design& design, const sim::Variation& variation) {
   const std::size_t horizon = design.horizon.steps;
   const Vector authority = authority_of(design, Vector(testbed.inputs(), 1));
   StepResponse open_loop(testbed, horizon);
-  RunSizes sizes{.demand = output_demand(testbed, design, variation, initial_state, open_loop)};
+  RunSizes sizes{.demand = output_demand(testbed, design, variation, open_loop)};
   sizes.typical = typical_sizes(open_loop, authority, sizes.demand);
 
   if (const std::size_t steps = tame_steps(testbed, horizon); steps < horizon) {
     open_loop = {testbed, steps};
-    sizes.demand = output_demand(testbed, design, variation, initial_state, open_loop);
+    sizes.demand = output_demand(testbed, design, variation, open_loop);
   }
   const Vector fair = typical_sizes(
       open_loop, authority_of(design, matching_inputs(testbed, design, sizes.demand, open_loop)),

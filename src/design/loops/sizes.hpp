@@ -3,15 +3,12 @@
 #pragma once
 
 #include "design/loops/testbed.hpp"
-#include "dfgm/design.hpp"
-#include "sim/closed_loop.hpp"
-#include "sim/variation.hpp"
 
 namespace dfgm::design {
 
 /// The variation of a file without a [campaign] table, as docs/campaign.md describes it.
 sim::Variation automatic_variation(const Testbed& testbed, const Design& design,
-                                   const sim::Scenario& scenario, const Vector& initial_state);
+                                   const sim::Scenario& scenario);
 
 struct RunSizes {
   /// How far everything but the controller moves the scaled outputs, or asks them to move.
@@ -22,14 +19,12 @@ struct RunSizes {
 };
 
 /// The testbed has its noise too.
-RunSizes run_sizes(const Testbed& testbed, const Design& design, const sim::Variation& variation,
-                   const Vector& initial_state);
+RunSizes run_sizes(const Testbed& testbed, const Design& design, const sim::Variation& variation);
 
 /// √(Σ Q_ii y_i²), which no unit changes if the cost is converted.
 double weighted_size(const Testbed& testbed, const Vector& outputs) noexcept;
 
-/// A channel's sizes in a variation, and its signals.
+/// A channel's sizes in a variation.
 const Vector& jump_sizes(const sim::Variation& variation, Channel channel) noexcept;
-const Signals& signals_of(const Model& model, Channel channel) noexcept;
 
 }  // namespace dfgm::design

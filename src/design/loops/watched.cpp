@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include "qp/entries.hpp"
 
 #include "mpc/bounds.hpp"
 #include "report/report.hpp"
@@ -11,10 +11,6 @@ namespace dfgm::design {
 namespace {
 
 constexpr double lopsided = 100;
-
-bool has_nonzero(std::span<const double> values) {
-  return std::ranges::any_of(values, [](double value) { return value != 0; });
-}
 
 /// A limited signal in its own units: usual + gain·(y, u, Δu) + state_gain·x.
 struct LimitedSignal {
@@ -50,7 +46,7 @@ LimitedSignal limited_signal(const Testbed& testbed, const Design& design, std::
   add(combination.output, 0, model.outputs);
   add(combination.input, inputs, model.inputs);
   add(combination.rate, rates, model.inputs);
-  if (combination.state.empty() || !has_nonzero(combination.state.row(signal))) return limited;
+  if (combination.state.empty() || !any_nonzero(combination.state.row(signal))) return limited;
   for (std::size_t i = 0; i < combination.state.cols(); ++i) {
     const double offset = testbed.state_offset.empty() ? 0 : testbed.state_offset[i];
     limited.state_gain[i] = combination.state(signal, i);
@@ -70,11 +66,7 @@ bool can_watch(const Design& design, std::size_t group, std::size_t signal, bool
   if (group < mpc::output_group) return !mpc::is_hard(limit, signal) || limit.steps.front() > 0;
   if (group == mpc::output_group || same_states) return true;
   const Matrix& state = design.limits.combinations[group - mpc::first_combination].state;
-  return state.empty() || !has_nonzero(state.row(signal));
-}
-
-Matrix in_rows_of(const Vector& entries, std::size_t rows, std::size_t cols) {
-  return Matrix::from_strided(entries.data(), rows, cols, static_cast<std::ptrdiff_t>(cols), 1);
+  return state.empty() || !any_nonzero(state.row(signal));
 }
 
 }  // namespace
@@ -113,19 +105,12 @@ std::vector<WatchedLimit> set_watched(Testbed& testbed, const Design& design, bo
       limits.push_back({group, signal, size, size != size_at(limited.scale), limited.usual});
     }
   }
-  testbed.watched.gain = in_rows_of(gains, limits.size(), testbed.outputs() + 2 * testbed.inputs());
-  if (has_nonzero(state_gains)) {
-    testbed.watched.state_gain = in_rows_of(state_gains, limits.size(), testbed.states());
+  testbed.watched.gain =
+      matrix_from(gains, limits.size(), testbed.outputs() + 2 * testbed.inputs());
+  if (any_nonzero(state_gains)) {
+    testbed.watched.state_gain = matrix_from(state_gains, limits.size(), testbed.states());
   }
   return limits;
-}
-
-double watched_value(const Watched& watched, std::size_t row, std::span<const double> signals,
-                     std::span<const double> x) noexcept {
-  const double value =
-      std::inner_product(signals.begin(), signals.end(), watched.gain.row(row).begin(), 0.0);
-  if (watched.state_gain.empty()) return value;
-  return std::inner_product(x.begin(), x.end(), watched.state_gain.row(row).begin(), value);
 }
 
 std::string unit_of(const Model& model, const WatchedLimit& limit) {

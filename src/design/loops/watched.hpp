@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -22,10 +21,6 @@ std::optional<double> limit_size(const Limit& limit, std::size_t signal, double 
 /// in for the outputs' scales.
 std::vector<WatchedLimit> set_watched(Testbed& testbed, const Design& design, bool same_states,
                                       const Vector& demand);
-
-/// For signals = (y, u, Δu).
-double watched_value(const Watched& watched, std::size_t row, std::span<const double> signals,
-                     std::span<const double> x) noexcept;
 
 /// Empty if it has none.
 std::string unit_of(const Model& model, const WatchedLimit& limit);

@@ -1,7 +1,7 @@
 find_package(nlohmann_json REQUIRED)
 
 dfgm_library(dfgm_review
-  review.cpp json.cpp page.cpp budgets.cpp move_error.cpp trial.cpp enlarge.cpp linear_loop.cpp
+  review.cpp page.cpp budgets.cpp move_error.cpp trial.cpp linear_loop.cpp
   conditioning.cpp conflicts.cpp offset.cpp poles.cpp rounding.cpp)
 target_link_libraries(dfgm_review PUBLIC dfgm_loops dfgm_report
                                   PRIVATE Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json)

@@ -3,16 +3,15 @@
 
 #include <memory>
 
-#include "design/loops/subject.hpp"
-#include "design/review/finding.hpp"
 #include "design/review/linear_loop.hpp"
+#include "design/review/review.hpp"
 #include "design/review/trial.hpp"
 
 namespace dfgm::design {
 
 /// What the checks look at.
 struct Evidence {
-  const Subject& subject;
+  const Specification& spec;
   const mpc::Blueprint& blueprint;
   const std::shared_ptr<const qp::Plan>& plan;
   const LinearLoop& loop;

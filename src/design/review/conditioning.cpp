@@ -70,7 +70,7 @@ Stiffness stiffness_of(const Evidence& evidence, const Vector& y) {
 
 Finding binding_finding(const Evidence& evidence) {
   Stiffness worst;
-  for (const BindingSample& sample : evidence.exact.samples) {
+  for (const RecordedStep& sample : evidence.exact.samples) {
     const Stiffness found = stiffness_of(evidence, sample.y);
     if (found.condition > worst.condition) worst = found;
   }

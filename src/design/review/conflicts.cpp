@@ -79,7 +79,7 @@ void find_unreachable_references(const Evidence& evidence, Findings& findings) {
   const Design& design = evidence.blueprint.design;
   const Signals& inputs = design.model.inputs;
   const Signals& outputs = design.model.outputs;
-  const Matrix& reference = evidence.subject.scenario.reference;
+  const Matrix& reference = evidence.spec.scenario.reference;
   // With inputs to spare, a steady-state target finds others that keep within the limits.
   const std::array<std::int32_t, 4>& levels = evidence.blueprint.condensed.target.ends;
   const bool has_spare = evidence.blueprint.condensed.layout.target_steps > 0 &&
@@ -170,7 +170,7 @@ void find_conflicts_in_loops(const Evidence& evidence, Findings& findings) {
                                     diverged, exact.runs.size()),
                         fmt::format("The inputs lack the range for these disturbances, or the loop "
                                     "the margin for this mismatch. {}",
-                                    evidence.subject.variation
+                                    evidence.spec.variation
                                         ? "'dfgm campaign' shows the runs."
                                         : "Their sizes are guesses, which 'dfgm campaign' lists: "
                                           "give the real ones in a [campaign] table.")});

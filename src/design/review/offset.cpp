@@ -93,7 +93,7 @@ std::string offset_advice(const Evidence& evidence, bool unmeasured) {
   if (pulled) {
     return "Set weights.target = \"steady_state\", or weigh the rate in place of the input.";
   }
-  if (!design.estimator && (evidence.subject.scenario.plant || design.reduce_to)) {
+  if (!design.estimator && (evidence.spec.scenario.plant || design.reduce_to)) {
     return "The plant differs from the controller's model: add an [estimator] table.";
   }
   if (!design.estimator) return "Set weights.terminal = \"lqr\", or lengthen the horizon.";

@@ -1,14 +1,13 @@
 #include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <functional>
 #include <limits>
 #include <numbers>
-
 #include "design/review/linear_loop.hpp"
 #include "design/review/review.hpp"
 #include "mpc/modes.hpp"
+#include "report/json.hpp"
 #include "report/numbers.hpp"
 #include "report/xy_chart.hpp"
 
@@ -123,6 +122,17 @@ Html review_tiles(const Review& review) {
                          "of steps have a limit that binds"}});
 }
 
+using report::Json;
+
+Json budget_json(const BudgetRow& row) {
+  return {{"iterations", row.iterations ? Json(*row.iterations) : Json()},
+          {"mean_error", row.mean_error},
+          {"worst_error", row.worst_error},
+          {"cost_loss", row.cost_loss},
+          {"violation", row.violation},
+          {"worst_time_us", row.worst_time_us}};
+}
+
 }  // namespace
 
 report::Table budget_table(const Review& review) {
@@ -152,6 +162,27 @@ report::Page review_page(std::string_view name, const Review& review) {
       fmt::format("{} runs of {} steps, seed {}; {} on {}", review.runs, review.steps, review.seed,
                   to_string(review.settings.precision), to_string(review.settings.backend)),
       body};
+}
+
+std::string to_json(const Review& review) {
+  const Recommendation& chosen = review.recommendation;
+  Json object{{"backend", to_string(review.settings.backend)},
+              {"precision", to_string(review.settings.precision)},
+              {"passed", review.passed()},
+              {"recommended", chosen.iterations ? Json(*chosen.iterations) : Json()},
+              {"recommendation", chosen.text},
+              {"binding_steps", review.binding_steps},
+              {"exact", budget_json(review.exact)},
+              {"budgets", Json::array()}};
+  for (const BudgetRow& row : review.budgets) object["budgets"].push_back(budget_json(row));
+  for (const Finding& finding : review.findings) {
+    object["findings"].push_back({{"topic", finding.topic},
+                                  {"level", to_string(finding.level)},
+                                  {"text", finding.text},
+                                  {"advice", finding.advice}});
+  }
+  for (const auto pole : review.poles) object["poles"].push_back({pole.real(), pole.imag()});
+  return report::one_line(object);
 }
 
 }  // namespace dfgm::design

@@ -17,8 +17,8 @@ bool is_on_circle(Pole pole) { return std::abs(std::abs(pole) - 1) <= circle_wid
 
 std::string stabilising_advice(const Evidence& evidence) {
   const Design& design = evidence.blueprint.design;
-  if (evidence.subject.scenario.plant) {
-    const Draws on_model({.design = evidence.subject.design}, 0);
+  if (evidence.spec.scenario.plant) {
+    const Draws on_model({.design = evidence.spec.design}, 0);
     if (!is_unstable(linear_loop(evidence.blueprint, *evidence.plan, on_model.testbed()))) {
       return "The plant differs too much from the model, on which the loop is stable. Use a closer "
              "model, or try a larger weights.rate.";

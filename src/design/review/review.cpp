@@ -1,29 +1,78 @@
 #include "design/review/review.hpp"
-
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
-
+#include <memory>
+#include "design/loops/loops.hpp"
 #include "design/review/checks.hpp"
-#include "design/review/enlarge.hpp"
-#include "dfgm/error.hpp"
+#include "io/errors.hpp"
 #include "report/numbers.hpp"
 
 namespace dfgm::design {
 namespace {
+
+struct Enlarged {
+  Specification spec{};
+  int factor = 1;
+};
+
+constexpr double ample_binding_share = 0.03;
+constexpr int largest_factor = 64;
+
+struct Tally {
+  double binding_share = 0;
+  std::size_t bad_runs = 0;
+};
+
+Tally tally_of(const Draws& draws, const std::shared_ptr<const mpc::Blueprint>& blueprint,
+               const LoopOptions& options) {
+  Tally tally;
+  for (const RunSummary& run : run_loops(draws, blueprint, options)) {
+    tally.binding_share += run.binding_steps / static_cast<double>(options.count * draws.steps());
+    tally.bad_runs += run.diverged || run.troubled_steps > 0 ? 1 : 0;
+  }
+  return tally;
+}
+
+void double_sizes(sim::Variation& variation) {
+  for (Vector* sizes : {&variation.reference, &variation.disturbance, &variation.input_disturbance,
+                        &variation.output_disturbance, &variation.initial_state}) {
+    for (double& size : *sizes) size *= 2;
+  }
+}
+
+/// A budget is judged where limits bind. So where a specification leaves the sizes of its draws
+/// open and limits hardly bind, its jumps and initial states are doubled until they do: up to 64
+/// times, and never so far that a further run diverges or has a troubled step.
+Enlarged enlarged(const Specification& spec, std::uint64_t seed,
+                  const std::shared_ptr<const mpc::Blueprint>& blueprint,
+                  const LoopOptions& options) {
+  Enlarged best{spec};
+  if (spec.variation || blueprint->condensed.rows.empty()) return best;
+  const Draws chosen(spec, seed);
+  Tally so_far = tally_of(chosen, blueprint, options);
+  Specification larger = spec;
+  sim::Variation& variation = larger.variation.emplace(chosen.variation());
+  for (int factor = 2; factor <= largest_factor && so_far.binding_share < ample_binding_share;
+       factor *= 2) {
+    double_sizes(variation);
+    const Tally tally = tally_of(Draws(larger, seed), blueprint, options);
+    if (tally.bad_runs > so_far.bad_runs) break;
+    if (tally.binding_share <= so_far.binding_share) continue;
+    best = {larger, factor};
+    so_far = tally;
+  }
+  return best;
+}
 
 /// Each run's times are kept.
 constexpr std::size_t max_review_runs = 100'000;
 constexpr std::size_t few_binding_steps = 20;
 
 void check_review_options(const ReviewOptions& options) {
-  if (options.runs < 1 || options.runs > max_review_runs) {
-    throw Error(fmt::format("runs is {}, but must be from 1 to {}", options.runs, max_review_runs));
-  }
+  io::require_between("runs", options.runs, 1, max_review_runs);
   const auto require_positive = [](const char* name, std::optional<double> value) {
     if (value && (!std::isfinite(*value) || *value <= 0)) {
-      throw Error(fmt::format("{} is {}, but must be positive and finite", name, *value));
+      io::fail("{} is {}, but must be positive and finite", name, *value);
     }
   };
   require_positive("deadline", options.goal.deadline_us);
@@ -89,7 +138,7 @@ bool Review::passed() const noexcept {
          std::ranges::count(findings, Level::warning, &Finding::level) == 0;
 }
 
-Review review(const Subject& subject, const ReviewOptions& options) {
+Review review(const Specification& spec, const ReviewOptions& options) {
   check_review_options(options);
   Review result{.goal = options.goal, .seed = options.seed, .runs = options.runs};
   if (!result.goal.deadline_us && !result.goal.accuracy) result.goal.accuracy = default_accuracy;
@@ -98,12 +147,11 @@ Review review(const Subject& subject, const ReviewOptions& options) {
   const Progress progress = [&](double) {
     if (options.progress) options.progress(static_cast<double>(stage) / (budget_ladder.size() + 2));
   };
-  const auto blueprint =
-      std::make_shared<const mpc::Blueprint>(mpc::make_blueprint(subject.design));
+  const auto blueprint = shared_blueprint(spec.design);
   const Enlarged drawn = enlarged(
-      subject, options.seed, blueprint,
+      spec, options.seed, blueprint,
       {.settings = {.backend = Backend::cpu}, .count = options.runs, .progress = progress});
-  const Draws draws(drawn.subject, options.seed);
+  const Draws draws(drawn.spec, options.seed);
   const Trial trial(draws, blueprint, options.settings, options.runs, progress);
   result.settings = trial.settings();
   result.steps = draws.steps();
@@ -115,8 +163,8 @@ Review review(const Subject& subject, const ReviewOptions& options) {
   const LinearLoop loop = linear_loop(*blueprint, *trial.plan(), draws.testbed());
   result.poles = loop.poles;
   result.findings =
-      run_checks({subject, *blueprint, trial.plan(), loop, trial.exact()},
-                 result.settings.precision, result.goal.accuracy.value_or(default_accuracy));
+      run_checks({spec, *blueprint, trial.plan(), loop, trial.exact()}, result.settings.precision,
+                 result.goal.accuracy.value_or(default_accuracy));
   ++stage;
 
   if (result.binding_steps == 0) {

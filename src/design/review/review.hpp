@@ -4,14 +4,29 @@
 #include <complex>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
-
 #include "design/review/budgets.hpp"
-#include "design/review/finding.hpp"
 #include "report/page.hpp"
 
 namespace dfgm::design {
+
+/// A `note` may be meant. A `warning` should be mended before the controller runs.
+enum class Level { ok, note, warning };
+
+inline std::string_view to_string(Level level) noexcept {
+  return level == Level::ok ? "ok" : level == Level::note ? "note" : "warning";
+}
+
+struct Finding {
+  std::string topic{};  ///< conditioning, poles, offset, limits or float32
+  Level level = Level::ok;
+  std::string text{};
+  std::string advice{};  ///< empty if there is nothing to do
+};
+
+using Findings = std::vector<Finding>;
 
 struct ReviewOptions {
   Settings settings{};  ///< `iterations` adds a row to the table
@@ -39,7 +54,7 @@ struct Review {
 };
 
 /// Throws `Error` on bad options.
-Review review(const Subject& subject, const ReviewOptions& options);
+Review review(const Specification& spec, const ReviewOptions& options);
 
 /// One object on one line.
 std::string to_json(const Review& review);

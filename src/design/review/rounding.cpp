@@ -21,7 +21,7 @@ double error_left(const Evidence& evidence, Precision precision) {
                                         .iterations = ample_budget,
                                         .warm_start = false});
   double worst = 0;
-  for (const BindingSample& sample : evidence.exact.samples) {
+  for (const RecordedStep& sample : evidence.exact.samples) {
     engine.set_offsets(sample.l, sample.u);
     const double error = error_of(engine.solve(sample.theta).x, sample.x);
     worst = std::isnan(error) ? std::numeric_limits<double>::infinity() : std::max(worst, error);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include "qp/entries.hpp"
 
 #include "design/review/move_error.hpp"
 #include "mpc/core.hpp"
@@ -15,22 +16,14 @@ constexpr std::size_t most_samples = 64;
 /// The fastest of this many repeats is a step's time, which leaves the system's interrupts out.
 constexpr int time_repeats = 5;
 
-bool has_binding_row(std::span<const double> y) {
-  return std::ranges::any_of(y, [](double entry) { return entry != 0; });
-}
-
-Vector copy_of(std::span<const double> values) { return {values.begin(), values.end()}; }
-
 /// Keeps every `stride`-th sample, and doubles the stride when the list is full.
-void keep_sample(const mpc::Core& core, std::size_t& stride, ExactLoops& loops) {
-  if (loops.binding++ % stride != 0) return;
-  loops.samples.push_back({copy_of(core.theta()), copy_of(core.limiter().l()),
-                           copy_of(core.limiter().u()), copy_of(core.variables()),
-                           copy_of(core.multipliers())});
+void keep_sample(const mpc::Core& core, ExactLoops& loops) {
+  if (loops.binding++ % loops.stride != 0) return;
+  loops.samples.push_back(record(core));
   if (loops.samples.size() < most_samples) return;
   for (std::size_t k = 1; k < most_samples / 2; ++k) loops.samples[k] = loops.samples[2 * k];
   loops.samples.resize(most_samples / 2);
-  stride *= 2;
+  loops.stride *= 2;
 }
 
 }  // namespace
@@ -44,20 +37,17 @@ Trial::Trial(const Draws& draws, std::shared_ptr<const mpc::Blueprint> blueprint
   settings_.backend = engine.settings().backend;
 
   LoopOptions options = on_cpu({});
-  exact_.runs = run_loops(draws_, blueprint_, options);
-  // Once more, now that it is known which runs diverge: their steps must not be counted.
-  std::size_t stride = 1;
-  options.after_step = [&](std::size_t run, std::size_t, const mpc::Core& core) {
-    if (exact_.runs[run].diverged) return;
+  ExactLoops so_far;  // with the run that is under way, which counts only if it does not diverge
+  options.after_step = [&](std::size_t, std::size_t k, const mpc::Core& core) {
+    if (k == 0 && so_far.steps != exact_.steps) so_far = exact_;
     const Step& step = core.last();
-    ++exact_.steps;
-    exact_.infeasible += step.status == Status::infeasible ? 1 : 0;
-    exact_.rate_relaxed += step.rate_relaxed ? 1 : 0;
-    if (step.status == Status::solved && has_binding_row(core.multipliers())) {
-      keep_sample(core, stride, exact_);
-    }
+    ++so_far.steps;
+    so_far.infeasible += step.status == Status::infeasible ? 1 : 0;
+    so_far.rate_relaxed += step.rate_relaxed ? 1 : 0;
+    if (step.status == Status::solved && any_nonzero(core.multipliers())) keep_sample(core, so_far);
+    if (k + 1 == draws_.steps()) exact_ = so_far;
   };
-  run_loops(draws_, blueprint_, options);
+  exact_.runs = run_loops(draws_, blueprint_, options);
 }
 
 LoopOptions Trial::on_cpu(std::optional<int> iterations) const {
@@ -97,7 +87,7 @@ BudgetRow Trial::row(int iterations) const {
     if (exact_.runs[run].diverged) return;
     optimum.set_offsets(core.limiter().l(), core.limiter().u());
     const Result& best = optimum.solve(core.theta());
-    if (best.status != Status::solved || !has_binding_row(best.y)) return;
+    if (best.status != Status::solved || !any_nonzero(best.y)) return;
     double error = error_of(core.variables(), best.x);
     if (std::isnan(error)) error = qp::infinity;
     row.mean_error += error;

@@ -11,16 +11,13 @@
 
 namespace dfgm::design {
 
-/// A step in which limits bind: θ, the bounds at θ = 0, and the verified optimum.
-struct BindingSample {
-  Vector theta{}, l{}, u{}, x{}, y{};
-};
-
 /// Counts are of steps.
 struct ExactLoops {
   std::vector<RunSummary> runs{};
   std::size_t steps = 0, binding = 0, infeasible = 0, rate_relaxed = 0;
-  std::vector<BindingSample> samples{};  ///< a few dozen, evenly spread
+  std::size_t stride = 1;  ///< between samples
+  std::vector<RecordedStep>
+      samples{};  ///< a few dozen of the solved steps in which limits bind, evenly spread
 };
 
 /// A row of the table of budgets. Runs that diverge even when solved exactly count for nothing.

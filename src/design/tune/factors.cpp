@@ -6,7 +6,6 @@
 #include <charconv>
 #include <cmath>
 
-#include "design/tune/selection.hpp"
 #include "mpc/bounds.hpp"
 #include "mpc/complete.hpp"
 

@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
-
 #include "dfgm/design.hpp"
 
 namespace dfgm::design {
@@ -42,5 +42,11 @@ class Factors {
   std::vector<Factor> factors_;
   double decades_;
 };
+
+/// For the keys output, input and rate; null for any other.
+Matrix Weights::*weight_member(std::string_view key);
+
+/// For a completed design. There is at least one factor, and no weight is in two.
+std::vector<Factor> select_factors(const Design& design, const std::vector<std::string>& choices);
 
 }  // namespace dfgm::design

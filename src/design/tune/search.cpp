@@ -1,12 +1,10 @@
 #include "design/tune/search.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 
-#include "dfgm/error.hpp"
+#include "io/errors.hpp"
 
 namespace dfgm::design::search {
 namespace {
@@ -30,8 +28,7 @@ constexpr std::array<Method, 10> methods{{{"frog-leaping", frog_leaping},
 Routine start_method(std::string_view name, std::size_t dimensions, std::uint64_t seed) {
   const auto* const found = std::ranges::find(methods, name, &Method::name);
   if (found == methods.end()) {
-    throw Error(fmt::format("method is '{}', but must be one of {}", name,
-                            fmt::join(method_names(), ", ")));
+    io::fail("method is '{}', but must be one of {}", name, fmt::join(method_names(), ", "));
   }
   if (dimensions == 0) throw Error("a search needs at least one dimension");
   return found->start(dimensions, Random(seed));
@@ -56,7 +53,7 @@ Search::Search(std::string_view method, std::size_t dimensions, std::size_t budg
 
 void Search::tell(std::span<const double> scores) {
   if (scores.size() != points_.size()) {
-    throw Error(fmt::format("{} scores were told for {} points", scores.size(), points_.size()));
+    io::fail("{} scores were told for {} points", scores.size(), points_.size());
   }
   for (std::size_t i = 0; i < scores.size(); ++i) {
     Trial& trial = (*trials_)[i];

@@ -1,6 +1,4 @@
-#include "design/tune/selection.hpp"
-
-#include <fmt/format.h>
+#include "design/tune/factors.hpp"
 
 #include <algorithm>
 #include <numeric>

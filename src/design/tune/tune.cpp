@@ -4,19 +4,15 @@
 #include <cmath>
 #include <limits>
 
+#include "design/tune/evaluator.hpp"
 #include "design/tune/factors.hpp"
-#include "design/tune/judge.hpp"
 #include "design/tune/search.hpp"
 #include "io/errors.hpp"
 
 namespace dfgm::design {
 namespace {
 
-void check_count(std::string_view name, std::size_t count, std::size_t least) {
-  constexpr std::size_t most = 10'000'000;
-  if (count >= least && count <= most) return;
-  io::fail("{} is {}, but must be from {} to {}", name, count, least, most);
-}
+constexpr std::size_t most_counted = 10'000'000;
 
 void check_priority(std::string_view name, double value) {
   if (value >= 0 && value <= 1e12) return;
@@ -24,9 +20,9 @@ void check_priority(std::string_view name, double value) {
 }
 
 TuneOptions checked(TuneOptions options) {
-  check_count("evaluations", options.evaluations, 1);
-  check_count("runs", options.runs, 1);
-  check_count("unseen", options.unseen, 8);
+  io::require_between("evaluations", options.evaluations, 1, most_counted);
+  io::require_between("runs", options.runs, 1, most_counted);
+  io::require_between("unseen", options.unseen, 8, most_counted);
   check_priority("effort", options.priorities.effort);
   check_priority("violation", options.priorities.violation);
   if (!(options.range > 0 && options.range <= 12)) {
@@ -47,9 +43,7 @@ class Stages {
   Progress next(std::size_t runs) {
     const auto start = static_cast<double>(done_);
     done_ += runs;
-    return [this, start, runs](double share) {
-      if (progress_) progress_((start + share * static_cast<double>(runs)) / total_);
-    };
+    return part_of(progress_, start / total_, static_cast<double>(done_) / total_);
   }
 
  private:
@@ -60,8 +54,8 @@ class Stages {
 
 /// Spends the budget, and notes each candidate in the report. Once a stable controller is at hand,
 /// an unstable one fails; poles are costly, so only a would-be best is checked.
-void run_search(search::Search& search, const Factors& factors, Judge& judge, Stages& stages,
-                TuneReport& report) {
+void run_search(search::Search& search, const Factors& factors, Evaluator& evaluator,
+                Stages& stages, TuneReport& report) {
   constexpr double infinity = std::numeric_limits<double>::infinity();
   const TuneOptions& options = report.options;
   double least = infinity;
@@ -71,13 +65,13 @@ void run_search(search::Search& search, const Factors& factors, Judge& judge, St
     const auto candidate = [&](std::size_t i) { return factors.design_at(points[i]); };
     const Progress progress = stages.next(points.size() * options.runs);
     Vector objectives;
-    for (const Runs& runs : judge.seen_by_each(points.size(), candidate, progress)) {
+    for (const Runs& runs : evaluator.seen_by_each(points.size(), candidate, progress)) {
       const Score score = score_of(runs, options.priorities);
       report.history.push_back(runs.empty() || score.diverged > 0 ? infinity : score.score);
-      objectives.push_back(runs.empty() ? infinity
-                                        : objective_of(runs, options.priorities, judge.steps()));
+      objectives.push_back(
+          runs.empty() ? infinity : objective_of(runs, options.priorities, evaluator.steps()));
       if (!(objectives.back() < least)) continue;
-      const bool stable = judge.is_stable(candidate(objectives.size() - 1));
+      const bool stable = evaluator.is_stable(candidate(objectives.size() - 1));
       if (stable || !has_stable) {
         has_stable = stable;
         least = objectives.back();
@@ -103,38 +97,38 @@ std::vector<WeightChange> changes_at(const Factors& factors, const Vector& point
 
 }  // namespace
 
-TuneReport tune(const Subject& subject, const TuneOptions& options, const Progress& progress) {
-  TuneReport report{.options = checked(options), .subject = subject};
+TuneReport tune(const Specification& spec, const TuneOptions& options, const Progress& progress) {
+  TuneReport report{.options = checked(options), .spec = spec};
   // A network gives the multipliers of one set of weights, so it would favour those.
-  Design start = subject.design;
+  Design start = spec.design;
   start.learned_start = {};
   const Factors factors(start, options.search, options.range);
   search::Search search(report.options.method, factors.list().size(), options.evaluations,
                         options.seed);
-  Judge judge(subject, options);
+  Evaluator evaluator(spec, options);
   Stages stages(options, progress);
 
-  const Runs before = judge.unseen(start, stages.next(options.unseen));
+  const Runs before = evaluator.unseen(start, stages.next(options.unseen));
   report.runs_differ =
       std::ranges::count(before, before.front()) < std::ssize(before) || before.front().diverged;
   report.seen_before = report.seen_after =
-      score_of(judge.seen(start, stages.next(options.runs)), options.priorities);
-  report.stable = judge.is_stable(start);
-  run_search(search, factors, judge, stages, report);
+      score_of(evaluator.seen(start, stages.next(options.runs)), options.priorities);
+  report.stable = evaluator.is_stable(start);
+  run_search(search, factors, evaluator, stages, report);
 
   const bool found = search.best().score < search::failed;
   const Design best = found ? factors.design_at(search.best().x) : start;
-  const Runs after = judge.unseen(best, stages.next(options.unseen));
+  const Runs after = evaluator.unseen(best, stages.next(options.unseen));
   report.weights = changes_at(factors, search.best().x, found);
   report.before = score_of(before, options.priorities);
   report.after = score_of(after, options.priorities);
   report.gain = gain_of(before, after, options.priorities);
-  report.trace_before = judge.trace(start);
-  report.trace_after = judge.trace(best);
+  report.trace_before = evaluator.trace(start);
+  report.trace_after = evaluator.trace(best);
   if (report.gain.holds) {
-    report.dropped_learned_start = !subject.design.learned_start.layers.empty();
-    report.subject.design = best;
-    report.stable = judge.is_stable(best);
+    report.dropped_learned_start = !spec.design.learned_start.layers.empty();
+    report.spec.design = best;
+    report.stable = evaluator.is_stable(best);
   }
   if (progress) progress(1);
   return report;

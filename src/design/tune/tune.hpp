@@ -4,11 +4,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
-
-#include "design/loops/subject.hpp"
+#include "design/loops/loops.hpp"
 #include "design/tune/score.hpp"
 #include "dfgm/settings.hpp"
+#include "report/page.hpp"
 
 namespace dfgm::design {
 
@@ -35,7 +36,7 @@ struct WeightChange {
 /// "After" is the best candidate, whether or not its gain holds.
 struct TuneReport {
   TuneOptions options{};  ///< with the method named
-  Subject subject{};      ///< with the best candidate's weights only if its gain holds
+  Specification spec{};   ///< with the best candidate's weights only if its gain holds
   std::vector<WeightChange> weights{};
   Score before{}, after{};  ///< on the unseen runs
   Gain gain{};              ///< likewise
@@ -48,8 +49,25 @@ struct TuneReport {
   sim::Trace trace_before{}, trace_after{};
 };
 
-/// The same for any number of threads. Throws `Error` on a bad option or subject, or a missing
-/// device; a candidate that cannot be set up only scores badly.
-TuneReport tune(const Subject& subject, const TuneOptions& options, const Progress& progress = {});
+/// The same for any number of threads. Throws `Error` on a bad option or specification, or a
+/// missing device; a candidate that cannot be set up only scores badly.
+TuneReport tune(const Specification& spec, const TuneOptions& options,
+                const Progress& progress = {});
+
+/// One sentence on the gain, or on its absence.
+std::string verdict(const TuneReport& report);
+/// What the user should know besides.
+std::vector<std::string> notes(const TuneReport& report);
+
+std::string describe_search(const TuneReport& report);
+std::string describe_score(const Priorities& priorities);
+
+report::Table weight_table(const TuneReport& report);
+report::Table score_table(const TuneReport& report);
+
+/// One object on one line: see docs/tune.md.
+std::string to_json(const TuneReport& report);
+
+report::Page tune_page(std::string_view title, const TuneReport& report);
 
 }  // namespace dfgm::design

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "design/tune/tune_report.hpp"
+#include "design/tune/tune.hpp"
 #include "mpc/complete.hpp"
 #include "report/line_chart.hpp"
 #include "report/xy_chart.hpp"
@@ -79,7 +79,7 @@ report::Page tune_page(std::string_view title, const TuneReport& report) {
                             "diverge.");
   body += report::roomy_grid(report::table(weight_table(report)) +
                              report::table(score_table(report)) + search_chart(report));
-  const Design design = mpc::completed(report.subject.design);
+  const Design design = mpc::completed(report.spec.design);
   body += report::heading("The first unseen run");
   body += report::subheading("Outputs") + comparison_charts(report, design, true);
   body += report::subheading("Inputs") + comparison_charts(report, design, false);

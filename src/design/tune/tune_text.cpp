@@ -1,9 +1,8 @@
 #include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
-
-#include "design/tune/tune_report.hpp"
+#include "design/tune/tune.hpp"
+#include "report/json.hpp"
 
 namespace dfgm::design {
 namespace {
@@ -50,6 +49,14 @@ void note_trade_offs(const TuneReport& report, std::vector<std::string>& list) {
   if (after.violation > 2 * before.violation + violation_tolerance) {
     list.emplace_back("Limits are violated more. If they matter more, raise --violation.");
   }
+}
+
+using report::Json;
+
+Json score_json(const Score& score) {
+  return {{"score", score.score},       {"tracking", score.tracking},
+          {"effort", score.effort},     {"violation", score.violation},
+          {"troubled", score.troubled}, {"diverged", score.diverged}};
 }
 
 }  // namespace
@@ -135,6 +142,23 @@ report::Table score_table(const TuneReport& report) {
   table.push_back({"diverged", std::to_string(before.diverged), std::to_string(after.diverged)});
   add("score on the seen runs", report.seen_before.score, report.seen_after.score);
   return table;
+}
+
+std::string to_json(const TuneReport& report) {
+  Json object;
+  object["method"] = report.options.method;
+  object["improved"] = report.gain.holds;
+  object["gain"] = report.gain.value;
+  object["gain_interval"] = Vector{report.gain.low, report.gain.high};
+  object["before"] = score_json(report.before);
+  object["after"] = score_json(report.after);
+  for (const WeightChange& weight : report.weights) {
+    object["weights"].push_back(
+        {{"name", weight.label}, {"before", weight.before}, {"after", weight.after}});
+  }
+  object["history"] = report.history;
+  object["notes"] = notes(report);
+  return report::one_line(object);
 }
 
 }  // namespace dfgm::design

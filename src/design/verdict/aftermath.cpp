@@ -5,14 +5,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
-#include "design/loops/drawn_loop.hpp"
+#include "design/loops/loops.hpp"
+#include "design/loops/meter.hpp"
 #include "design/loops/watched.hpp"
 #include "design/review/linear_loop.hpp"
 #include "mpc/bounds.hpp"
-#include "mpc/units.hpp"
+#include "mpc/core.hpp"
+#include "qp/entries.hpp"
 #include "qp/floating_point.hpp"
 
 namespace dfgm::design {
@@ -42,22 +43,25 @@ struct Round {
 
 class CarriedOn {
  public:
-  explicit CarriedOn(const JudgedRun& judged)
-      : draws_(judged.draws),
-        testbed_(judged.draws.testbed()),
-        loop_(draws_, {std::shared_ptr<void>(), &judged.blueprint}, on_the_host(judged.settings)),
-        signals_(testbed_.outputs() + 2 * testbed_.inputs()),
-        errors_(testbed_.outputs()),
-        input_sizes_(testbed_.inputs()) {
-    loop_.start(judged.run);
-    for (std::size_t k = 0; k < testbed_.steps; ++k) {
+  explicit CarriedOn(const AssessedRun& assessed)
+      : draws_(assessed.draws),
+        controller_({std::shared_ptr<void>(), &assessed.blueprint}, on_the_host(assessed.settings)),
+        plant_(draws_.plant()),
+        scenario_(draws_.start(plant_, assessed.run, assessed.blueprint.design.horizon)),
+        loop_(controller_, plant_, scenario_),
+        meter_(draws_),
+        input_sizes_(draws_.testbed().inputs()),
+        worst_(draws_.limits().size()) {
+    for (std::size_t k = 0; k < scenario_.steps; ++k) {
       const auto move = loop_.move();
-      run_error_ = std::max(run_error_, error());
-      take(move);
-      loop_.plant().advance(move);
+      run_error_ = std::max(run_error_, take(move));
+      loop_.advance(move);
     }
-    loop_.plant().calm_down();
-    least_ = most_ = Vector(loop_.plant().x().begin(), loop_.plant().x().end());
+    plant_.calm_down();
+    scenario_.reference = plant_.series(reference_channel, 1);
+    scenario_.disturbance = plant_.series(disturbance_channel, 1);
+    loop_.look_ahead();
+    least_ = most_ = copy_of(plant_.state());
   }
 
   [[nodiscard]] double run_error() const noexcept { return run_error_; }
@@ -65,8 +69,7 @@ class CarriedOn {
   void push() {
     const Design& design = draws_.design();
     const Signals& inputs = design.model.inputs;
-    const auto move = loop_.move();
-    Vector pushed(move.begin(), move.end());
+    Vector pushed = copy_of(loop_.move());
     for (std::size_t j = 0; j < pushed.size(); ++j) {
       const double moved = input_sizes_[j] * inputs.scale[j];
       const double size = moved > 0
@@ -75,7 +78,7 @@ class CarriedOn {
                                     .value_or(inputs.scale[j]);
       pushed[j] += nudge * size / std::sqrt(static_cast<double>(j + 1));  // no two alike
     }
-    loop_.plant().advance(pushed);
+    loop_.advance(pushed);
   }
 
   /// `first` is the first round, or empty.
@@ -83,16 +86,15 @@ class CarriedOn {
     Round round{.range = Vector(least_.size())};
     for (std::size_t k = 0; k < steps && !round.overflows; ++k) {
       const auto move = loop_.move();
-      take(move);
-      round.error = std::max(round.error, error());
-      round.excess = std::max(round.excess, excess());
+      round.error = std::max(round.error, take(move));
+      round.excess = std::max(round.excess, meter_.violation(plant_.state(), worst_));
       for (std::size_t j = 0; j < move.size(); ++j) {
-        const double change = std::abs(std::span(signals_).last(move.size())[j]);
+        const double change = std::abs(meter_.signals().last(move.size())[j]);
         if (change > 0) round.input_change = std::max(round.input_change, change / input_sizes_[j]);
       }
       note_limits(round);
-      loop_.plant().advance(move);
-      const auto x = loop_.plant().x();
+      loop_.advance(move);
+      const auto x = plant_.state();
       for (std::size_t i = 0; i < x.size(); ++i) {
         least_[i] = std::min(least_[i], x[i]);
         most_[i] = std::max(most_[i], x[i]);
@@ -106,57 +108,40 @@ class CarriedOn {
   }
 
  private:
-  void take(std::span<const double> move) {
-    const std::size_t p = testbed_.outputs();
-    std::ranges::copy(loop_.plant().y(), signals_.begin());
+  /// Returns √((y − r)'Q(y − r)).
+  double take(std::span<const double> move) {
+    meter_.take(plant_.y(), move);
     for (std::size_t j = 0; j < move.size(); ++j) {
-      const double u = mpc::scaled(draws_.design().model.inputs, j, move[j]);
-      signals_[p + move.size() + j] = u - signals_[p + j];
-      signals_[p + j] = u;
-      input_sizes_[j] = std::max(input_sizes_[j], std::abs(u));
+      input_sizes_[j] =
+          std::max(input_sizes_[j], std::abs(meter_.signals()[plant_.y().size() + j]));
     }
-  }
-
-  double error() {
-    const DrawnPlant& plant = loop_.plant();
-    channel_at(testbed_, plant.draw(), reference_channel, plant.step(), errors_);
-    for (std::size_t i = 0; i < errors_.size(); ++i) errors_[i] -= plant.y()[i];
-    double square = 0;
-    for (std::size_t i = 0; i < errors_.size(); ++i) {
-      square += errors_[i] *
-                std::inner_product(errors_.begin(), errors_.end(), testbed_.Q.row(i).begin(), 0.0);
-    }
-    return std::sqrt(std::abs(square));
-  }
-
-  double excess() {
-    double most = 0;
-    for (std::size_t i = 0; i < testbed_.watched.min.size(); ++i) {
-      const double value = watched_value(testbed_.watched, i, signals_, loop_.plant().x());
-      most = std::max({most, testbed_.watched.min[i] - value, value - testbed_.watched.max[i]});
-    }
-    return most;
+    double tracking = 0;
+    double effort = 0;
+    meter_.add_costs(plant_, tracking, effort);
+    return std::sqrt(std::abs(tracking));
   }
 
   void note_limits(Round& round) const {
-    const mpc::Core& controller = loop_.controller();
-    const bool unsolved = controller.last().status != Status::solved || controller.last().fallback;
+    const bool unsolved =
+        controller_.last().status != Status::solved || controller_.last().fallback;
     round.at_limit |= unsolved;
-    round.overflows |= controller.last().status == Status::invalid_input;
-    const auto multipliers = controller.multipliers();
+    round.overflows |= controller_.last().status == Status::invalid_input;
+    const auto multipliers = controller_.multipliers();
     for (std::size_t i = 0; i < multipliers.size(); ++i) {
       if (multipliers[i] == 0) continue;
       round.at_limit = true;
-      const bool on_input = controller.blueprint().condensed.rows[i].group < mpc::output_group;
+      const bool on_input = controller_.blueprint().condensed.rows[i].group < mpc::output_group;
       (on_input ? round.at_input_limit : round.at_plant_limit) = true;
     }
   }
 
   const Draws& draws_;
-  const Testbed& testbed_;
-  DrawnLoop loop_;
-  Vector signals_;  // (y, u, Δu)
-  Vector errors_, input_sizes_;
+  mpc::Core controller_;
+  sim::LinearPlant plant_;
+  sim::Scenario scenario_;
+  sim::ClosedLoop loop_;
+  Meter meter_;
+  Vector input_sizes_, worst_;
   Vector least_, most_;  // of x
   double run_error_ = 0;
 };
@@ -177,14 +162,14 @@ bool is_harmless(const Round& before, const Round& now) {
 
 }  // namespace
 
-Aftermath aftermath_of(const JudgedRun& judged, Growth growth) {
+Aftermath aftermath_of(const AssessedRun& assessed, Growth growth) {
   const qp::FloatingPointMode mode;
   const double radius = growth.loop > 0 ? growth.loop : growth.plant;
   const double time_constant = radius > 1 + circle_width ? 1 / std::log(radius) : 0;
   const double needed = time_constant * (growth.loop > 0 ? time_constants : plant_time_constants);
-  CarriedOn loop(judged);
+  CarriedOn loop(assessed);
   if (growth.loop > 0) loop.push();
-  std::size_t steps = std::max(first_round, 2 * judged.blueprint.design.horizon.steps);
+  std::size_t steps = std::max(first_round, 2 * assessed.blueprint.design.horizon.steps);
   const Round first = loop.go_on(steps, {});
   Round before;
   Round now = first;
@@ -200,7 +185,7 @@ Aftermath aftermath_of(const JudgedRun& judged, Growth growth) {
                                !before.range.empty() && !widens(before, now, steady));
     if (!now.at_limit && growth.loop == 0 && is_safe) return {};
     before = std::exchange(now, loop.go_on(steps, first));
-    stays &= now.at_limit || 2 * steps < judged.draws.steps();
+    stays &= now.at_limit || 2 * steps < assessed.draws.steps();
     steps *= 2;
     const bool is_calm =
         !widens(before, now, steady) || (reached(harmless_steps) && is_harmless(before, now));

@@ -11,7 +11,7 @@
 namespace dfgm::design {
 
 /// One run of a controller.
-struct JudgedRun {
+struct AssessedRun {
   const Draws& draws;
   std::size_t run;
   const mpc::Blueprint& blueprint;
@@ -31,8 +31,8 @@ struct Aftermath {
   bool at_input_limit = false, at_plant_limit = false;
 };
 
-/// Repeats the run on the CPU and carries it on, as `DrawnPlant::calm_down` says, until its states
+/// Repeats the run on the CPU and carries it on, as `LinearPlant::calm_down` says, until its states
 /// cover no new ground.
-Aftermath aftermath_of(const JudgedRun& judged, Growth growth);
+Aftermath aftermath_of(const AssessedRun& assessed, Growth growth);
 
 }  // namespace dfgm::design

@@ -28,7 +28,7 @@ bool has_mismatch(const Draw& draw) {
   return differs(draw.input_gain, 1) || differs(draw.output_gain, 1) || differs(draw.lag, 0);
 }
 
-/// The step of (ξ, w), where w is the state of the lags: see testbed.hpp.
+/// The step of (ξ, w), where w is the state of the lags: see sim/linear_plant.hpp.
 MatrixXd drawn_step(const MismatchLoop& loop, const Draw& draw) {
   const Index n = eigen_index(loop.A.rows());
   const Index m = eigen_index(draw.lag.size());

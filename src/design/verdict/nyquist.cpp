@@ -6,7 +6,7 @@
 #include <numbers>
 #include <set>
 
-#include "design/verdict/parallel.hpp"
+#include "design/loops/loops.hpp"
 #include "mpc/linalg.hpp"
 
 namespace dfgm::design {
@@ -166,7 +166,8 @@ Vector first_angles(const std::vector<Pole>& poles) {
 /// Halves each interval in which the gain may not be small, until M is straight there.
 std::vector<Frequency> sweep(const Response& response, const Vector& angles, std::size_t threads) {
   std::vector<Frequency> all(angles.size());
-  in_parallel(all.size(), threads, [&](std::size_t k) { all[k] = response.at(angles[k]); });
+  in_parallel(all.size(), threads,
+              [&](std::size_t k, std::size_t) { all[k] = response.at(angles[k]); });
   for (int halving = 0; halving < most_halvings; ++halving) {
     std::vector<std::size_t> open;
     for (std::size_t k = 0; k + 1 < all.size(); ++k) {
@@ -174,7 +175,7 @@ std::vector<Frequency> sweep(const Response& response, const Vector& angles, std
         open.push_back(k);
     }
     std::vector<Frequency> middles(open.size());
-    in_parallel(open.size(), threads, [&](std::size_t i) {
+    in_parallel(open.size(), threads, [&](std::size_t i, std::size_t) {
       Frequency& low = all[open[i]];
       const Frequency& high = all[open[i] + 1];
       Frequency& middle = middles[i] = response.at((low.angle + high.angle) / 2);
@@ -248,7 +249,7 @@ std::vector<std::uint8_t> growing_runs(const Draws& draws, const DrawnPoles& pol
   const bool is_spoilt = nominal != std::ranges::count_if(poles.nominal(), [](Pole pole) {
                            return std::abs(pole) > 1 + circle_width;
                          });
-  in_parallel(runs, threads, [&](std::size_t run) {
+  in_parallel(runs, threads, [&](std::size_t run, std::size_t) {
     const Draw draw = draws.draw(run);
     const auto turns = is_spoilt ? std::nullopt : turns_of(critical, response.varied(), draw);
     const bool is_clear = turns && *turns <= nominal;

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "design/verdict/judge.hpp"
+#include "design/verdict/assess.hpp"
 #include "mpc/complete.hpp"
 #include "mpc/sampling.hpp"
 
@@ -34,7 +34,7 @@ Model in_discrete_time(Model plant) {
 
 }  // namespace
 
-sim::Judgement PlasmaJudge::judge(const tokamak::Case& chosen, const tokamak::Run& run) {
+sim::Assessment PlasmaAssessor::assess(const tokamak::Case& chosen, const tokamak::Run& run) {
   if (std::string loss = loss_of(run); !loss.empty()) return {sim::Verdict::lost, std::move(loss)};
   const auto draws_on = [&](sim::Scenario scenario, const Model& plant) {
     scenario.plant = plant;
@@ -49,11 +49,11 @@ sim::Judgement PlasmaJudge::judge(const tokamak::Case& chosen, const tokamak::Ru
   }
   const Loop& loop = loops_.at(chosen.equilibrium);
   const std::optional<Pole> pole = loop.poles.growing(loop.draws.draw(0));
-  const JudgedRun alike{loop.draws, 0, *run.blueprint, run.settings};
+  const AssessedRun alike{loop.draws, 0, *run.blueprint, run.settings};
   if (is_first || !(pole || may_run_away(alike, run.trace, loop.poles)))
-    return design::judge(alike, run.trace, loop.poles, pole);
+    return design::assess(alike, run.trace, loop.poles, pole);
   const Draws own = draws_on(study_.exported(chosen).scenario, loop.plant);
-  return design::judge({own, 0, *run.blueprint, run.settings}, run.trace, loop.poles, pole);
+  return design::assess({own, 0, *run.blueprint, run.settings}, run.trace, loop.poles, pole);
 }
 
 }  // namespace dfgm::design

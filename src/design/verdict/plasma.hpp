@@ -10,12 +10,12 @@
 namespace dfgm::design {
 
 /// The verdicts on the runs of a tokamak's study, which must outlive this.
-class PlasmaJudge {
+class PlasmaAssessor {
  public:
-  explicit PlasmaJudge(const tokamak::Study& study) : study_(study) {}
+  explicit PlasmaAssessor(const tokamak::Study& study) : study_(study) {}
 
   /// Unless the plasma is lost, the loop is judged as any other, with the plant of `exported`.
-  sim::Judgement judge(const tokamak::Case& chosen, const tokamak::Run& run);
+  sim::Assessment assess(const tokamak::Case& chosen, const tokamak::Run& run);
 
  private:
   /// What the runs at an equilibrium share, with the draws of one of them.

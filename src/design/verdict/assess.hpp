@@ -1,0 +1,29 @@
+// The verdict on a closed loop, for simulations, campaigns and tokamaks alike.
+#pragma once
+
+#include <optional>
+
+#include "design/verdict/aftermath.hpp"
+#include "design/verdict/drawn_poles.hpp"
+#include "sim/closed_loop.hpp"
+#include "sim/verdict.hpp"
+
+namespace dfgm::design {
+
+/// For a stable loop: whether `assess` has to carry the run on, and so needs its disturbances.
+bool may_run_away(const AssessedRun& assessed, const sim::Trace& trace, const DrawnPoles& poles);
+
+/// `trace` is that of the run, and `pole` the growing one of its loop.
+sim::Assessment assess(const AssessedRun& assessed, const sim::Trace& trace,
+                       const DrawnPoles& poles, std::optional<Pole> pole);
+/// The same, for a caller that has no poles yet.
+sim::Assessment assess(const AssessedRun& assessed, const sim::Trace& trace);
+
+/// The draws whose run 0 is the scenario itself, with its noise.
+Draws undrawn(const Design& design, const sim::Scenario& scenario);
+
+/// For the trace of `sim::simulate` on the plant of `sim::make_plant`.
+sim::Assessment assess_simulation(const mpc::Core& controller, const sim::Scenario& scenario,
+                                  const sim::Trace& trace);
+
+}  // namespace dfgm::design
