@@ -4,14 +4,14 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
-#include "io/controller_file.hpp"
-#include "simulate_summary.hpp"
 
 #include "bench.hpp"
 #include "devices.hpp"
 #include "flags.hpp"
+#include "io/controller_file.hpp"
 #include "io/errors.hpp"
 #include "iter.hpp"
+#include "simulate_summary.hpp"
 #include "solve.hpp"
 #include "text.hpp"
 

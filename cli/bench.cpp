@@ -1,9 +1,11 @@
 #include "bench.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <map>
 #include <memory>
+
 #include "devices.hpp"
 #include "io/errors.hpp"
 #include "json_output.hpp"

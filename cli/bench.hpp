@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "dfgm/io.hpp"
 #include "dfgm/settings.hpp"
 #include "flags.hpp"

@@ -1,7 +1,5 @@
 #include "devices.hpp"
 
-#include <fmt/core.h>
-
 #include "device/cuda/cuda.hpp"
 #include "device/opencl/opencl.hpp"
 #include "io/errors.hpp"

@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include "qp/setting_fields.hpp"
-#include "report/page.hpp"
 
 #include "io/errors.hpp"
+#include "qp/setting_fields.hpp"
+#include "report/page.hpp"
 #include "text.hpp"
 
 namespace dfgm::cli {

@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "dfgm/result.hpp"
 #include "dfgm/settings.hpp"
 

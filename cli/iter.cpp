@@ -1,11 +1,9 @@
 #include "iter.hpp"
 
-#include <fmt/core.h>
-#include "io/errors.hpp"
-
 #include <algorithm>
 
 #include "design/verdict/plasma.hpp"
+#include "io/errors.hpp"
 #include "json_output.hpp"
 #include "paper.hpp"
 #include "progress.hpp"

@@ -15,8 +15,7 @@ void append(std::vector<Entry>& all, const std::vector<Entry>& more) {
 
 void append(Matrix& all, const Matrix& more) {
   Matrix both(all.rows() + more.rows(), more.cols());
-  double* end = std::copy_n(all.data(), all.rows() * all.cols(), both.data());
-  std::copy_n(more.data(), more.rows() * more.cols(), end);
+  std::ranges::copy(entries(more), std::ranges::copy(entries(all), both.data()).out);
   all = std::move(both);
 }
 

@@ -27,9 +27,8 @@ report::LineChart gap_chart(const tokamak::Run& run) {
   report::LineChart chart{.title = fmt::format("Errors of the {} gaps", run.gap_errors.cols()),
                           .unit = "mm"};
   for (std::size_t i = 0; i < run.gap_errors.cols(); ++i) {
-    chart.lines.push_back({.values = rescaled(report::column_of(run.gap_errors, i), 0, 1e3),
-                           .colour = 2,
-                           .thin = true});
+    chart.lines.push_back(
+        {.values = rescaled(column_of(run.gap_errors, i), 0, 1e3), .colour = 2, .thin = true});
   }
   return chart;
 }
@@ -39,8 +38,8 @@ report::LineChart plasma_current_chart(const tokamak::Run& run) {
   const std::size_t output = run.trace.u.cols();
   return {.title = "Plasma current",
           .unit = run.blueprint->design.model.outputs.units[output],
-          .lines = {{.values = report::column_of(run.trace.y, output), .colour = 5}},
-          .reference = report::column_of(run.trace.reference, output)};
+          .lines = {{.values = column_of(run.trace.y, output), .colour = 5}},
+          .reference = column_of(run.trace.reference, output)};
 }
 
 report::LineChart voltage_chart(const tokamak::Run& run) {
@@ -49,7 +48,7 @@ report::LineChart voltage_chart(const tokamak::Run& run) {
       .title = "Coil voltages", .unit = "% of the limit", .stairs = true, .min = -100, .max = 100};
   for (std::size_t j = 0; j < run.trace.u.cols(); ++j) {
     const double limit = mpc::upper_bound(design.limits.input, 0, j);
-    chart.lines.push_back({rescaled(report::column_of(run.trace.u, j), 0, 100 / limit),
+    chart.lines.push_back({rescaled(column_of(run.trace.u, j), 0, 100 / limit),
                            circuit_of(design.model.inputs.names[j]), j});
   }
   return chart;
@@ -60,9 +59,8 @@ report::LineChart coil_current_chart(const tokamak::Run& run) {
   report::LineChart chart{.title = "Coil currents",
                           .unit = outputs.units.front() + " from the equilibrium"};
   for (std::size_t j = 0; j < run.trace.u.cols(); ++j) {
-    chart.lines.push_back(
-        {rescaled(report::column_of(run.trace.y, j), outputs.operating_point[j], 1),
-         circuit_of(outputs.names[j]), j});
+    chart.lines.push_back({rescaled(column_of(run.trace.y, j), outputs.operating_point[j], 1),
+                           circuit_of(outputs.names[j]), j});
   }
   return chart;
 }

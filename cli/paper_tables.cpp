@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "design/loops/loops.hpp"
 #include "paper.hpp"
 #include "report/bar_charts.hpp"
 #include "report/numbers.hpp"
@@ -23,13 +24,8 @@ std::string format_error(double error) {
   return std::isnan(error) ? "-" : fmt::format("{:.2e}", error);
 }
 
-bool runs_on_device(const Contender& contender) {
-  return contender.settings.backend == Backend::opencl ||
-         contender.settings.backend == Backend::cuda;
-}
-
 std::string place_of(const Contender& contender, const PaperRun& paper) {
-  if (!runs_on_device(contender)) return "CPU";
+  if (!design::names_a_device(contender.settings)) return "CPU";
   return !paper.device || paper.device->device.gpu ? "GPU" : "OpenCL";
 }
 
@@ -89,7 +85,7 @@ Section memory_section(const PaperRun& paper, TimeFormat format) {
       {{"", "mean", "worst", "paper mean", "paper worst"}}};
   const auto if_any = [format](std::optional<double> time) { return time ? format(*time) : "-"; };
   for (const TimeRow& row : paper.times) {
-    if (!runs_on_device(row.contender)) continue;
+    if (!design::names_a_device(row.contender.settings)) continue;
     const bool ran = !row.contender.skipped;
     section.table.push_back({label_of(row, paper), ran ? format(row.times.mean) : "-",
                              ran ? format(row.times.most) : "-", if_any(row.published_mean_us),
@@ -109,10 +105,11 @@ Section time_section(const PaperRun& paper, TimeFormat format) {
                                            [](const TimeRow& row) { return row.contender.name; });
   for (const TimeRow& row : paper.times) {
     if (row.contender.skipped) {
-      note_skipped(
-          section,
-          runs_on_device(row.contender) && !paper.device ? "The GPU" : label_of(row, paper),
-          row.contender);
+      note_skipped(section,
+                   design::names_a_device(row.contender.settings) && !paper.device
+                       ? "The GPU"
+                       : label_of(row, paper),
+                   row.contender);
       continue;
     }
     section.table.push_back(

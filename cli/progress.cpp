@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <unistd.h>
-#include "sim/closed_loop.hpp"
 
 #include <chrono>
 #include <condition_variable>
@@ -10,6 +9,7 @@
 #include <mutex>
 #include <utility>
 
+#include "sim/closed_loop.hpp"
 #include "text.hpp"
 
 namespace dfgm::cli {

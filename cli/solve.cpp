@@ -1,5 +1,7 @@
 #include "solve.hpp"
+
 #include <algorithm>
+
 #include "dfgm/solver.hpp"
 #include "flags.hpp"
 #include "io/arrays.hpp"

@@ -1,6 +1,8 @@
 // dfgm review, tune and learn
 #include <fmt/core.h>
+
 #include <algorithm>
+
 #include "design/learn/learn.hpp"
 #include "design/learn/trainer.hpp"
 #include "design/review/review.hpp"

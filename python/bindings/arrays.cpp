@@ -4,6 +4,7 @@
 #define NPY_NO_DEPRECATED_API NPY_1_7_API_VERSION
 #include <fmt/core.h>
 #include <numpy/arrayobject.h>
+#include "qp/entries.hpp"
 
 #include <array>
 #include <cstring>
@@ -103,8 +104,7 @@ Matrix matrix_of(const std::string& name, nb::handle value) {
   const Numbers numbers(name.c_str(), value);
   const MatrixView view = numbers.rows();
   if (numbers.entries().empty() && numbers.dimensions() < 2) return {};
-  return Matrix::from_strided(view.data(), view.rows(), view.cols(),
-                              static_cast<std::ptrdiff_t>(view.cols()), 1);
+  return matrix_from(numbers.entries(), view.rows(), view.cols());
 }
 
 nb::object to_array(std::span<const double> values) {

@@ -1,7 +1,6 @@
 #include "module.hpp"
 
 #include <exception>
-#include <string_view>
 
 #include "arrays.hpp"
 #include "dfgm/error.hpp"
@@ -14,10 +13,7 @@ void translate_error(const std::exception_ptr& thrown, void* type) {
   try {
     std::rethrow_exception(thrown);
   } catch (const Error& error) {
-    const std::string_view text = error.what();
-    const nb::object message = nb::steal(
-        PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "replace"));
-    if (message) PyErr_SetObject(static_cast<PyObject*>(type), message.ptr());
+    PyErr_SetObject(static_cast<PyObject*>(type), to_str(error.what()).ptr());
   }
 }
 

@@ -1,11 +1,11 @@
 #include "settings.hpp"
 
 #include <algorithm>
-#include "qp/setting_fields.hpp"
 
 #include "arrays.hpp"
 #include "dfgm/devices.hpp"
 #include "io/errors.hpp"
+#include "qp/setting_fields.hpp"
 #include "threads.hpp"
 
 namespace dfgm::python {

@@ -3,9 +3,9 @@
 
 #include <memory>
 #include <vector>
-#include "design/loops/loops.hpp"
 
 #include "arrays.hpp"
+#include "design/loops/loops.hpp"
 #include "design/verdict/assess.hpp"
 #include "design/verdict/plasma.hpp"
 #include "io/controller_file.hpp"

@@ -1,6 +1,7 @@
 // dfgm.review, dfgm.tune and dfgm.learn
 #include <optional>
 #include <type_traits>
+
 #include "arrays.hpp"
 #include "design/learn/learn.hpp"
 #include "design/review/review.hpp"

@@ -1,4 +1,6 @@
 // A configuration, and the keys of docs/c.md.
+#include "c_api/config.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -6,7 +8,6 @@
 #include <cmath>
 #include <limits>
 
-#include "c_api/config.hpp"
 #include "mpc/design_fields.hpp"
 
 namespace dfgm {

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <exception>
 #include <new>
+
 #include "dfgm/dfgm.h"
 #include "dfgm/error.hpp"
 #include "dfgm/result.hpp"

@@ -1,7 +1,9 @@
 #include "io/arrays.hpp"
+
 #include <algorithm>
 #include <cstdint>
 #include <set>
+
 #include "io/errors.hpp"
 #include "io/text.hpp"
 

@@ -8,9 +8,9 @@
 #include <string>
 #include <string_view>
 #include <vector>
-#include "qp/entries.hpp"
 
 #include "dfgm/problem.hpp"
+#include "qp/entries.hpp"
 
 namespace dfgm::io {
 

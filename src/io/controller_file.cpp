@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <utility>
-#include "qp/entries.hpp"
 
 #include "dfgm/io.hpp"
 #include "io/model_table.hpp"
@@ -10,6 +9,7 @@
 #include "mpc/complete.hpp"
 #include "mpc/core.hpp"
 #include "mpc/field_error.hpp"
+#include "qp/entries.hpp"
 
 namespace dfgm::io {
 namespace {

@@ -2,9 +2,9 @@
 #include "io/csv_columns.hpp"
 
 #include <algorithm>
-
 #include <array>
 #include <cmath>
+
 #include "io/csv_header.hpp"
 #include "io/errors.hpp"
 #include "io/text.hpp"

@@ -1,8 +1,10 @@
 // Finds the rows and columns of values in a CSV file.
 #include "io/csv_table.hpp"
+
 #include <algorithm>
 #include <span>
 #include <string>
+
 #include "io/csv_cells.hpp"
 #include "io/errors.hpp"
 #include "io/text.hpp"

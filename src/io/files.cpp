@@ -1,6 +1,8 @@
 #include "io/files.hpp"
+
 #include <fcntl.h>
 #include <unistd.h>
+
 #include <algorithm>
 #include <atomic>
 #include <cerrno>
@@ -8,6 +10,7 @@
 #include <fstream>
 #include <mutex>
 #include <system_error>
+
 #include "io/errors.hpp"
 #include "io/text.hpp"
 

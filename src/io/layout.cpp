@@ -1,8 +1,9 @@
 #include "io/layout.hpp"
-#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <set>
+
 #include "io/errors.hpp"
 #include "io/text.hpp"
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "dfgm/io.hpp"
 #include "io/arrays.hpp"
 

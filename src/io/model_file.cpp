@@ -1,5 +1,3 @@
-#include "io/model_table.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <optional>
@@ -7,15 +5,12 @@
 #include "io/arrays.hpp"
 #include "io/errors.hpp"
 #include "io/files.hpp"
+#include "io/model_table.hpp"
 #include "io/text.hpp"
 #include "io/value_reader.hpp"
 
 namespace dfgm::io {
 namespace {
-
-bool is_zero_array(const Matrix& values) {
-  return std::ranges::all_of(entries(values), [](double value) { return value == 0; });
-}
 
 /// The names in the file that are one of these, whatever their case and underscores.
 std::vector<std::string> names_like(const Arrays& arrays,
@@ -66,7 +61,7 @@ void read_matrices(const Arrays& arrays, Model& model) {
 
   const char* stray = lower ? "D" : "d";
   if (model.D.empty() && arrays.has(stray) && arrays.at(stray).rows() == model.C.rows() &&
-      arrays.at(stray).cols() == model.B.cols() && !is_zero_array(arrays.values(stray))) {
+      arrays.at(stray).cols() == model.B.cols() && any_nonzero(entries(arrays.values(stray)))) {
     fail(
         "{} looks like the feed-through, but is not in the case of the other matrices; rename or "
         "remove it",
@@ -99,7 +94,7 @@ void read_timing(const Arrays& arrays, ModelFile& file) {
 void read_delays(const Arrays& arrays, ModelFile& file) {
   for (const std::string& name : delay_names(arrays)) {
     const Matrix delays = arrays.values(name);
-    if (name != "input_delay" && is_zero_array(delays)) continue;
+    if (name != "input_delay" && !any_nonzero(entries(delays))) continue;
     // Without Ts, the unit of InputDelay is unknown.
     const bool is_matlabs = name == "InputDelay" && (file.says_continuous || file.says_discrete);
     if (name != "input_delay" && (!is_matlabs || arrays.has("input_delay"))) {
@@ -120,7 +115,7 @@ void check_outside(const Arrays& all, const std::string& prefix, const ModelFile
          name);
   };
   for (const std::string& name : delay_names(all)) {
-    if (!is_zero_array(all.values(name))) refuse(name);
+    if (any_nonzero(entries(all.values(name)))) refuse(name);
   }
   for (const std::string& name : sample_time_names(all)) {
     if (!file.says_continuous && sample_time_named(all, name) == 0) refuse(name);

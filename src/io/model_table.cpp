@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <span>
-#include "qp/entries.hpp"
 
 #include "io/errors.hpp"
 #include "io/text.hpp"
 #include "mpc/complete.hpp"
 #include "mpc/time_base.hpp"
+#include "qp/entries.hpp"
 
 namespace dfgm::io {
 namespace {

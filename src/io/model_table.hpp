@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+
 #include "dfgm/model.hpp"
 #include "io/toml_table.hpp"
 #include "io/value_reader.hpp"

@@ -1,6 +1,8 @@
 #include "io/output.hpp"
+
 #include <algorithm>
 #include <cmath>
+
 #include "io/errors.hpp"
 #include "io/files.hpp"
 

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <unordered_map>
 #include <vector>
+
 #include "io/errors.hpp"
 #include "io/formats.hpp"
 #include "io/text.hpp"

@@ -1,5 +1,7 @@
 #include "io/results.hpp"
+
 #include <numeric>
+
 #include "io/errors.hpp"
 #include "io/files.hpp"
 #include "io/layout.hpp"
@@ -41,9 +43,7 @@ void add_signals(OutputArrays& arrays, const std::string& name, const Matrix& va
     return;
   }
   for (std::size_t j = 0; j < values.cols(); ++j) {
-    Vector column(values.rows());
-    for (std::size_t k = 0; k < values.rows(); ++k) column[k] = values(k, j);
-    arrays.push_back({name + "." + signals.names[j], {values.rows()}, std::move(column)});
+    arrays.push_back({name + "." + signals.names[j], {values.rows()}, dfgm::column_of(values, j)});
   }
 }
 

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <span>
 #include <vector>
+
 #include "dfgm/model.hpp"
 #include "dfgm/result.hpp"
 #include "io/output.hpp"

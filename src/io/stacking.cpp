@@ -1,11 +1,10 @@
-#include "io/layout.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numeric>
 
 #include "io/errors.hpp"
+#include "io/layout.hpp"
 
 namespace dfgm::io {
 namespace {
@@ -153,7 +152,7 @@ class Stacker {
   /// Empty if all are zero, so that files with and without zero weights match.
   [[nodiscard]] Vector weights(std::string_view name) const {
     const Vector values = finite_vector(name);
-    return std::ranges::all_of(values, [](double w) { return w == 0; }) ? Vector{} : values;
+    return any_nonzero(values) ? values : Vector{};
   }
 
   [[nodiscard]] Matrix row_matrix() const {

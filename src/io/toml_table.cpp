@@ -4,12 +4,12 @@
 #include <charconv>
 #include <cmath>
 #include <span>
-#include "qp/entries.hpp"
 
 #include "io/errors.hpp"
 #include "io/files.hpp"
 #include "io/text.hpp"
 #include "io/toml_node.hpp"
+#include "qp/entries.hpp"
 
 namespace dfgm::io {
 

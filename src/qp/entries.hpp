@@ -21,4 +21,10 @@ inline Matrix matrix_from(std::span<const double> values, std::size_t rows, std:
   return Matrix::from_strided(values.data(), rows, cols, static_cast<std::ptrdiff_t>(cols), 1);
 }
 
+inline Vector column_of(const Matrix& matrix, std::size_t column) {
+  Vector values(matrix.rows());
+  for (std::size_t k = 0; k < values.size(); ++k) values[k] = matrix(k, column);
+  return values;
+}
+
 }  // namespace dfgm

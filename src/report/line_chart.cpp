@@ -219,10 +219,4 @@ Html line_chart(const LineChart& chart) {
                 remark_on(chart, range, steps));
 }
 
-Vector column_of(const Matrix& matrix, std::size_t column) {
-  Vector values(matrix.rows());
-  for (std::size_t k = 0; k < values.size(); ++k) values[k] = matrix(k, column);
-  return values;
-}
-
 }  // namespace dfgm::report

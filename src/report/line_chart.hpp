@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "dfgm/matrix.hpp"
+#include "qp/entries.hpp"
 #include "report/html.hpp"
 
 namespace dfgm::report {
@@ -33,7 +33,5 @@ struct LineChart {
 /// A figure whose size does not grow with the number of steps. Every peak stays visible, and steps
 /// that are not finite are shaded.
 Html line_chart(const LineChart& chart);
-
-Vector column_of(const Matrix& matrix, std::size_t column);
 
 }  // namespace dfgm::report

@@ -81,8 +81,7 @@ Vector combined_values(const Run& run, const Combination& combination, std::size
 }
 
 bool uses(const Matrix& gains, std::size_t signal) {
-  return !gains.empty() &&
-         std::ranges::any_of(gains.row(signal), [](double gain) { return gain != 0; });
+  return !gains.empty() && any_nonzero(gains.row(signal));
 }
 
 /// A trace holds no states, so combinations of them are left out.

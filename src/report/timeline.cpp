@@ -61,14 +61,14 @@ std::string ruler_to(double end) {
 
 }  // namespace
 
-Html timeline(std::string_view spec, const std::vector<Track>& tracks, double sample_time) {
+Html timeline(std::string_view caption, const std::vector<Track>& tracks, double sample_time) {
   if (tracks.empty() || tracks.front().marks.empty()) return {};
   std::string rows;
   for (const Track& track : tracks) rows += row_of(track);
   return {fmt::format(
       "<div class='card timeline'><table><tr><th>{}</th><th class='strip'>{}</th><th>Steps</th>"
       "<th>Share</th><th>First step</th></tr>\n{}</table></div>\n",
-      escaped(spec), ruler_to(static_cast<double>(tracks.front().marks.size()) * sample_time),
+      escaped(caption), ruler_to(static_cast<double>(tracks.front().marks.size()) * sample_time),
       rows)};
 }
 

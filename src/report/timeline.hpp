@@ -18,6 +18,6 @@ struct Track {
 
 /// A table with a row a track: when it is marked, how often, and at which step first. Even one step
 /// in a million shows. The tracks are equally long.
-Html timeline(std::string_view spec, const std::vector<Track>& tracks, double sample_time);
+Html timeline(std::string_view caption, const std::vector<Track>& tracks, double sample_time);
 
 }  // namespace dfgm::report

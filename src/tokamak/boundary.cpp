@@ -1,9 +1,9 @@
-#include "tokamak/boundary.hpp"
-
+// The separatrix of an equilibrium, and its gaps to the first wall.
 #include <algorithm>
 #include <numbers>
 
 #include "io/errors.hpp"
+#include "tokamak/equilibrium.hpp"
 
 namespace dfgm::tokamak {
 namespace {

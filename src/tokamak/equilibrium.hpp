@@ -27,4 +27,20 @@ Equilibrium shaped_equilibrium(const Machine& machine, const Magnetics& magnetic
 /// The plasma's current at every node.
 VectorXd node_currents(const Plasma& plasma, const Grid& grid);
 
+/// The separatrix, and its gaps to the first wall. Throws `Error` if the plasma leaves the grid or
+/// crosses the first wall at a gap.
+CrossSection cross_section_of(const Machine& machine, const Grid& grid, const Plasma& plasma);
+
+/// An equilibrium, linearised. Each matrix has a column for a change in each conductor's current,
+/// then in Ip, βp·Ip and li·Ip.
+struct Response {
+  /// The flux of each conductor, then the plasma's mean flux, weighted by its current: [L L_w].
+  MatrixXd flux;
+  MatrixXd height;  ///< of the current's centroid
+  MatrixXd gaps;
+};
+
+Response linearise(const Magnetics& magnetics, const Shape& shape, const Moment& moment,
+                   const Plasma& plasma, const std::vector<Gap>& gaps);
+
 }  // namespace dfgm::tokamak

@@ -4,8 +4,8 @@
 
 #include "mpc/complete.hpp"
 #include "qp/simd.hpp"
+#include "tokamak/open_loop.hpp"
 #include "tokamak/shape_control.hpp"
-#include "tokamak/supplies.hpp"
 
 namespace dfgm::tokamak {
 namespace {

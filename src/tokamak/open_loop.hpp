@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "mpc/sampling.hpp"
-#include "tokamak/response.hpp"
+#include "tokamak/equilibrium.hpp"
 
 namespace dfgm::tokamak {
 
@@ -39,5 +39,13 @@ VectorXd displaced_state(const OpenLoop& plant, double height);
 OpenLoop read_plant(const std::filesystem::path& path, const Machine& machine,
                     const VectorXd& circuit_currents);
 void write_plant(const std::filesystem::path& path, const OpenLoop& plant);
+
+/// The plant behind the first-order lags of its supplies, whose states come last.
+mpc::System with_supplies(const OpenLoop& plant, const Machine& machine);
+
+/// That with the vertical stabilisation closed, as a linear continuous loop: a filtered derivative
+/// and a first-order Padé delay. The inputs are the circuits' alone, and w is left out. Throws
+/// `Error` if the loop is unstable.
+mpc::System stabilised(const OpenLoop& plant, const Machine& machine);
 
 }  // namespace dfgm::tokamak

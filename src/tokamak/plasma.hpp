@@ -5,11 +5,30 @@
 //     Ip = Σi,    βp = 4Σ(p·2πR·dA)/(μ₀R₀Ip²),    li = 2Σi(ψ − ψ_X)/(μ₀R₀Ip²).
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "tokamak/grid.hpp"
 
 namespace dfgm::tokamak {
+
+/// How current and pressure fall from the axis, s = 0, to the boundary, s = 1: f(s) = (1 −
+/// s^width)^exponent
+class Profile {
+ public:
+  Profile(double width, double exponent);
+
+  [[nodiscard]] double value(double s) const;
+  [[nodiscard]] double slope(double s) const;
+  /// ∫ₛ¹ f
+  [[nodiscard]] double integral(double s) const;
+
+ private:
+  static constexpr int intervals = 256;
+
+  double width_, exponent_;
+  std::array<double, intervals + 1> integrals_{};
+};
 
 struct Plasma {
   VectorXd flux{};  ///< at every node

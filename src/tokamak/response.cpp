@@ -1,7 +1,7 @@
-#include "tokamak/response.hpp"
-
+// An equilibrium, linearised.
 #include "tokamak/conductors.hpp"
-#include "tokamak/profile.hpp"
+#include "tokamak/equilibrium.hpp"
+#include "tokamak/plasma.hpp"
 
 namespace dfgm::tokamak {
 namespace {

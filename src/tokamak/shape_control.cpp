@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "io/errors.hpp"
-#include "tokamak/supplies.hpp"
+#include "tokamak/open_loop.hpp"
 
 namespace dfgm::tokamak {
 namespace {

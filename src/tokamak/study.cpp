@@ -7,7 +7,7 @@
 #include "mpc/bounds.hpp"
 #include "mpc/complete.hpp"
 #include "mpc/core.hpp"
-#include "tokamak/boundary.hpp"
+#include "tokamak/equilibrium.hpp"
 #include "tokamak/full_plant.hpp"
 #include "tokamak/shape_control.hpp"
 

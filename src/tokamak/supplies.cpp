@@ -1,6 +1,6 @@
-#include "tokamak/supplies.hpp"
-
+// What lies between the controller and the coils.
 #include "io/errors.hpp"
+#include "tokamak/open_loop.hpp"
 
 namespace dfgm::tokamak {
 

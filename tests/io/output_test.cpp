@@ -1,12 +1,11 @@
-#include "io/output.hpp"
-#include "io/files.hpp"
-
 #include <sys/resource.h>
 
 #include <cmath>
 #include <csignal>
 
+#include "io/files.hpp"
 #include "io/helpers.hpp"
+#include "io/output.hpp"
 #include "io/results.hpp"
 
 namespace dfgm::testing {

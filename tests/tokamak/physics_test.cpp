@@ -1,9 +1,9 @@
 // The derived plant against other codes' figures, and against equilibria solved afresh.
-#include "tokamak/boundary.hpp"
 #include "tokamak/common.hpp"
 #include "tokamak/conductors.hpp"
+#include "tokamak/equilibrium.hpp"
 #include "tokamak/full_plant.hpp"
-#include "tokamak/supplies.hpp"
+#include "tokamak/open_loop.hpp"
 
 namespace dfgm::tokamak {
 namespace {

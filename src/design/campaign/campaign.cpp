@@ -1,6 +1,8 @@
 #include "design/campaign/campaign.hpp"
+
 #include <algorithm>
 #include <cmath>
+
 #include "design/campaign/shard.hpp"
 #include "io/errors.hpp"
 #include "io/files.hpp"
@@ -95,8 +97,9 @@ Shard Campaign::run(const CampaignOptions& options) const {
 // A piece doubles while it is short, or while setting it up and saving it take much of its time.
 void Campaign::run_in_pieces(Shard& all, const CampaignOptions& options) const {
   const std::size_t threads = threads_for(options.threads);
-  std::size_t piece = on_device() ? first_piece_on_a_device
-                                  : first_piece_a_thread * std::min(threads, options.runs);
+  std::size_t piece = names_a_device(settings_)
+                          ? first_piece_on_a_device
+                          : first_piece_a_thread * std::min(threads, options.runs);
   double last_pace = 0;  // runs a second
   while (all.end() < options.runs) {
     const std::size_t count = std::min(piece, options.runs - all.end());

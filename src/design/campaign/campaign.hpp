@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+
 #include "design/campaign/shard.hpp"
 #include "design/loops/loops.hpp"
 
@@ -36,9 +37,6 @@ class Campaign {
   }
   /// With the back end filled in.
   [[nodiscard]] const Settings& settings() const noexcept { return settings_; }
-  [[nodiscard]] bool on_device() const noexcept {
-    return settings_.backend == Backend::opencl || settings_.backend == Backend::cuda;
-  }
 
  private:
   void run_in_pieces(Shard& all, const CampaignOptions& options) const;

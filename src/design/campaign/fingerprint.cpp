@@ -1,9 +1,9 @@
 // Every character of the spelling that is hashed, blanks too, is part of the checkpoints' format.
-#include "design/campaign/shard.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
+
+#include "design/campaign/shard.hpp"
 #include "io/controller_file.hpp"
 
 namespace dfgm::design {

@@ -70,18 +70,17 @@ Html envelope_charts(const Design& design, std::size_t group, const Band& band,
   const Limit& limit = mpc::limit_of(design.limits, group);
   Html figures;
   for (std::size_t i = 0; i < signals.names.size(); ++i) {
-    figures += report::line_chart({.title = signals.names[i],
-                                   .unit = signals.units[i],
-                                   .sample_time = model.sample_time,
-                                   .stairs = group == mpc::input_group,
-                                   .lines = {{.values = report::column_of(worst, i),
-                                              .colour = worst_run_colour,
-                                              .thin = true},
-                                             {.values = report::column_of(band.mean, i)}},
-                                   .least = report::column_of(band.min, i),
-                                   .most = report::column_of(band.max, i),
-                                   .min = mpc::lower_bound(limit, 0, i),
-                                   .max = mpc::upper_bound(limit, 0, i)});
+    figures += report::line_chart(
+        {.title = signals.names[i],
+         .unit = signals.units[i],
+         .sample_time = model.sample_time,
+         .stairs = group == mpc::input_group,
+         .lines = {{.values = column_of(worst, i), .colour = worst_run_colour, .thin = true},
+                   {.values = column_of(band.mean, i)}},
+         .least = column_of(band.min, i),
+         .most = column_of(band.max, i),
+         .min = mpc::lower_bound(limit, 0, i),
+         .max = mpc::upper_bound(limit, 0, i)});
   }
   return figures;
 }
@@ -173,7 +172,7 @@ report::Page campaign_page(std::string_view name, const Campaign& campaign, cons
       "size.");
   body += risk_charts(draws.design(), all, statistics);
   body += envelopes_section(draws.design(), statistics, trace, number);
-  if (campaign.on_device()) {
+  if (names_a_device(campaign.settings())) {
     body += report::paragraph(fmt::format(
         "Run {} is drawn as the CPU replays it, which rounds differently from the device.",
         number));

@@ -4,10 +4,10 @@
 
 #include <bit>
 #include <type_traits>
-#include "qp/entries.hpp"
 
 #include "io/errors.hpp"
 #include "io/text.hpp"
+#include "qp/entries.hpp"
 
 namespace dfgm::design {
 namespace {

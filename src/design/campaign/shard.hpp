@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "design/loops/draws.hpp"
 #include "design/loops/outcome.hpp"
 

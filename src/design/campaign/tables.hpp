@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "design/campaign/statistics.hpp"
 #include "io/output.hpp"
 #include "report/page.hpp"

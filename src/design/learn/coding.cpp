@@ -1,8 +1,10 @@
 #include "design/learn/coding.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <vector>
+
 #include "design/learn/samples.hpp"
 #include "design/learn/vectors.hpp"
 #include "dfgm/problem.hpp"

@@ -1,7 +1,9 @@
 #include "design/learn/fit.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
+
 #include "design/learn/vectors.hpp"
 #include "qp/block_product.hpp"
 #include "qp/dense.hpp"

@@ -16,6 +16,7 @@
 #include <cstddef>
 #include <random>
 #include <vector>
+
 #include "dfgm/matrix.hpp"
 #include "qp/block.hpp"
 

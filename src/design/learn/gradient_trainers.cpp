@@ -1,6 +1,7 @@
 // The trainers that need only the gradient.
 #include <cmath>
 #include <utility>
+
 #include "design/learn/trainer.hpp"
 #include "design/learn/vectors.hpp"
 

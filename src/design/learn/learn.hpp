@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "design/learn/comparison.hpp"
 #include "design/learn/training.hpp"
 #include "dfgm/settings.hpp"

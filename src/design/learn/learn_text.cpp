@@ -1,5 +1,7 @@
 #include <fmt/format.h>
+
 #include <algorithm>
+
 #include "design/learn/budget_meter.hpp"
 #include "design/learn/learn.hpp"
 #include "report/json.hpp"

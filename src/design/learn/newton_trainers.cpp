@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <utility>
+
 #include "design/learn/normal_equations.hpp"
 #include "design/learn/trainer.hpp"
 #include "design/learn/vectors.hpp"

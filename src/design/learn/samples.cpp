@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "mpc/core.hpp"
+#include "qp/entries.hpp"
 
 namespace dfgm::design::learning {
 namespace {
@@ -61,7 +62,7 @@ class Reservoir {
 
 bool binds(const mpc::Core& controller) {
   return controller.last().status == Status::solved && !controller.last().fallback &&
-         std::ranges::any_of(controller.multipliers(), [](double y) { return y != 0; });
+         any_nonzero(controller.multipliers());
 }
 
 Vector scaled_multipliers(const qp::Plan& plan, std::span<const double> y) {

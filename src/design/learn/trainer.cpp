@@ -1,7 +1,9 @@
 #include "design/learn/trainer.hpp"
+
 #include <array>
 #include <cmath>
 #include <utility>
+
 #include "design/learn/vectors.hpp"
 #include "io/errors.hpp"
 

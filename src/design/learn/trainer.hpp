@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "design/learn/fit.hpp"
 
 namespace dfgm::design::learning {

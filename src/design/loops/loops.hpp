@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <vector>
+
 #include "design/loops/draws.hpp"
 #include "design/loops/outcome.hpp"
 #include "dfgm/settings.hpp"

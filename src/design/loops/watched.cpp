@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include "qp/entries.hpp"
 
 #include "mpc/bounds.hpp"
+#include "qp/entries.hpp"
 #include "report/report.hpp"
 
 namespace dfgm::design {

@@ -1,9 +1,11 @@
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <functional>
 #include <limits>
 #include <numbers>
+
 #include "design/review/linear_loop.hpp"
 #include "design/review/review.hpp"
 #include "mpc/modes.hpp"

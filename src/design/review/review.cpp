@@ -1,7 +1,9 @@
 #include "design/review/review.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <memory>
+
 #include "design/loops/loops.hpp"
 #include "design/review/checks.hpp"
 #include "io/errors.hpp"

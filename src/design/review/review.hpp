@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "design/review/budgets.hpp"
 #include "report/page.hpp"
 

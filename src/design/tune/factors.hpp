@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "dfgm/design.hpp"
 
 namespace dfgm::design {

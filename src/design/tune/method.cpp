@@ -1,4 +1,5 @@
 #include "design/tune/method.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <numbers>

@@ -10,6 +10,7 @@
 #include <span>
 #include <utility>
 #include <vector>
+
 #include "dfgm/matrix.hpp"
 
 namespace dfgm::design::search {

@@ -1,9 +1,9 @@
-#include "design/tune/factors.hpp"
-
+// From the user's choice of weights to factors.
 #include <algorithm>
 #include <numeric>
 #include <set>
 
+#include "design/tune/factors.hpp"
 #include "io/errors.hpp"
 #include "mpc/bounds.hpp"
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "design/loops/loops.hpp"
 #include "design/tune/score.hpp"
 #include "dfgm/settings.hpp"

@@ -51,8 +51,8 @@ Html comparison_charts(const TuneReport& report, const Design& design, bool outp
   const auto series = outputs ? &sim::Trace::y : &sim::Trace::u;
   Html charts;
   for (std::size_t j = 0; j < signals.names.size(); ++j) {
-    const report::Line given{report::column_of(report.trace_before.*series, j), "given", 1, true};
-    const report::Line tuned{report::column_of(report.trace_after.*series, j),
+    const report::Line given{column_of(report.trace_before.*series, j), "given", 1, true};
+    const report::Line tuned{column_of(report.trace_after.*series, j),
                              report.gain.holds ? "tuned" : "candidate", 0};
     charts += report::line_chart(
         {.title = signals.names[j],
@@ -60,7 +60,7 @@ Html comparison_charts(const TuneReport& report, const Design& design, bool outp
          .sample_time = design.model.sample_time,
          .stairs = !outputs,
          .lines = {given, tuned},
-         .reference = outputs ? report::column_of(report.trace_after.reference, j) : Vector{},
+         .reference = outputs ? column_of(report.trace_after.reference, j) : Vector{},
          .min = limit.min(0, j),
          .max = limit.max(0, j)});
   }

@@ -1,6 +1,8 @@
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
+
 #include "design/tune/tune.hpp"
 #include "report/json.hpp"
 

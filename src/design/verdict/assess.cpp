@@ -1,11 +1,14 @@
 #include "design/verdict/assess.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <functional>
 #include <numbers>
 #include <vector>
+
 #include "design/loops/draws.hpp"
 #include "design/loops/meter.hpp"
 #include "design/loops/watched.hpp"
