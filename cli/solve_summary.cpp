@@ -190,6 +190,7 @@ void print_summary(const SolveOptions& options, const io::Sequence& sequence, co
   print_backend(run);
   print_field("method", describe_method(run.settings));
   std::vector<Status> statuses;
+  statuses.reserve(run.samples.size());
   for (const io::TimedResult& sample : run.samples) statuses.push_back(sample.result.status);
   print_statuses(statuses, run.settings, "x is the last iterate, and misses the tolerance",
                  name_samples, sample_advice);

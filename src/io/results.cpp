@@ -15,6 +15,7 @@ constexpr std::int64_t results_version = 1;
 template <class List, class ValueAt>
 OutputArray column_of(std::string name, const auto& rows, const ValueAt& value_of) {
   List values;
+  values.reserve(rows.size());
   for (const auto& row : rows) values.emplace_back(std::invoke(value_of, row));
   return {std::move(name), {values.size()}, std::move(values)};
 }
