@@ -30,7 +30,7 @@ Projection truncate_stable(const MatrixXd& A, const MatrixXd& B, const MatrixXd&
   const MatrixXd reach = gramian_root(A.transpose(), B.transpose());
   const MatrixXd sight = gramian_root(A, C);
   const Svd hankel = svd(times(sight, reach.transpose()));
-  const double rounding = std::max(1e-12 * hankel.values(0), 1e-14 * input_size * sight.norm());
+  const double rounding = std::max(1e-13 * hankel.values(0), 3e-15 * input_size * sight.norm());
   const Index kept = std::min(order, hankel.rank(rounding));
   const VectorXd weight = hankel.values.head(kept).cwiseSqrt().cwiseInverse();
   return {.left = inner(hankel.U.leftCols(kept) * weight.asDiagonal(), sight),
