@@ -26,38 +26,41 @@ Condensed condense(const Design& design, const Predictor& predictor, const Cost&
   const Layout& layout = condensed.layout =
       make_layout(design, predictor, steady && steady->is_limited());
   const std::size_t N = design.horizon.steps;
-  const Index variables = eigen_index(layout.estimate);
+  const Index width = eigen_index(layout.one + 1);
   const Index inputs = predictor.B.cols();
   const Index outputs = predictor.C.rows();
   condensed.prestabilised = !feedback.empty();
+  if (!feedback.empty()) {
+    condensed.feedback = Matrix(layout.estimate, layout.references - layout.estimate + inputs);
+  }
+  for (std::size_t b = 0; b < feedback.size(); ++b) {
+    auto law = view(condensed.feedback).middleRows(eigen_index(b) * inputs, inputs);
+    law.leftCols(predictor.A.rows()) = feedback[b].leftCols(predictor.A.rows());
+    law.rightCols(inputs) = feedback[b].rightCols(inputs);
+  }
   condensed.inputs = Matrix(N * design.model.B.cols(), layout.one + 1);
   condensed.outputs = Matrix(N * design.model.C.rows(), layout.one + 1);
 
-  MatrixXd gradient = zeros(variables, eigen_index(layout.one + 1));
-  LimitRows rows(design, predictor);
-  MatrixXd limited_values = zeros(0, gradient.cols() - variables);
-  Trajectory now(design, predictor, layout, feedback, steady ? &*steady : nullptr);
-  for (; now.step() <= N; now.advance()) {
-    const Index k = eigen_index(now.step());
-    gradient += cost.gradient(now, variables);
+  const Surroundings given(design, predictor, layout, steady ? &*steady : nullptr);
+  LimitRows rows(design, predictor, layout);
+  Trajectory now(design, predictor, given, feedback);
+  const Linear first_output = now.output();
+  rows.add(now);
+  for (Index k = 0; k < eigen_index(N); ++k) {
+    view(condensed.inputs).middleRows(k * inputs, inputs) = now.input().leftCols(width);
+    now.advance();
+    view(condensed.outputs).middleRows(k * outputs, outputs) = now.output().leftCols(width);
     rows.add(now);
-    if (steady && now.step() < layout.target_steps) {
-      const MatrixXd causes = now.steady_causes().rightCols(limited_values.cols());
-      limited_values = above(limited_values, times(steady->limited_values(), causes));
-    }
-    if (now.step() < N) view(condensed.inputs).middleRows(k * inputs, inputs) = now.input();
-    if (k > 0) view(condensed.outputs).middleRows((k - 1) * outputs, outputs) = now.output();
   }
-
-  condensed.problem.P = to_matrix(symmetrised(gradient.leftCols(variables)));
-  const VectorXd constant = gradient.rightCols(1);
-  condensed.problem.parameters = ParameterMaps{
-      .q = {Vector(constant.data(), constant.data() + variables),
-            to_matrix(gradient.middleCols(variables, gradient.cols() - variables - 1))}};
+  cost.condense(given, feedback, first_output, now, condensed);
   rows.finish(condensed);
   if (steady && steady->is_limited()) {
     condensed.target = steady->limits(condensed.rows);
-    condensed.target.values = to_matrix(limited_values);
+    MatrixXd values = zeros(0, width - eigen_index(layout.estimate));
+    for (std::size_t k = 0; k < layout.target_steps; ++k) {
+      values = above(values, times(steady->limited_values(), given.steady_causes(k)));
+    }
+    condensed.target.values = to_matrix(values);
   }
   return condensed;
 }

@@ -60,6 +60,7 @@ struct Condensed {
   Matrix outputs;  ///< y at steps 1..N from ζ
   /// False: z holds the inputs, a block after another. True: what they add to a feedback law.
   bool prestabilised = false;
+  Matrix feedback;        ///< that law on (estimate, previous input), a row for each entry of z
   bool explodes = false;  ///< an unstable mode grows more than 100 times over the horizon
 };
 

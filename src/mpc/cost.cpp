@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "mpc/field_error.hpp"
 #include "mpc/modes.hpp"
@@ -103,32 +104,78 @@ bool Cost::weighs_output(std::size_t step) const {
   return !terminal_ || step < design_.horizon.steps;
 }
 
-MatrixXd Cost::gradient(const Trajectory& now, Index variables) const {
-  MatrixXd sum = zeros(variables, now.input().cols());
-  const auto add = [&](const MatrixXd& signal, const MatrixXd& weight) {
-    // Only the moves so far reach a signal.
-    Index used = variables;
-    while (used > 0 && signal.col(used - 1).isZero(0)) --used;
-    if (!weight.isZero(0)) sum.topRows(used) += inner(times(weight, signal.leftCols(used)), signal);
+// Backwards along the horizon, λ is the gradient of the remaining cost with respect to (x, u):
+//
+//     λ = [A' 0; B' I]·λ⁺ + [C D]'Q(y − r) + (0, R(u − target))
+//
+// Where a block starts, the gradient g for its z is λ's part for u, plus S·Δu. That part then
+// stands for the input before, so it becomes −S·Δu, and the feedback adds −K'g. The work grows as
+// N², and P is symmetric, so the columns of later moves are left out.
+void Cost::condense(const Surroundings& given, const std::vector<MatrixXd>& feedback,
+                    const Linear& first_output, const Trajectory& end, Condensed& condensed) const {
+  const Layout& layout = condensed.layout;
+  const Index n = eigen_index(layout.estimate);
+  const Index m = predictor_.B.cols();
+  const Index width = eigen_index(layout.one + 1);
+  const MatrixXd of_rate = above(zeros(predictor_.A.rows(), m), S_);
+  const MatrixXd of_input = above(zeros(predictor_.A.rows(), m), R_);
+  const MatrixXd of_output = inner(beside(predictor_.C, predictor_.D), Q_);
+  const MatrixXd back = beside(beside(predictor_.A, predictor_.B).transpose(),
+                               above(zeros(predictor_.A.rows(), m), identity(m)));
+  Matrix& P = condensed.problem.P = Matrix(layout.estimate, layout.estimate);
+  MatrixXd q(n, width - n);
+  Index moves = n;
+  Linear lambda = terminal_gradient(given, end);
+  const auto add_term = [&](const MatrixXd& weight, const auto& signal, const MatrixXd& aim) {
+    Linear error = linear(layout, -aim);
+    error.leftCols(width) += signal.leftCols(width);
+    add_product(lambda, weight, error, moves, layout);
   };
-  if (weighs_output(now.step())) add(now.output() - now.reference(), Q_);
-  if (now.starts_block()) add(now.input() - now.previous_input(), S_);
-  if (now.step() < design_.horizon.steps) {
-    add(now.input() - now.input_target(), R_);
-  } else if (terminal_) {
-    const MatrixXd xi = above(now.state(), now.input());
-    sum += inner(xi.leftCols(variables), times(terminal_->X, xi) + terminal_slope(now));
+  const auto at = [](const Matrix& signals, std::size_t step, Index count) {
+    return view(signals).middleRows(eigen_index(step) * count, count);
+  };
+  std::size_t k = design_.horizon.steps;
+  if (weighs_output(k)) add_term(of_output, end.output(), given.reference(k));
+  for (std::size_t b = design_.horizon.blocks.size(); b-- > 0; moves -= m) {
+    for (const std::size_t start = k - design_.horizon.blocks[b]; k > start;) {
+      const Linear later = std::exchange(lambda, Linear::Zero(lambda.rows(), lambda.cols()));
+      add_product(lambda, back, later, moves, layout);
+      if (--k == 0) add_term(of_output, first_output, given.reference(k));
+      if (k > 0) add_term(of_output, at(condensed.outputs, k - 1, Q_.rows()), given.reference(k));
+      add_term(of_input, at(condensed.inputs, k, m), given.input_target(k));
+    }
+    Linear change = linear(layout, given.placed(-identity(m) * (k == 0), layout.previous_input));
+    change.leftCols(width) += at(condensed.inputs, k, m);
+    if (k > 0) change.leftCols(width) -= at(condensed.inputs, k - 1, m);
+    Linear gradient = lambda.bottomRows(m);
+    add_product(gradient, S_, change, moves, layout);
+    view(P).block(moves - m, 0, m, moves) = gradient.leftCols(moves);
+    q.middleRows(moves - m, m) = gradient.middleCols(n, q.cols());
+    lambda.bottomRows(m).setZero();
+    add_product(lambda, -of_rate, change, moves, layout);
+    if (!feedback.empty()) add_product(lambda, -feedback[b].transpose(), gradient, moves, layout);
   }
-  return sum;
+  view(P).triangularView<Eigen::StrictlyUpper>() = view(P).transpose();
+  condensed.problem.parameters =
+      ParameterMaps{.q = {Vector(q.data() + q.size() - n, q.data() + q.size()),
+                          to_matrix(q.leftCols(q.cols() - 1))}};
 }
 
 // With references and disturbances held for ever.
-MatrixXd Cost::terminal_slope(const Trajectory& now) const {
-  const MatrixXd pull = times(Q_, now.output_forcing() - now.reference());
-  const MatrixXd nothing = zeros(predictor_.B.cols(), pull.cols());
+Linear Cost::terminal_gradient(const Surroundings& given, const Trajectory& end) const {
+  const std::size_t N = design_.horizon.steps;
+  const Index m = predictor_.B.cols();
+  if (!terminal_) return Linear::Zero(predictor_.A.rows() + m, end.input().cols());
+  const MatrixXd pull = times(Q_, given.output_forcing(N) - given.reference(N));
+  const MatrixXd nothing = zeros(m, pull.cols());
   const MatrixXd a = above(inner(predictor_.C, pull), nothing);
-  const MatrixXd b = inner(predictor_.D, pull) - times(R_, now.input_target());
-  return times(terminal_->slope, above(above(a, b), above(now.state_forcing(), nothing)));
+  const MatrixXd b = inner(predictor_.D, pull) - times(R_, given.input_target(N));
+  Linear gradient =
+      linear(given.layout(),
+             times(terminal_->slope, above(above(a, b), above(given.state_forcing(N), nothing))));
+  end.add(gradient, terminal_->X.leftCols(predictor_.A.rows()), end.state());
+  end.add(gradient, terminal_->X.rightCols(m), end.input());
+  return gradient;
 }
 
 // The Riccati recursion in square-root form, a block at a time: the plain form would square the

@@ -23,9 +23,10 @@ class Cost {
   /// an unstable loop. The arguments must outlive this.
   Cost(const Design& design, const Predictor& predictor);
 
-  /// What the trajectory's present step adds to the gradient with respect to the first `variables`
-  /// entries of ζ, as a matrix that multiplies ζ.
-  [[nodiscard]] MatrixXd gradient(const Trajectory& now, Index variables) const;
+  /// Sets P and the map of q, from the `inputs` and `outputs` that are there, the output of step 0,
+  /// and the trajectory at step N.
+  void condense(const Surroundings& given, const std::vector<MatrixXd>& feedback,
+                const Linear& first_output, const Trajectory& end, Condensed& condensed) const;
 
   /// The optimal unconstrained feedback on ξ for each block. Under it the Hessian is block
   /// diagonal.
@@ -34,7 +35,7 @@ class Cost {
  private:
   void check_loop(const MatrixXd& loop) const;
   [[nodiscard]] bool weighs_output(std::size_t step) const;
-  [[nodiscard]] MatrixXd terminal_slope(const Trajectory& now) const;
+  [[nodiscard]] Linear terminal_gradient(const Surroundings& given, const Trajectory& end) const;
   [[nodiscard]] MatrixXd block_residuals(std::size_t start, std::size_t length,
                                          const MatrixXd& to_go) const;
 

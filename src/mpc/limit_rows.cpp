@@ -17,16 +17,14 @@ constexpr std::size_t no_row = SIZE_MAX;
 
 /// A row starts from the multiplier of the same signal one step later, or else from its own.
 std::vector<std::int32_t> shifted_rows(const std::vector<Row>& rows) {
-  std::map<std::tuple<std::size_t, std::size_t, bool, std::size_t>, std::int32_t> places;
-  for (const Row& row : rows) {
-    const auto index = static_cast<std::int32_t>(places.size());
-    places[{row.group, row.signal, row.before_move, row.step}] = index;
-  }
-  std::vector<std::int32_t> sources;
-  for (const Row& row : rows) {
-    const auto later = places.find({row.group, row.signal, row.before_move, row.step + 1});
-    sources.push_back(later == places.end() ? static_cast<std::int32_t>(sources.size())
-                                            : later->second);
+  std::map<std::tuple<std::size_t, std::size_t, bool>, std::int32_t> next_of_signal;
+  std::vector<std::int32_t> sources(rows.size());
+  for (auto i = static_cast<std::int32_t>(rows.size()); i-- > 0;) {
+    const Row& row = rows[i];
+    auto& next =
+        next_of_signal.try_emplace({row.group, row.signal, row.before_move}, i).first->second;
+    sources[i] = rows[next].step == row.step + 1 ? next : i;
+    next = i;
   }
   return sources;
 }
@@ -43,15 +41,26 @@ double farthest_bound(const Limit& limit, const Row& row, double usual) {
 
 }  // namespace
 
-LimitRows::LimitRows(const Design& design, const Predictor& predictor)
+LimitRows::LimitRows(const Design& design, const Predictor& predictor, const Layout& layout)
     : design_(design),
       predictor_(predictor),
+      layout_(layout),
       state_scales_(state_scales(design.model)),
-      groups_(group_count(design.limits)) {}
+      bounded_(group_count(design.limits)),
+      groups_(bounded_.size()) {
+  for (std::size_t group = 0; group < groups_.size(); ++group) {
+    const Limit& limit = limit_of(design.limits, group);
+    for (std::size_t i = 0; i < limit.min.cols(); ++i) {
+      if (has_bound(limit, i)) bounded_[group].push_back(i);
+    }
+  }
+}
 
 void LimitRows::add(const Trajectory& now) {
   if (now.starts_block()) block_row_.assign(design_.model.B.cols(), no_row);
-  for (std::size_t group = 0; group < groups_.size(); ++group) add_group(group, now);
+  for (std::size_t group = 0; group < groups_.size(); ++group) {
+    if (!bounded_[group].empty()) add_group(group, now);
+  }
 }
 
 void LimitRows::add_group(std::size_t group, const Trajectory& now) {
@@ -65,9 +74,9 @@ void LimitRows::add_group(std::size_t group, const Trajectory& now) {
   const Signal signal = signal_of(group, now, false);
   const bool jumps = now.starts_block() && now.step() > 0 && !signal.feed_through.isZero(0);
   const Signal before = jumps ? signal_of(group, now, true) : Signal{};
-  for (std::size_t i = 0; i < limit.min.cols(); ++i) {
+  for (const std::size_t i : bounded_[group]) {
     const bool feeds_through = signal.feed_through(eigen_index(i)) != 0;
-    if (!has_bound(limit, i) || (borrowed && !feeds_through)) continue;
+    if (borrowed && !feeds_through) continue;
     if (group == input_group && is_hard(limit, i)) {
       if (block_row_[i] != no_row) {
         groups_[group][block_row_[i]].row.end = index + 1;
@@ -75,24 +84,28 @@ void LimitRows::add_group(std::size_t group, const Trajectory& now) {
       }
       block_row_[i] = groups_[group].size();
     }
-    add_row(signal, {group, i, now.step(), index, index + 1});
-    if (jumps && feeds_through) add_row(before, {group, i, now.step(), index, index + 1, true});
+    add_row(signal, now.moves(), {group, i, now.step(), index, index + 1});
+    if (jumps && feeds_through)
+      add_row(before, now.moves(), {group, i, now.step(), index, index + 1, true});
   }
 }
 
-void LimitRows::add_row(const Signal& signal, Row row) {
+void LimitRows::add_row(const Signal& signal, Index moves, Row row) {
   if (++count_ > max_rows) {
     throw FieldError("limits", fmt::format("make more than the {} rows that a problem may have; "
                                            "give them fewer steps",
                                            max_rows));
   }
   const Index i = eigen_index(row.signal);
-  row.offset = signal.offset(i) + signal.scale(i) * signal.value(i, signal.value.cols() - 1);
+  row.offset = signal.offset(i) + signal.scale(i) * signal.value(i, eigen_index(layout_.one));
   row.scale = signal.scale(i);
   row.size = row.group == output_group
                  ? predictor_.sizes.output(i)
                  : farthest_bound(limit_of(design_.limits, row.group), row, signal.offset(i));
-  groups_[row.group].push_back({row, signal.value.row(i)});
+  groups_[row.group].push_back(
+      {row, signal.value.row(i).head(moves),
+       signal.value.row(i).segment(eigen_index(layout_.estimate),
+                                   eigen_index(layout_.one - layout_.estimate))});
 }
 
 LimitRows::Signal LimitRows::signal_of(std::size_t group, const Trajectory& now,
@@ -104,8 +117,8 @@ LimitRows::Signal LimitRows::signal_of(std::size_t group, const Trajectory& now,
     case input_group: return {now.input(), view(inputs.operating_point), view(inputs.scale), none};
     case rate_group: return {now.input() - now.previous_input(), none, view(inputs.scale), none};
     case output_group:
-      return {now.output(before_move), view(outputs.operating_point), view(outputs.scale),
-              predictor_.D.rowwise().norm()};
+      return {before_move ? now.output_for(now.previous_input()) : now.output(),
+              view(outputs.operating_point), view(outputs.scale), predictor_.D.rowwise().norm()};
     default:
       return combined(design_.limits.combinations[group - first_combination], now, before_move);
   }
@@ -114,11 +127,11 @@ LimitRows::Signal LimitRows::signal_of(std::size_t group, const Trajectory& now,
 LimitRows::Signal LimitRows::combined(const Combination& combination, const Trajectory& now,
                                       bool before_move) const {
   const Index count = eigen_index(combination.names.size());
-  Signal sum{zeros(count, now.input().cols()), VectorXd::Zero(count), VectorXd::Ones(count),
+  Signal sum{Linear::Zero(count, now.input().cols()), VectorXd::Zero(count), VectorXd::Ones(count),
              VectorXd::Zero(count)};
-  const auto add = [&sum](const Matrix& coefficients, const Signal& part) {
+  const auto add = [&](const Matrix& coefficients, const Signal& part) {
     if (coefficients.empty()) return;
-    sum.value += times(view(coefficients), part.scale.asDiagonal() * part.value);
+    now.add(sum.value, view(coefficients) * part.scale.asDiagonal(), part.value);
     sum.offset += times(view(coefficients), part.offset);
     sum.feed_through += times(view(coefficients).cwiseAbs(), part.feed_through);
   };
@@ -130,9 +143,8 @@ LimitRows::Signal LimitRows::combined(const Combination& combination, const Traj
     add(combination.output, signal_of(output_group, now, before_move));
   if (!combination.state.empty()) {
     const MatrixXd& right = predictor_.projection.right;
-    add(combination.state,
-        {times(right, now.state().topRows(right.cols())), view(design_.model.state_operating_point),
-         VectorXd::Ones(right.rows()), VectorXd::Zero(right.rows())});
+    now.add(sum.value, times(view(combination.state), right), now.state());
+    sum.offset += times(view(combination.state), view(design_.model.state_operating_point));
   }
   // The QP takes a bound from 1e20 for none, so a combination of large signals gets their scale.
   const Vector scales = combined_scales(combination, design_.model, state_scales_);
@@ -144,18 +156,15 @@ LimitRows::Signal LimitRows::combined(const Combination& combination, const Traj
 }
 
 void LimitRows::finish(Condensed& condensed) const {
-  const Layout& layout = condensed.layout;
-  const Index variables = eigen_index(layout.estimate);
-  const std::size_t parameters = layout.one - layout.estimate;
   Problem& problem = condensed.problem;
-  problem.A = Matrix(count_, layout.estimate);
-  AffineMap bound{Vector(count_), Matrix(count_, parameters)};
+  problem.A = Matrix(count_, layout_.estimate);
+  AffineMap bound{Vector(count_), Matrix(count_, layout_.one - layout_.estimate)};
   for (const std::vector<Entry>& entries : groups_) {
-    for (const auto& [row, coefficients] : entries) {
+    for (const auto& [row, of_moves, of_theta] : entries) {
       const Index i = eigen_index(condensed.rows.size());
       const Limit& limit = limit_of(design_.limits, row.group);
-      view(problem.A).row(i) = coefficients.leftCols(variables);
-      view(bound.gain).row(i) = -coefficients.middleCols(variables, eigen_index(parameters));
+      view(problem.A).row(i).head(of_moves.size()) = of_moves;
+      view(bound.gain).row(i) = -of_theta;
       const double unit = row.group < first_combination ? 1 : row.scale;  // of its soft weights
       problem.soft_linear.push_back(limit.soft_linear[row.signal] * unit);
       problem.soft_quadratic.push_back(limit.soft_quadratic[row.signal] * unit * unit);

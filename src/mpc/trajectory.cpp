@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "mpc/units.hpp"
-
 namespace dfgm::mpc {
+
+/// The columns of a `Linear` whose sums fit in registers.
+constexpr Index strip = 16;
 
 Layout make_layout(const Design& design, const Predictor& predictor, bool shifts_target) {
   const Model& model = design.model;
@@ -24,90 +25,122 @@ Layout make_layout(const Design& design, const Predictor& predictor, bool shifts
   return layout;
 }
 
-Trajectory::Trajectory(const Design& design, const Predictor& predictor, const Layout& layout,
-                       const std::vector<MatrixXd>& feedback, const SteadyTarget* steady)
-    : design_(design),
-      predictor_(predictor),
-      layout_(layout),
-      feedback_(feedback),
-      steady_(steady),
-      state_(placed(identity(predictor.A.rows()), layout.estimate)),
-      input_(placed(identity(predictor.B.cols()), layout.previous_input)) {
+MatrixXd Surroundings::reference(std::size_t step) const {
+  const std::size_t index = std::clamp<std::size_t>(step, 1, layout_.reference_steps) - 1;
+  return placed(identity(predictor_.C.rows()), layout_.references + index * design_.model.C.rows());
+}
+
+MatrixXd Surroundings::fixed_target() const {
+  const Signals& inputs = design_.model.inputs;
+  const VectorXd deviation = view(design_.weights.input_target) - view(inputs.operating_point);
+  return placed(deviation.cwiseQuotient(view(inputs.scale)), layout_.one);
+}
+
+MatrixXd Surroundings::input_target(std::size_t step) const {
+  if (design_.weights.target == Target::disturbance) {
+    return fixed_target() - forcing(predictor_.Ud, {}, step);
+  }
+  if (steady_ == nullptr) return fixed_target();
+  MatrixXd target = times(steady_->input(), steady_causes(step));
+  if (layout_.target_steps == 0) return target;
+  const std::size_t index = std::min(step, layout_.target_steps - 1);
+  return target +
+         placed(identity(target.rows()), layout_.target_shifts + index * design_.model.B.cols());
+}
+
+// The input of a step aims at the reference of the next.
+MatrixXd Surroundings::steady_causes(std::size_t step) const {
+  return above(above(state_forcing(step), above(output_forcing(step), reference(step + 1))),
+               above(fixed_target(), placed(identity(predictor_.A.rows()), layout_.estimate)));
+}
+
+MatrixXd Surroundings::state_forcing(std::size_t step) const {
+  MatrixXd sum = forcing(predictor_.Bd, predictor_.E, step);
+  sum.rightCols(1) = predictor_.offset;
+  return sum;
+}
+
+MatrixXd Surroundings::output_forcing(std::size_t step) const {
+  return forcing(predictor_.Cd, predictor_.F, step);
+}
+
+MatrixXd Surroundings::placed(const MatrixXd& gain, std::size_t start) const {
+  MatrixXd whole = zeros(gain.rows(), eigen_index(layout_.one + 1 - layout_.estimate));
+  whole.middleCols(eigen_index(start - layout_.estimate), gain.cols()) = gain;
+  return whole;
+}
+
+MatrixXd Surroundings::forcing(const MatrixXd& of_constant, const MatrixXd& of_measured,
+                               std::size_t step) const {
+  MatrixXd sum = placed(of_constant, layout_.references - predictor_.Bd.cols());
+  if (of_measured.size() == 0) return sum;
+  const std::size_t index = std::min(step, layout_.disturbance_steps - 1);
+  return sum + placed(of_measured, layout_.disturbances + index * design_.model.E.cols());
+}
+
+Linear linear(const Layout& layout, const MatrixXd& of_theta) {
+  Linear whole = Linear::Zero(of_theta.rows(), (eigen_index(layout.one) / strip + 1) * strip);
+  whole.middleCols(eigen_index(layout.estimate), of_theta.cols()) = of_theta;
+  return whole;
+}
+
+// M is small and often sparse, so a general product would spend its time on packing and on zeros.
+void add_product(Linear& sum, const MatrixXd& M, const Linear& x, Index moves,
+                 const Layout& layout) {
+  const Index theta = eigen_index(layout.estimate) / strip * strip;
+  std::vector<std::pair<double, const double*>> terms;
+  terms.reserve(M.cols());
+  for (Index i = 0; i < M.rows(); ++i, terms.clear()) {
+    for (Index k = 0; k < M.cols(); ++k) {
+      if (M(i, k) != 0) terms.emplace_back(M(i, k), x.row(k).data());
+    }
+    for (Index j = 0; j < x.cols() && !terms.empty(); j += strip) {
+      using Strip = Eigen::Matrix<double, 1, strip>;
+      if (j >= moves) j = std::max(j, theta);
+      Strip part = sum.row(i).segment<strip>(j);
+      for (const auto& [weight, row] : terms) part += weight * Strip::MapAligned(row + j);
+      sum.row(i).segment<strip>(j) = part;
+    }
+  }
+}
+
+Trajectory::Trajectory(const Design& design, const Predictor& predictor, const Surroundings& given,
+                       const std::vector<MatrixXd>& feedback)
+    : design_(design), predictor_(predictor), given_(given), feedback_(feedback) {
+  const Layout& layout = given.layout();
+  state_ = linear(layout, given.placed(identity(predictor.A.rows()), layout.estimate));
+  input_ = linear(layout, given.placed(identity(predictor.B.cols()), layout.previous_input));
   choose_input();
 }
 
 void Trajectory::advance() {
-  state_ = times(predictor_.A, state_) + times(predictor_.B, input_) + state_forcing();
-  ++step_;
+  Linear next = linear(given_.layout(), given_.state_forcing(step_++));
+  add(next, predictor_.A, state_);
+  add(next, predictor_.B, input_);
+  state_ = std::move(next);
   choose_input();
 }
 
 void Trajectory::choose_input() {
   previous_input_ = input_;
   starts_block_ = step_ == next_block_start_ && step_ < design_.horizon.steps;
-  if (!starts_block_) return;
-  input_ = placed(identity(input_.rows()), next_block_ * design_.model.B.cols());
-  if (!feedback_.empty()) input_ -= times(feedback_[next_block_], above(state_, previous_input_));
-  next_block_start_ += design_.horizon.blocks[next_block_++];
-}
-
-MatrixXd Trajectory::output(bool before_move) const {
-  return times(predictor_.C, state_) + times(predictor_.D, before_move ? previous_input_ : input_) +
-         output_forcing();
-}
-
-MatrixXd Trajectory::reference() const {
-  const std::size_t index = std::clamp<std::size_t>(step_, 1, layout_.reference_steps) - 1;
-  return placed(identity(predictor_.C.rows()), layout_.references + index * design_.model.C.rows());
-}
-
-MatrixXd Trajectory::fixed_target() const {
-  const Vector& target = design_.weights.input_target;
-  VectorXd value(input_.rows());
-  for (std::size_t j = 0; j < target.size(); ++j) {
-    value(eigen_index(j)) = scaled(design_.model.inputs, j, target[j]);
+  if (starts_block_) {
+    input_.setZero();
+    if (!feedback_.empty()) {
+      add(input_, -feedback_[next_block_].leftCols(state_.rows()), state_);
+      add(input_, -feedback_[next_block_].rightCols(input_.rows()), previous_input_);
+    }
+    input_.middleCols(moves(), input_.rows()).setIdentity();
+    next_block_start_ += design_.horizon.blocks[next_block_++];
   }
-  return placed(value, layout_.one);
+  output_ = output_for(input_);
 }
 
-MatrixXd Trajectory::input_target() const {
-  if (design_.weights.target == Target::disturbance) {
-    return fixed_target() - forcing(predictor_.Ud, zeros(0, 0));
-  }
-  if (steady_ == nullptr) return fixed_target();
-  MatrixXd target = times(steady_->input(), steady_causes());
-  if (layout_.target_steps == 0) return target;
-  const std::size_t index = std::min(step_, layout_.target_steps - 1);
-  return target +
-         placed(identity(input_.rows()), layout_.target_shifts + index * design_.model.B.cols());
-}
-
-MatrixXd Trajectory::steady_causes() const {
-  // The input of this step aims at the reference of the next.
-  const std::size_t next = std::min(step_, layout_.reference_steps - 1);
-  const MatrixXd aim =
-      placed(identity(predictor_.C.rows()), layout_.references + next * design_.model.C.rows());
-  return above(above(state_forcing(), above(output_forcing(), aim)),
-               above(fixed_target(), placed(identity(state_.rows()), layout_.estimate)));
-}
-
-MatrixXd Trajectory::state_forcing() const {
-  return forcing(predictor_.Bd, predictor_.E) + placed(predictor_.offset, layout_.one);
-}
-
-MatrixXd Trajectory::output_forcing() const { return forcing(predictor_.Cd, predictor_.F); }
-
-MatrixXd Trajectory::placed(const MatrixXd& gain, std::size_t start) const {
-  MatrixXd whole = zeros(gain.rows(), eigen_index(layout_.one + 1));
-  whole.middleCols(eigen_index(start), gain.cols()) = gain;
-  return whole;
-}
-
-MatrixXd Trajectory::forcing(const MatrixXd& of_constant, const MatrixXd& of_measured) const {
-  MatrixXd sum = placed(of_constant, layout_.estimate + static_cast<std::size_t>(state_.rows()));
-  if (of_measured.size() == 0) return sum;
-  const std::size_t index = std::min(step_, layout_.disturbance_steps - 1);
-  return sum + placed(of_measured, layout_.disturbances + index * design_.model.E.cols());
+Linear Trajectory::output_for(const Linear& input) const {
+  Linear y = linear(given_.layout(), given_.output_forcing(step_));
+  add(y, predictor_.C, state_);
+  add(y, predictor_.D, input);
+  return y;
 }
 
 }  // namespace dfgm::mpc
