@@ -4,7 +4,7 @@
 #include <cmath>
 #include <set>
 
-#include "mpc/limiter.hpp"
+#include "mpc/core.hpp"
 #include "qp/instance.hpp"
 #include "support/draws.hpp"
 #include "tokamak/study.hpp"
@@ -37,8 +37,8 @@ Loops run_loops(bool derated) {
   Loops loops;
   for (const tokamak::Case& scenario : study.cases()) {
     const tokamak::Run run = study.run(scenario, {}, {.problems = true});
-    const mpc::Limiter limiter(run.blueprint->design, run.blueprint->condensed, 0);
-    const Limits limits{copy_of(limiter.l()), copy_of(limiter.u())};
+    const auto [l, u] = mpc::design_bounds(*run.blueprint);
+    const Limits limits{l, u};
     if (loops.equilibria.empty() || loops.equilibria.back() != limits) {
       loops.equilibria.push_back(limits);
     }

@@ -9,7 +9,7 @@
 #include "devices.hpp"
 #include "io/errors.hpp"
 #include "iter.hpp"
-#include "mpc/limiter.hpp"
+#include "mpc/core.hpp"
 #include "progress.hpp"
 #include "sim/closed_loop.hpp"
 #include "solver/engine.hpp"
@@ -67,8 +67,8 @@ PaperSamples::PaperSamples(const IterRun& iter)
   ProgressLine progress("finding the optima", iter.scenarios.size());
   solver::Engine exact(plan_, Settings{});
   for (const auto& [scenario, run, assessment] : iter.scenarios) {
-    const mpc::Limiter limiter(run.blueprint->design, run.blueprint->condensed, 0);
-    Group group{copy_of(limiter.l()), copy_of(limiter.u())};
+    const auto [l, u] = mpc::design_bounds(*run.blueprint);
+    Group group{l, u};
     exact.set_offsets(group.l, group.u);
     for (std::size_t k = 0; k < run.trace.theta.rows(); ++k) {
       const Result& result = exact.solve(run.trace.theta.row(k));

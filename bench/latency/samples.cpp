@@ -1,7 +1,7 @@
 #include "samples.hpp"
 
 #include "dfgm/error.hpp"
-#include "mpc/limiter.hpp"
+#include "mpc/core.hpp"
 #include "solver/engine.hpp"
 
 namespace dfgm::bench {
@@ -13,11 +13,8 @@ Loops record_iter(const tokamak::Options& options) {
     const tokamak::Run run = study.run(scenario, {}, {.problems = true});
     const mpc::Blueprint& blueprint = *run.blueprint;
     if (!all.plan) all.plan = qp::make_plan(blueprint.condensed.problem);
-    const mpc::Limiter limiter(blueprint.design, blueprint.condensed, 0);
-    Loop& loop = all.loops.emplace_back(Loop{{limiter.l().begin(), limiter.l().end()},
-                                             {limiter.u().begin(), limiter.u().end()},
-                                             run.trace.theta,
-                                             {}});
+    const auto [l, u] = mpc::design_bounds(blueprint);
+    Loop& loop = all.loops.emplace_back(Loop{l, u, run.trace.theta, {}});
     solver::Engine exact(all.plan, Settings{});
     exact.set_offsets(loop.l, loop.u);
     for (std::size_t k = 0; k < loop.theta.rows(); ++k) {

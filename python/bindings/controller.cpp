@@ -133,7 +133,7 @@ std::vector<LimitChange> changes_since_set_up(const mpc::Core& core) {
   std::vector<LimitChange> changes;
   for (std::size_t group = 0; group < mpc::group_count(core.design().limits); ++group) {
     for (const bool is_max : {false, true}) {
-      const Matrix& bounds = bounds_in(core.limiter().limits(), group, is_max);
+      const Matrix& bounds = bounds_in(core.limits(), group, is_max);
       if (bounds == bounds_in(core.design().limits, group, is_max)) continue;
       changes.push_back({group, is_max, bounds});
     }
@@ -153,7 +153,7 @@ void change_limits(SharedController& self, const nb::list& given) {
     changes.push_back(
         {group, is_max, bounds_of(key + (is_max ? ".max" : ".min"), change[2], signals)});
   }
-  self.turns.take([&] { self.core.set_limits(changed(self.core.limiter().limits(), changes)); });
+  self.turns.take([&] { self.core.set_limits(changed(self.core.limits(), changes)); });
 }
 
 io::Specification with_limits_in_force(SharedController& self, io::Specification spec) {

@@ -47,7 +47,7 @@ std::string header_text(const Parts& parts) {
 
 std::string source_text(const Parts& parts) {
   std::string text = sections({"numbers.c", "solver/tables.h"});
-  if (parts.is_controller) text += sections({"controller/tables.h"});
+  if (parts.is_controller) text += sections({"controller_types.h", "large_bounds.h"});
   text += section("the data", parts.data.text());
   text += sections({"solver/products.c", "types.h", "solver/port.c", "kkt.h", "infeasibility.h",
                     "solver/sample.c", "solver/certificate.c", "solver/check.c", "solver/start.c"});
@@ -59,9 +59,9 @@ std::string source_text(const Parts& parts) {
   }
   text += sections({"solver/solve.c"});
   if (!parts.is_controller) return text + sections({"problem/api.c"});
-  if (parts.shifts_target) text += sections({"target.h", "controller/target.c"});
-  return text + sections({"controller/observer.c", "controller/limiter.c", "controller/planner.c",
-                          "controller/api.c"});
+  text += sections({"controller/port.c", "limiter.h", "estimator.h", "controller.h"});
+  if (parts.shifts_target) text += sections({"target.h", "target_shifts.h"});
+  return text + sections({"planner.h", "prediction.h", "controller/solver.c", "controller/api.c"});
 }
 
 /// FNV-1a

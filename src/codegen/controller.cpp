@@ -6,6 +6,7 @@
 #include "codegen/prefix.hpp"
 #include "codegen/self_test.hpp"
 #include "mpc/engines.hpp"
+#include "mpc/tables.hpp"
 
 namespace dfgm::codegen {
 namespace {
@@ -52,9 +53,12 @@ Code generate(const Design& design, const std::optional<sim::Scenario>& scenario
   Parts parts(settings.precision);
   parts.is_controller = true;
   parts.solver = add_solver_data(engine, backup.get(), false, parts.header, parts.data);
-  parts.header.define("PREFIX_BACKUP", backup != nullptr, "private");
-  const ControllerShape shape = add_controller_data(*blueprint, engine, parts.header, parts.data);
-  parts.shifts_target = shape.target_limits > 0;
+  control::Tables tables =
+      mpc::controller_tables(*blueprint, settings, engine.tolerance(), settings.precision);
+  tables.shape.has_backup = backup != nullptr;
+  const ControllerEntries entries =
+      add_controller_data(*blueprint, tables, parts.header, parts.data);
+  parts.shifts_target = tables.shape.target_limits > 0;
   add_groups(blueprint->design.limits, parts.gateway);
   const Model& model = blueprint->design.model;
   parts.remarks.emplace_back();
@@ -63,7 +67,7 @@ Code generate(const Design& design, const std::optional<sim::Scenario>& scenario
   list_signals("disturbance", model.disturbances, parts.remarks);
 
   add_controller_samples(blueprint, scenario, settings, parts.samples).report(code);
-  code.footprint = footprint_of(parts.solver, shape, parts.data);
+  code.footprint = footprint_of(parts.solver, tables, entries, parts.data);
   assemble(parts, code);
   return code;
 }

@@ -1,32 +1,24 @@
-// The data of runtime/controller, from the library's own blueprint.
+// The data of a generated controller: the library's own tables, as C.
 #pragma once
 
 #include <cstddef>
-#include <vector>
 
 #include "codegen/tables.hpp"
+#include "core/controller_tables.hpp"
 #include "mpc/blueprint.hpp"
-#include "solver/engine.hpp"
 
 namespace dfgm::codegen {
 
-/// What the size and the work of a generated controller follow from, besides its solver.
-struct ControllerShape {
-  std::size_t inputs = 0, outputs = 0, states = 0, disturbances = 0;
-  std::size_t estimates = 0, parameters = 0, blocks = 0;
-  std::size_t chains = 0;   ///< inputs with limits on both amplitude and rate
-  std::size_t entries = 0;  ///< stored, of all its matrices
-  std::size_t matrix_rows = 0;
-  std::size_t bound_entries = 0;  ///< those of the gain from θ to the bounds
-  std::size_t target_limits = 0, target_steps = 0;
-  std::vector<std::size_t> shorter_rows{};  ///< the rows that each shorter horizon keeps
-  bool is_capped = false;                   ///< by `max_steps`
+/// The stored entries of the matrices that a step multiplies with.
+struct ControllerEntries {
+  std::size_t once = 0;        ///< a step, with one more for each of their rows
+  std::size_t each_solve = 0;  ///< those of the gain from θ to the bounds
 };
 
-ControllerShape add_controller_data(const mpc::Blueprint& blueprint, const solver::Engine& engine,
-                                    Tables& header, Tables& data);
+ControllerEntries add_controller_data(const mpc::Blueprint& blueprint,
+                                      const control::Tables& tables, Tables& header, Tables& data);
 
-/// GROUPS, and where each group of limits starts among the signals of all.
+/// GROUPS, each group's count of steps, and where it starts among the signals of all.
 void add_groups(const Limits& limits, Tables& data);
 
 }  // namespace dfgm::codegen

@@ -67,7 +67,7 @@ void record_step(mpc::Core& core, Vector measurement, Vector reference, Vector d
   recording.disturbances.push_back(std::move(disturbance));
   recording.moves.emplace_back(move.begin(), move.end());
   recording.fallbacks.push_back(core.last().fallback ? 1 : 0);
-  recording.shortenings.push_back(core.planner().is_shortened() ? 1 : 0);
+  recording.shortenings.push_back(core.is_shortened() ? 1 : 0);
   recording.relaxations.push_back(core.last().rate_relaxed ? 1 : 0);
   verdicts.add(core.last().status);
 }

@@ -10,7 +10,7 @@ constexpr std::size_t solver_code = 4100;
 constexpr std::size_t iteration_code = 800;
 constexpr std::size_t finish_code = 8200;
 constexpr std::size_t target_code = 1800;
-constexpr std::size_t controller_code = 3400;
+constexpr std::size_t controller_code = 5200;
 
 std::size_t room(std::size_t count) { return std::max<std::size_t>(count, 1); }
 std::size_t aligned(std::size_t bytes, std::size_t to) { return (bytes + to - 1) / to * to; }
@@ -30,14 +30,8 @@ std::size_t code_bytes(const SolverShape& s) {
   return solver_code + (s.has_iteration() ? iteration_code : 0) + (s.is_exact() ? finish_code : 0);
 }
 
-std::size_t target_bytes(const ControllerShape& c) {
-  const std::size_t size = c.inputs + 2;
-  if (c.target_limits == 0) return 0;
-  return 8 * (2 * c.target_limits + size * (2 * size + 3)) + aligned(4 * size, 8);
-}
-
 /// Of core/target.h: each pass may rebuild the whole basis.
-std::uint64_t target_operations(const ControllerShape& c) {
+std::uint64_t target_operations(const control::Shape& c) {
   const std::uint64_t size = c.inputs + 2;
   const std::uint64_t rows = 2 * c.target_limits;
   const std::uint64_t pass = 20 * size * size * (size + 1) + rows * (4 * size + 6);
@@ -45,10 +39,13 @@ std::uint64_t target_operations(const ControllerShape& c) {
 }
 
 /// Of every solve that a step can take. A shorter horizon has fewer rows that can enter.
-std::uint64_t planner_operations(SolverShape s, const ControllerShape& c) {
-  const std::uint64_t around = s.budgets.size() * (2 * c.bound_entries + 2 * s.n + 5 * s.m);
-  std::uint64_t count = solver_operations(s) + (s.is_exact() ? around : 0);
-  for (const std::size_t rows : c.shorter_rows) {
+std::uint64_t planner_operations(SolverShape s, const control::Tables& c, std::size_t entries) {
+  const std::uint64_t around = s.budgets.size() * (2 * entries + 2 * s.n + 5 * s.m);
+  std::uint64_t count = solver_operations(s) + around;
+  for (const int steps : c.shorter_horizons) {
+    const std::size_t rows =
+        std::count_if(c.limit_rows.begin(), c.limit_rows.begin() + c.shape.rows,
+                      [&](const auto& row) { return row.step < steps; });
     s.slots = std::min(s.slots, rows);
     if (rows == 0) s.most_steps = 0;
     count += solver_operations(s) + around;
@@ -66,23 +63,29 @@ Footprint footprint_of(const SolverShape& s, const Tables& data) {
           .operations = 2 * newton_operations(s) + 2 * s.P + 2 * s.n + solver_operations(s)};
 }
 
-Footprint footprint_of(const SolverShape& s, const ControllerShape& c, const Tables& data) {
+Footprint footprint_of(const SolverShape& s, const control::Tables& tables,
+                       ControllerEntries entries, const Tables& data) {
+  const control::Shape& c = tables.shape;
   const std::size_t real = data.real_bytes();
-  const std::size_t reals = c.parameters + 1 + c.estimates + c.inputs + c.disturbances + 1 +
-                            room(c.estimates) + c.states + c.outputs +
-                            (1 + s.budgets.size() + (c.is_capped ? 1 : 0)) * room(s.m);
-  const std::size_t doubles = 2 * c.inputs + 2 * (room(s.m) + 2 * c.inputs + c.blocks);
-  const std::size_t head = aligned(real + 6 * 4, real);
+  const std::size_t inputs = c.inputs;
+  const std::size_t target = tables.target_work();
+  const std::size_t integers = 7 + inputs + (target > 0 ? inputs + 2 : 0);
+  const std::size_t reals = tables.first_move.cols() + 3 * tables.transition.cols() +
+                            tables.seen() + (1 + s.budgets.size()) * room(s.m) +
+                            room(c.step_cap < 0 ? 0 : s.m);
+  const std::size_t doubles = 6 * inputs + 2 * s.m + target;
+  const std::size_t head = aligned(real + 4 * integers, real);
 
-  const std::uint64_t own = 2 * (c.entries + c.matrix_rows) + 2 * s.P + s.n + 14 * s.m;
-  const std::uint64_t in_double = 2 * (c.parameters + c.outputs) + c.states + 14 * c.inputs +
-                                  4 * s.m + 14 * c.chains * c.blocks + target_operations(c);
-  return {
-      .ram = aligned(head + work_bytes(s, real) + reals * real, 8) + 8 * doubles + target_bytes(c),
-      .data = data.bytes(),
-      .code = code_bytes(s) + controller_code + (c.target_limits > 0 ? target_code : 0),
-      .operations = own + planner_operations(s, c) + (real == 8 ? in_double : 0),
-      .float64_operations = real == 8 ? 0 : in_double};
+  const std::uint64_t own = 2 * entries.once + 2 * s.P + s.n;
+  const std::uint64_t in_double = 3 * (c.shifts_at - c.references_at) +
+                                  (c.is_filtered ? 3 * c.outputs : 2 * c.states) + 15 * inputs +
+                                  18 * tables.links.size() + target_operations(c);
+  return {.ram = aligned(head + work_bytes(s, real) + reals * real, 8) + 8 * doubles,
+          .data = data.bytes(),
+          .code = code_bytes(s) + controller_code + (target > 0 ? target_code : 0),
+          .operations =
+              own + planner_operations(s, tables, entries.each_solve) + (real == 8 ? in_double : 0),
+          .float64_operations = real == 8 ? 0 : in_double};
 }
 
 }  // namespace dfgm::codegen

@@ -11,8 +11,8 @@
 namespace dfgm::codegen {
 
 Footprint footprint_of(const SolverShape& solver, const Tables& data);
-Footprint footprint_of(const SolverShape& solver, const ControllerShape& controller,
-                       const Tables& data);
+Footprint footprint_of(const SolverShape& solver, const control::Tables& controller,
+                       ControllerEntries entries, const Tables& data);
 
 /// Of a step from x₀ to the checked answer, any fallback included.
 std::uint64_t solver_operations(const SolverShape& shape);

@@ -15,6 +15,6 @@ dfgm_library(dfgm_design_checks bounds.cpp checks.cpp complete_design.cpp comple
                                 magnitudes.cpp)
 target_link_libraries(dfgm_design_checks PUBLIC dfgm_qp PRIVATE fmt::fmt)
 
-dfgm_library(dfgm_mpc controller.cpp core.cpp engines.cpp limiter.cpp limits_in_force.cpp
-                      observer.cpp planner.cpp target_shifter.cpp)
+dfgm_library(dfgm_mpc controller.cpp core.cpp engines.cpp limits_in_force.cpp tables.cpp
+                      take_over.cpp)
 target_link_libraries(dfgm_mpc PUBLIC dfgm_mpc_setup dfgm_solver PRIVATE fmt::fmt)

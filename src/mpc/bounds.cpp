@@ -82,7 +82,7 @@ void read_bounds(const Limit& given, std::size_t group, std::span<const BoundSiz
   check_bound_shape(given.min, group, ".min", into.min.rows(), sizes.size());
   check_bound_shape(given.max, group, ".max", into.min.rows(), sizes.size());
   const auto read = [&](double value, const char* side, std::size_t signal) {
-    const double bound = sizes[signal].read(value);
+    const double bound = read_bound(sizes[signal], value);
     if (!std::isnan(bound) || std::isnan(value)) return bound;
     throw FieldError(key_of(group) + side,
                      fmt::format("is {} for signal {}, which is too large for its scale: give the "

@@ -1,10 +1,12 @@
 // The values of a limit, which can change at run time.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
 #include <string>
 
+#include "core/controller_tables.hpp"
 #include "dfgm/design.hpp"
 #include "mpc/magnitudes.hpp"
 
@@ -37,5 +39,16 @@ bool has_bound(const Limit& limit, std::size_t signal) noexcept;
 
 /// For a completed limit.
 bool is_hard(const Limit& limit, std::size_t signal) noexcept;
+
+/// The bounds that a row stands for, in its signal's units: within a block, the tightest.
+control::Interval interval_of(const auto& row, const Limits& limits) noexcept {
+  const Limit& limit = limit_of(limits, row.group);
+  control::Interval interval{-INFINITY, INFINITY};
+  for (auto index = row.first; index < row.end; ++index) {
+    interval.min = std::max(interval.min, limit.min(index, row.signal));
+    interval.max = std::min(interval.max, limit.max(index, row.signal));
+  }
+  return interval;
+}
 
 }  // namespace dfgm::mpc

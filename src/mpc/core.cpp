@@ -1,31 +1,54 @@
 #include "mpc/core.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <cmath>
 
+#include "mpc/bounds.hpp"
 #include "mpc/checks.hpp"
 #include "mpc/engines.hpp"
-#include "mpc/field_error.hpp"
-#include "mpc/magnitudes.hpp"
-#include "mpc/units.hpp"
-#include "qp/floating_point.hpp"
-#include "qp/simd.hpp"
+#include "mpc/port.hpp"
 
-namespace dfgm::mpc {
+namespace dfgm {
+
+static_assert(control::PLAN_UNVERIFIED == static_cast<int>(Status::budget_spent) &&
+              control::PLAN_INFEASIBLE == static_cast<int>(Status::infeasible) &&
+              control::PLAN_DEVICE_ERROR == static_cast<int>(Status::device_error));
+
+control::Workspace::Workspace(Tables given, const mpc::ObserverMatrices& observer)
+    : tables(std::move(given)),
+      transition(tables.transition),
+      output_map(tables.output_map),
+      filter_gain(tables.filter_gain),
+      from_model(tables.from_model),
+      to_model(tables.to_model),
+      first_move(tables.first_move),
+      target_values(tables.target_values),
+      response(observer.response),
+      matching(observer.matching),
+      zeta(qp::padded_vector(first_move.cols())),
+      known(qp::padded_vector(transition.cols())),
+      ahead(known),
+      next(known),
+      seen(qp::padded_vector(tables.seen())),
+      wanted_response(qp::padded_vector(response.rows())),
+      mismatch(wanted_response),
+      move(tables.shape.inputs),
+      previous(move),
+      l(tables.shape.rows),
+      u(l),
+      target_work(tables.target_work()),
+      limits(tables.design_limits),
+      widened(move.size()),
+      started(1),
+      target_rows(move.size() + 2),
+      kept_l(l),
+      kept_u(l),
+      progress(l) {}
+
+namespace mpc {
 namespace {
 
-Matrix top_rows(const Matrix& matrix, std::size_t count) {
-  return Matrix::from_strided(matrix.data(), count, matrix.cols(),
-                              static_cast<std::ptrdiff_t>(matrix.cols()), 1);
-}
-
-void unscale_rows(const double* deviations, const Signals& signals, Matrix& values) {
-  for (std::size_t k = 0; k < values.rows(); ++k) {
-    for (std::size_t i = 0; i < values.cols(); ++i)
-      values(k, i) = unscaled(signals, i, *deviations++);
-  }
+control::Argument argument(std::span<const double> values) {
+  return {values.data(), static_cast<int>(std::min<std::size_t>(values.size(), INT32_MAX))};
 }
 
 }  // namespace
@@ -36,98 +59,53 @@ Core::Core(const Design& design, const Settings& settings)
 Core::Core(std::shared_ptr<const Blueprint> blueprint, const Settings& settings,
            std::unique_ptr<qp::BackendInterface> backend)
     : blueprint_(std::move(blueprint)),
-      layout_(blueprint_->condensed.layout),
-      planner_(*blueprint_, settings, std::move(backend)),
-      observer_(design().model, blueprint_->observer),
-      limiter_(design(), blueprint_->condensed, limit_margin * planner_.engine().tolerance(),
-               input_reserve(blueprint_->condensed, settings, Precision::f64)),
-      target_(blueprint_->condensed),
-      first_move_(top_rows(blueprint_->condensed.inputs, design().model.B.cols())),
-      planned_inputs_(blueprint_->condensed.inputs),
-      planned_outputs_(blueprint_->condensed.outputs),
-      zeta_(layout_.one + 1),
-      previous_input_(design().model.B.cols()),
-      move_(previous_input_),
-      product_(qp::padded_vector(std::max(planned_inputs_.rows(), planned_outputs_.rows()))),
-      prediction_{Matrix(design().horizon.steps, move_.size()),
+      in_force_(design(), blueprint_->condensed.rows),
+      prediction_{Matrix(design().horizon.steps, design().model.B.cols()),
                   Matrix(design().horizon.steps, design().model.C.rows())} {
+  const Condensed& condensed = blueprint_->condensed;
+  // NOLINTNEXTLINE(modernize-make-unique): an engine cannot be moved
+  std::unique_ptr<solver::Engine> engine(new solver::Engine(
+      make_engine(condensed, settings, std::move(backend), start_of(*blueprint_))));
+  work_ = std::make_unique<control::Workspace>(
+      controller_tables(*blueprint_, settings, engine->tolerance()), blueprint_->observer);
+  const Backend chosen = engine->settings().backend;
+  work_->backup =
+      make_backup(condensed, *engine, chosen != Backend::cpu && chosen != Backend::reference);
+  work_->tables.shape.has_backup = work_->backup != nullptr;
+  work_->result = &engine->result();
+  work_->engine = std::move(engine);
+  work_->maps = &*condensed.problem.parameters;
+  put_in_force();
   reset();
 }
+
+Core::~Core() = default;
 
 std::span<const double> Core::step(std::span<const double> measurement,
                                    std::span<const double> reference,
                                    const StepInputs& more) noexcept {
   const qp::FloatingPointMode mode;
-  const Model& model = design().model;
-  bool valid = take_applied(more.applied);
-  valid &= take_series(reference, model.outputs, layout_.references, layout_.reference_steps);
-  valid &= take_series(more.disturbance, model.disturbances, layout_.disturbances,
-                       layout_.disturbance_steps);
-  valid &= observe(measurement);
-  last_ = {.rate_relaxed = limiter_.reconcile(previous_input_)};
-  last_.fallback = !target_.shift(limiter_, zeta_);
-  choose_move(planner_.solve(theta(), limiter_, last_));
-  if (!valid) last_.status = Status::invalid_input;
-  return move_;
+  control::Workspace* t = work_.get();
+  const bool valid = begin_step(t, {argument(measurement), argument(reference),
+                                    argument(more.disturbance), argument(more.applied)});
+  const bool was_relaxed = std::ranges::count(t->widened, 1) > 0;
+  const bool relaxed = reconcile(t);
+  if (relaxed || was_relaxed) t->imposed = -1;
+  const bool has_target = SHAPE.target_steps == 0 || shift_targets(t);
+  const control::Planning plan = make_plan(t);
+  const bool is_planned = finish_step(t, plan.has_plan);
+  last_ = {.status = valid ? static_cast<Status>(plan.first.status) : Status::invalid_input,
+           .iterations = plan.first.iterations,
+           .rate_relaxed = relaxed,
+           .fallback = plan.is_fallback || !has_target || !is_planned};
+  if (!plan.is_fallback) last_.error_bound = t->result->error_bound;
+  is_shortened_ = plan.steps != control::ALL_STEPS;
+  return t->move;
 }
 
-bool Core::take_applied(std::span<const double> applied) noexcept {
-  const Signals& inputs = design().model.inputs;
-  const bool fits = applied.size() == move_.size();
-  for (std::size_t j = 0; j < move_.size(); ++j) {
-    previous_input_[j] = fits && is_usable(inputs, j, applied[j]) ? applied[j] : move_[j];
-    zeta_[layout_.previous_input + j] = scaled(inputs, j, previous_input_[j]);
-  }
-  return applied.empty() || (fits && all_usable(inputs, applied));
-}
-
-// What is not usable keeps its value from the step before.
-bool Core::take_series(std::span<const double> given, const Signals& signals, std::size_t start,
-                       std::size_t steps) noexcept {
-  const std::size_t width = signals.scale.size();
-  if (width == 0) return given.empty();
-  const std::size_t given_steps = given.size() / width;
-  if (given_steps == 0 || given_steps > steps || given.size() % width != 0) return false;
-  for (std::size_t k = 0; k < steps; ++k) {
-    for (std::size_t i = 0; i < width; ++i) {
-      const double value = given[std::min(k, given_steps - 1) * width + i];
-      if (is_usable(signals, i, value)) zeta_[start + k * width + i] = scaled(signals, i, value);
-    }
-  }
-  return all_usable(signals, given);
-}
-
-bool Core::observe(std::span<const double> measurement) noexcept {
-  observer_.advance(previous_input_, {&zeta_[layout_.disturbances], design().model.E.cols()});
-  const bool whole = observer_.correct(measurement);
-  std::ranges::copy(observer_.estimate(), &zeta_[layout_.estimate]);
-  return whole;
-}
-
-void Core::choose_move(bool has_plan) noexcept {
-  std::ranges::copy(planner_.result().x, zeta_.begin());
-  qp::simd::multiply(first_move_, zeta_.data(), 1, nullptr, product_.data());
-  for (std::size_t j = 0; j < move_.size(); ++j) {
-    move_[j] = unscaled(design().model.inputs, j, product_[j]);
-  }
-  if (!has_plan || !all_usable(design().model.inputs, move_)) {
-    last_.fallback = true;
-    std::ranges::copy(previous_input_, move_.begin());
-    std::fill_n(zeta_.begin(), layout_.estimate, qp::not_a_number);
-  }
-  limiter_.clamp(move_, previous_input_);
-  observer_.hold(move_);
-}
-
-const Prediction& Core::prediction() noexcept {
+const Prediction& Core::prediction(std::span<const double> zeta) noexcept {
   const qp::FloatingPointMode mode;
-  const auto predict = [this](const qp::PanelMatrix& map, const Signals& signals, Matrix& values) {
-    qp::simd::multiply(map, zeta_.data(), 1, nullptr, product_.data());
-    if (std::isnan(zeta_[0])) std::ranges::fill(product_, qp::not_a_number);
-    unscale_rows(product_.data(), signals, values);
-  };
-  predict(planned_inputs_, design().model.inputs, prediction_.inputs);
-  predict(planned_outputs_, design().model.outputs, prediction_.outputs);
+  predict(work_.get(), zeta.data(), prediction_.inputs.data(), prediction_.outputs.data());
   return prediction_;
 }
 
@@ -135,73 +113,78 @@ void Core::reset(std::span<const double> input, std::span<const double> state) {
   const Model& model = design().model;
   check_vector("the previous input", input, {model.B.cols(), "input"});
   check_vector("the initial state", state, {model.A.rows(), "state"});
-  std::ranges::copy(input.empty() ? std::span(model.inputs.operating_point) : input, move_.begin());
-  observer_.reset(move_, state);
-  std::ranges::fill(zeta_, 0);
-  std::fill_n(zeta_.begin(), layout_.estimate, qp::not_a_number);
-  zeta_[layout_.one] = 1;
-  planner_.reset();
+  restart(work_.get(), argument(input), argument(state));
+  work_->engine->reset();
+  if (work_->backup) work_->backup->reset();
   last_ = {};
 }
 
-void Core::take_over(const Core& other) {
-  const Model& mine = design().model;
-  const Model& theirs = other.design().model;
-  if (mine.B.cols() != theirs.B.cols() || mine.C.rows() != theirs.C.rows() ||
-      mine.E.cols() != theirs.E.cols() || mine.sample_time != theirs.sample_time) {
-    const auto describe = [](const Model& model) {
-      return fmt::format("{} inputs, {} outputs and {} disturbances at {} s", model.B.cols(),
-                         model.C.rows(), model.E.cols(), model.sample_time);
-    };
-    throw Error(fmt::format("a controller with {} cannot take over from one with {}",
-                            describe(mine), describe(theirs)));
+void Core::set_limits(const Limits& limits) {
+  in_force_.set(limits);
+  put_in_force();
+}
+
+void Core::put_in_force() noexcept {
+  control::Workspace* t = work_.get();
+  for (int i = 0; i < std::ssize(t->limits); ++i) {
+    t->limits[i] = with_reserve(t, i, interval_of(t->tables.limit_rows[i], limits()));
   }
-  if (&other == this) return;
-  const qp::FloatingPointMode mode;
-  limiter_.take_over(other.limiter_);
-  reset(other.move_);
-  observer_.take_over(other.observer_);
-  // The values that stand in for an argument that is not usable.
-  const auto inherit = [&](const Signals& to, const Signals& from, std::size_t start,
-                           std::size_t steps, std::size_t source) {
-    const std::size_t width = to.scale.size();
-    for (std::size_t k = 0; k < steps * width; ++k) {
-      const std::size_t i = k % width;
-      zeta_[start + k] = scaled(to, i, unscaled(from, i, other.zeta_[source + i]));
-    }
-  };
-  inherit(mine.outputs, theirs.outputs, layout_.references, layout_.reference_steps,
-          other.layout_.references);
-  inherit(mine.disturbances, theirs.disturbances, layout_.disturbances, layout_.disturbance_steps,
-          other.layout_.disturbances);
+  bound_all_rows(t);
+  t->imposed = -1;
 }
 
 Memory Core::memory() const {
-  Memory memory{zeta_, move_, observer_.memory(), planner_.engine().next_start(), last_};
-  memory.zeta.resize(layout_.target_shifts);
+  const control::Workspace* t = work_.get();
+  Memory memory{{t->zeta.data(), t->zeta.data() + SHAPE.shifts_at},
+                t->move,
+                {t->known.data(), t->known.data() + t->transition.cols()},
+                engine().next_start(),
+                last_,
+                t->tables.to_model,
+                in_force_.origins()};
   memory.zeta.push_back(1);
-  if (design().reduce_to) memory.to_model = blueprint_->observer.to_model;
-  memory.origins = limiter_.origins();
+  memory.observer.back() = t->started[0];
   return memory;
 }
 
 void Core::resume(Memory saved) {
+  control::Workspace* t = work_.get();
   saved = carried_into(*blueprint_, std::move(saved));
-  if (!saved.origins.empty()) limiter_.resume(saved.origins);
+  if (!saved.origins.empty()) in_force_.resume(saved.origins);
   reset();
-  planner_.engine().resume(saved.multipliers);
-  observer_.resume(saved.observer);
-  std::copy_n(saved.zeta.begin(), layout_.target_shifts, zeta_.begin());
-  std::ranges::copy(saved.move, move_.begin());
+  t->engine->resume(saved.multipliers);
+  std::copy_n(saved.observer.begin(), saved.observer.size() - 1, t->known.begin());
+  t->started[0] = saved.observer.back() != 0;
+  std::copy_n(saved.zeta.begin(), SHAPE.shifts_at, t->zeta.begin());
+  std::ranges::copy(saved.move, t->move.begin());
   last_ = saved.last;
 }
 
+const control::Tables& Core::tables() const noexcept { return work_->tables; }
+const solver::Engine& Core::engine() const noexcept { return *work_->engine; }
+const solver::Engine* Core::backup() const noexcept { return work_->backup.get(); }
+std::span<const double> Core::multipliers() const noexcept { return work_->result->y; }
+std::span<const double> Core::l() const noexcept { return work_->l; }
+std::span<const double> Core::u() const noexcept { return work_->u; }
+
+std::span<const double> Core::zeta() const noexcept {
+  return std::span(work_->zeta).first(work_->first_move.cols());
+}
+
 std::span<const double> Core::theta() const noexcept {
-  return std::span(zeta_).subspan(layout_.estimate, layout_.one - layout_.estimate);
+  const control::Shape& shape = tables().shape;
+  return zeta().subspan(shape.variables, shape.one_at - shape.variables);
 }
 
 std::span<const double> Core::variables() const noexcept {
-  return std::span(zeta_).first(layout_.estimate);
+  return zeta().first(tables().shape.variables);
 }
 
-}  // namespace dfgm::mpc
+Bounds design_bounds(const Blueprint& blueprint) {
+  control::Workspace work(controller_tables(blueprint, {.iterations = 0}, 0), blueprint.observer);
+  bound_all_rows(&work);
+  return {work.l, work.u};
+}
+
+}  // namespace mpc
+}  // namespace dfgm

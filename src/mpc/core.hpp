@@ -2,19 +2,22 @@
 
 #include <memory>
 #include <span>
-#include <vector>
 
 #include "dfgm/controller.hpp"
 #include "mpc/blueprint.hpp"
-#include "mpc/limiter.hpp"
+#include "mpc/limits_in_force.hpp"
 #include "mpc/memory.hpp"
-#include "mpc/observer.hpp"
-#include "mpc/planner.hpp"
-#include "mpc/target_shifter.hpp"
+#include "solver/engine.hpp"
+
+namespace dfgm::control {
+struct Tables;
+struct Workspace;
+}  // namespace dfgm::control
 
 namespace dfgm::mpc {
 
-/// What stands behind `Controller`, with the entries that only the library's own layers need.
+/// What stands behind `Controller`, with the entries that only the library's own layers need. The
+/// step itself is that of core/controller.h.
 class Core {
  public:
   /// `backend` replaces the one that the settings name: a baseline, or one that fails on purpose.
@@ -23,51 +26,58 @@ class Core {
   Core(const Design& design, const Settings& settings);
   Core(const Core&) = delete;
   Core& operator=(const Core&) = delete;
+  ~Core();
 
   std::span<const double> step(std::span<const double> measurement,
                                std::span<const double> reference,
                                const StepInputs& more = {}) noexcept;
-  const Prediction& prediction() noexcept;
+  const Prediction& prediction() noexcept { return prediction(zeta()); }
+  /// For the `zeta` of any step.
+  const Prediction& prediction(std::span<const double> zeta) noexcept;
   void reset(std::span<const double> input = {}, std::span<const double> state = {});
-  void set_limits(const Limits& limits) { limiter_.set(limits); }
+  void set_limits(const Limits& limits);
   void take_over(const Core& other);
   [[nodiscard]] Memory memory() const;
   /// Carries on where a controller of the same design stopped. Throws `Error` on other sizes.
   void resume(Memory saved);
 
   [[nodiscard]] const Step& last() const noexcept { return last_; }
-  [[nodiscard]] const Settings& settings() const noexcept { return planner_.engine().settings(); }
+  /// Whether the last plan leaves out the limits of later steps.
+  [[nodiscard]] bool is_shortened() const noexcept { return is_shortened_; }
+  [[nodiscard]] const Settings& settings() const noexcept { return engine().settings(); }
   [[nodiscard]] const Blueprint& blueprint() const noexcept { return *blueprint_; }
-  /// Completed.
+  [[nodiscard]] const control::Tables& tables() const noexcept;
+  [[nodiscard]] const solver::Engine& engine() const noexcept;
+  /// On the CPU, and feasible whatever the state. Null if `engine` always gives a move.
+  [[nodiscard]] const solver::Engine* backup() const noexcept;
+  /// The design, and the limits in force. Both are completed.
   [[nodiscard]] const Design& design() const noexcept { return blueprint_->design; }
-  [[nodiscard]] const Planner& planner() const noexcept { return planner_; }
-  [[nodiscard]] const Limiter& limiter() const noexcept { return limiter_; }
+  [[nodiscard]] const Limits& limits() const noexcept { return in_force_.limits(); }
 
-  /// Of the last step: θ, the QP's variable (NaN if there was none), and the multipliers (NaN too
-  /// if they stayed on a device).
+  /// Of the last step: ζ, its part θ, its part z (NaN if there was none), the multipliers (NaN too
+  /// if they stayed on a device), and the bounds at θ = 0.
+  [[nodiscard]] std::span<const double> zeta() const noexcept;
   [[nodiscard]] std::span<const double> theta() const noexcept;
   [[nodiscard]] std::span<const double> variables() const noexcept;
-  [[nodiscard]] std::span<const double> multipliers() const noexcept { return planner_.result().y; }
+  [[nodiscard]] std::span<const double> multipliers() const noexcept;
+  [[nodiscard]] std::span<const double> l() const noexcept;
+  [[nodiscard]] std::span<const double> u() const noexcept;
 
  private:
-  bool take_applied(std::span<const double> applied) noexcept;
-  bool take_series(std::span<const double> given, const Signals& signals, std::size_t start,
-                   std::size_t steps) noexcept;
-  bool observe(std::span<const double> measurement) noexcept;
-  void choose_move(bool has_plan) noexcept;
+  void put_in_force() noexcept;
 
   std::shared_ptr<const Blueprint> blueprint_;
-  const Layout& layout_;
-  Planner planner_;
-  Observer observer_;
-  Limiter limiter_;
-  TargetShifter target_;
-  qp::PanelMatrix first_move_, planned_inputs_, planned_outputs_;
-  Vector zeta_;
-  Vector previous_input_, move_;  // in their own units
-  qp::Aligned<double> product_;
+  LimitsInForce in_force_;
+  std::unique_ptr<control::Workspace> work_;
   Step last_;
+  bool is_shortened_ = false;
   Prediction prediction_;
 };
+
+/// The bounds of the QP at θ = 0 that the design's limits give, with no margin and no reserve.
+struct Bounds {
+  Vector l, u;
+};
+Bounds design_bounds(const Blueprint& blueprint);
 
 }  // namespace dfgm::mpc

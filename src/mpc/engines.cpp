@@ -51,20 +51,6 @@ bool is_always_feasible(const Condensed& condensed) noexcept {
   return true;
 }
 
-std::vector<std::size_t> shorter_horizons(const Condensed& condensed, const Settings& settings) {
-  std::vector<std::size_t> horizons;
-  if (settings.iterations) return horizons;
-  const auto end_of_rows_before = [&](std::size_t steps) {
-    std::size_t end = 0;
-    for (const Row& row : condensed.rows) end = std::max(end, row.step < steps ? row.step + 1 : 0);
-    return end;
-  };
-  for (std::size_t steps = end_of_rows_before(SIZE_MAX); steps > 0;) {
-    horizons.push_back(steps = end_of_rows_before(steps / 2));
-  }
-  return horizons;
-}
-
 solver::Engine make_engine(const Condensed& condensed, const Settings& settings,
                            std::unique_ptr<qp::BackendInterface> backend,
                            const LearnedStart& learned_start) {

@@ -7,7 +7,6 @@
 
 #include "mpc/bounds.hpp"
 #include "mpc/field_error.hpp"
-#include "qp/floating_point.hpp"
 
 namespace dfgm::mpc {
 namespace {
@@ -47,16 +46,6 @@ void copy_bound(const Limits& source, const auto& bound, Limits& target) noexcep
 }
 
 }  // namespace
-
-Interval interval_of(const Row& row, const Limits& limits) noexcept {
-  const Limit& limit = limit_of(limits, row.group);
-  Interval interval{-qp::infinity, qp::infinity};
-  for (std::size_t index = row.first; index < row.end; ++index) {
-    interval.min = std::max(interval.min, limit.min(index, row.signal));
-    interval.max = std::min(interval.max, limit.max(index, row.signal));
-  }
-  return interval;
-}
 
 LimitsInForce::LimitsInForce(const Design& design, const std::vector<Row>& rows)
     : declared_(design.limits), rows_(rows), limits_(declared_), proposal_(declared_) {

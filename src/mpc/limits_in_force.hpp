@@ -49,11 +49,4 @@ class LimitsInForce {
   std::vector<Origin> origins_;
 };
 
-struct Interval {
-  double min, max;
-};
-
-/// The bounds that a row stands for, in its signal's units: within a block, the tightest.
-Interval interval_of(const Row& row, const Limits& limits) noexcept;
-
 }  // namespace dfgm::mpc

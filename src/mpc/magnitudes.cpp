@@ -1,19 +1,12 @@
 #include "mpc/magnitudes.hpp"
 
 #include "mpc/bounds.hpp"
-#include "qp/floating_point.hpp"
 
 namespace dfgm::mpc {
 namespace {
 
 /// A signal with a value of this size may well reach 1e20.
 constexpr double large = 1e15;
-
-/// To the three digits that 9.999e29 and a rounding to float32 keep.
-bool is_power_of_ten(double size) noexcept {
-  const double exponent = std::log10(size);
-  return std::abs(exponent - std::round(exponent)) < 1e-3;
-}
 
 /// `outward` is 1 for a max and −1 for a min.
 bool shows_large_values(const Matrix& bounds, std::size_t signal, double outward) {
@@ -26,16 +19,6 @@ bool shows_large_values(const Matrix& bounds, std::size_t signal, double outward
 }
 
 }  // namespace
-
-bool all_usable(const Signals& signals, std::span<const double> values) noexcept {
-  const std::size_t width = signals.scale.size();
-  for (std::size_t first = 0; first < values.size(); first += width) {
-    for (std::size_t i = 0; i < width; ++i) {
-      if (!is_usable(signals, i, values[first + i])) return false;
-    }
-  }
-  return true;
-}
 
 Vector state_scales(const Model& model) {
   Vector scales(model.A.rows(), std::max({1.0, std::ranges::max(model.inputs.scale),
@@ -67,13 +50,6 @@ Vector combined_scales(const Combination& combination, const Model& model, const
   add(combination.output, model.outputs.scale);
   add(combination.state, states);
   return sums;
-}
-
-double BoundSizes::read(double value) const noexcept {
-  const double size = std::abs(value);
-  if (!(size >= ceiling)) return value;
-  const bool is_none = size >= 1e38 || (size >= none_from && is_power_of_ten(size));
-  return is_none ? std::copysign(qp::infinity, value) : qp::not_a_number;
 }
 
 std::vector<BoundSizes> bound_sizes(const Design& design, std::size_t group) {

@@ -32,8 +32,8 @@ void record_problem(const mpc::Core& controller, std::size_t k, Trace& trace) {
   }
   for (std::size_t i = 0; i < trace.l.cols(); ++i) {
     const double shift = row_times(maps.l.gain, i, theta);
-    trace.l(k, i) = controller.limiter().l()[i] + shift;
-    trace.u_bound(k, i) = controller.limiter().u()[i] + shift;
+    trace.l(k, i) = controller.l()[i] + shift;
+    trace.u_bound(k, i) = controller.u()[i] + shift;
   }
 }
 
@@ -49,8 +49,8 @@ std::vector<std::uint32_t> binding_rows(const mpc::Core& controller) {
       const double value = row_times(problem.A, i, controller.variables()) -
                            row_times(problem.parameters->l.gain, i, controller.theta());
       const double near = 1e-4 * std::max(1.0, std::abs(value));
-      binds = controller.last().iterations > 0 && (value <= controller.limiter().l()[i] + near ||
-                                                   value >= controller.limiter().u()[i] - near);
+      binds = controller.last().iterations > 0 &&
+              (value <= controller.l()[i] + near || value >= controller.u()[i] - near);
     }
     if (binds) rows.push_back(i);
   }

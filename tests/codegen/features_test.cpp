@@ -55,6 +55,7 @@ class Duel {
       : core_(design, settings), generated_({design, {}}, settings), draws_(seed) {}
 
   std::size_t fallbacks = 0, relaxations = 0, faults = 0, iterating = 0;
+  double plan_error = 0;
 
   /// Returns the largest difference of a move.
   double run(std::size_t steps) {
@@ -67,6 +68,7 @@ class Duel {
     for (std::size_t k = 0; k < steps; ++k) {
       SCOPED_TRACE("step " + std::to_string(k));
       if (k == steps / 2) change_limits();
+      if (k == 3 * steps / 4) vary_limits();
       error = std::max(error, step());
     }
     return error;
@@ -89,7 +91,7 @@ class Duel {
   }
 
   void change_limits() {
-    Limits limits = core_.limiter().limits();
+    Limits limits = core_.limits();
     const auto change = [&](int group, const Vector& min, const Vector& max) {
       Limit& limit = mpc::limit_of(limits, group);
       limit.min = Matrix::from_strided(min.data(), 1, min.size(), 0, 1);
@@ -100,6 +102,21 @@ class Duel {
     change(mpc::rate_group, {-0.3, -1}, {0.4, 0.5});
     change(mpc::output_group, {2.5, 1}, {3.5, 7});
     change(mpc::first_combination, {-3}, {6});
+    core_.set_limits(limits);
+  }
+
+  /// Each bound moves by another amount at each step of the horizon.
+  void vary_limits() {
+    Limits limits = core_.limits();
+    for (int group = 0; group <= int{mpc::first_combination}; ++group) {
+      Limit& limit = mpc::limit_of(limits, group);
+      for (Matrix* bounds : {&limit.min, &limit.max}) {
+        for (double& bound : std::span(bounds->data(), bounds->rows() * bounds->cols())) {
+          bound += draws_.between(-0.2, 0.2);
+        }
+      }
+      EXPECT_TRUE(generated_.set_limits_by_step(group, limit.min, limit.max));
+    }
     core_.set_limits(limits);
   }
 
@@ -130,6 +147,15 @@ class Duel {
     relaxations += step.rate_relaxed ? 1 : 0;
     faults += step.status == Status::invalid_input ? 1 : 0;
     iterating += step.iterations > 0 ? 1 : 0;
+    const Prediction plan = generated_.prediction();
+    EXPECT_EQ(plan.inputs.empty(), std::isnan(core_.prediction().inputs(0, 0)));
+    const auto compare = [&](const Matrix& mine, const Matrix& theirs) {
+      for (std::size_t k = 0; k < mine.rows(); ++k) {
+        plan_error = std::max(plan_error, distance(mine.row(k), theirs.row(k)));
+      }
+    };
+    compare(plan.inputs, core_.prediction().inputs);
+    compare(plan.outputs, core_.prediction().outputs);
     return distance(move, expected);
   }
 
@@ -142,6 +168,7 @@ void expect_eventful(const Duel& duel) {
   EXPECT_GE(duel.relaxations, 5);
   EXPECT_GE(duel.faults, 5);
   EXPECT_GE(duel.iterating, 50);
+  EXPECT_LT(duel.plan_error, 1e-7);
 }
 
 TEST(GeneratedFeatures, AllComeThroughTogether) {
@@ -162,6 +189,29 @@ TEST(GeneratedFeatures, ComeThroughOnAnUnstablePlant) {
   EXPECT_TRUE(duel.is_prestabilised());
   EXPECT_LT(duel.run(300), 1e-8);
   expect_eventful(duel);
+}
+
+// x⁺ = x + u heads for 10, with two steps in the second block.
+TEST(GeneratedFeatures, PlanWithinLimitsThatVaryAlongTheHorizon) {
+  DFGM_NEED_TOOLS("gcc");
+  const Design design{.model = {.A = {{1}}, .B = {{1}}, .C = {{1}}, .sample_time = 1},
+                      .horizon = {.steps = 3, .blocks = {1, 2}},
+                      .limits = {.input = {{{-5}}, {{5}}}, .output = {.max = {{20}}}}};
+  GeneratedController controller({design, {}}, {});
+  EXPECT_TRUE(controller.prediction().inputs.empty());
+  ASSERT_TRUE(controller.set_limits_by_step(mpc::input_group, {}, {{3}, {2}, {1}}));
+  ASSERT_TRUE(controller.set_limits_by_step(mpc::output_group, {}, {{2}, {20}, {20}}));
+  const auto refuses = [&](int group, const Matrix& min, const Matrix& max) {
+    return !controller.set_limits_by_step(group, min, max);
+  };
+  EXPECT_TRUE(refuses(mpc::input_group, {}, {{0}, {0}}));
+  EXPECT_TRUE(refuses(mpc::input_group, {}, {{0}, {0}, {std::nan("")}}));
+  EXPECT_TRUE(refuses(mpc::input_group, {{0}, {0}, {2}}, {{0}, {1}, {3}}));
+  EXPECT_TRUE(refuses(mpc::rate_group, {}, {{1}, {1}, {1}}));
+  EXPECT_NEAR(controller.step(Vector{0}, Vector{10})[0], 2, 1e-12);
+  const Prediction plan = controller.prediction();
+  EXPECT_LT(distance(std::span(plan.inputs.data(), 3), Vector{2, 1, 1}), 1e-12);
+  EXPECT_LT(distance(std::span(plan.outputs.data(), 3), Vector{2, 3, 4}), 1e-12);
 }
 
 TEST(GeneratedFeatures, LargeUnitsAreJudgedAfterTheScale) {

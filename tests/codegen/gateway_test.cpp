@@ -9,7 +9,7 @@
 namespace dfgm::testing {
 namespace {
 
-/// Those of the two steps in gateway_test.m.
+/// Those of the three steps in gateway_test.m, and the last plan.
 std::string library_moves(const Design& design) {
   Controller controller(design);
   std::string text;
@@ -21,6 +21,15 @@ std::string library_moves(const Design& design) {
   limits.combinations[0].limit.max = {{30}};
   controller.set_limits(limits);
   note(controller.step(Vector{std::nan(""), 4}, Vector{3, 5}, {Vector{3, 2}, Vector{7}}));
+  Controller varied(design);
+  varied.reset(Vector{1.25, 2}, Vector{5.5, 6});
+  limits = design.limits;
+  limits.input = {.max = {{1e20, 1.9}, {1e20, 1.5}, {1e20, 1.2}, {1e20, 1.4}}};
+  varied.set_limits(limits);
+  note(varied.step(Vector{3.1, 4}, Vector{3.5, 4, 2, 9}, {.disturbance = Vector{7, 8}}));
+  for (const Matrix& plan : {varied.prediction().inputs, varied.prediction().outputs}) {
+    for (std::size_t k = 0; k < plan.rows(); ++k) note(plan.row(k));
+  }
   return text;
 }
 

@@ -25,6 +25,10 @@ assert(u', moves(2, :), 1e-9);
 assert({info.status, info.rate_relaxed, info.fallback}, {'invalid_input', true, false});
 [u, ~] = loop_mex('step', fresh, [3.1 4], [3.5 4; 2 9], [7; 8]);
 assert(u', moves(1, :), 1e-9);
+varied = loop_mex('set_limits', fresh, 'input', [], [Inf 1.9; Inf 1.5; Inf 1.2; Inf 1.4]);
+[u, varied] = loop_mex('step', varied, [3.1 4], [3.5 4; 2 9], [7; 8]);
+[inputs, outputs] = loop_mex('predict', varied);
+assert([u'; inputs; outputs], moves(3:end, :), 1e-9);
 
 s = qp_mex('init');
 [x, s, info] = qp_mex('solve', s, [-2 -2], -Inf, 2);
@@ -52,6 +56,7 @@ refuses('disturbance is 0 x 0', "[u, c] = loop_mex('step', c, [3 4], [3 4], [])"
 refuses('applied is 1 x 1', "[u, c] = loop_mex('step', c, [3 4], [3 4], 7, 1)");
 refuses('must be finite', "loop_mex('init', [NaN 1])");
 refuses('group must be', "c = loop_mex('set_limits', c, 3, [], 1)");
+refuses('max has 2 rows', "c = loop_mex('set_limits', c, 'input', [], [1 1; 2 2])");
 refuses('min <= max', "c = loop_mex('set_limits', c, 'rate', [1 1], [2 2])");
 refuses('q is 1 x 1', "qp_mex('solve', s, 1, 0, 1)");
 refuses('the call is', "qp_mex('solve', s)");

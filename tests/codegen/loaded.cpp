@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <stdexcept>
 
@@ -45,7 +46,10 @@ Loaded::Loaded(const codegen::Code& code) : memory_(code.footprint.ram, 0xFF) {
 void* Loaded::symbol(const char* name) const { return dlsym(library_.get(), name); }
 
 GeneratedController::GeneratedController(const Loop& loop, const Settings& settings)
-    : Loaded(generate(loop, "it", settings)), move_(loop.design.model.B.cols()) {}
+    : Loaded(generate(loop, "it", settings)),
+      move_(loop.design.model.B.cols()),
+      prediction_{Matrix(loop.design.horizon.steps, move_.size()),
+                  Matrix(loop.design.horizon.steps, loop.design.model.C.rows())} {}
 
 const Vector& GeneratedController::step(std::span<const double> measurement,
                                         std::span<const double> reference, const StepInputs& more) {
@@ -65,6 +69,19 @@ bool GeneratedController::reset(std::span<const double> input, std::span<const d
 
 bool GeneratedController::set_limits(int group, const Vector& min, const Vector& max) {
   return call<int>("it_set_limits", group, pointer_to(min), pointer_to(max)) == 0;
+}
+
+bool GeneratedController::set_limits_by_step(int group, const Matrix& min, const Matrix& max) {
+  const auto entries = [](const Matrix& bounds) {
+    return bounds.empty() ? nullptr : bounds.data();
+  };
+  const auto steps = static_cast<int>(std::max(min.rows(), max.rows()));
+  return call<int>("it_set_limits_by_step", group, steps, entries(min), entries(max)) == 0;
+}
+
+Prediction GeneratedController::prediction() {
+  const int code = call<int>("it_predict", prediction_.inputs.data(), prediction_.outputs.data());
+  return code == 0 ? prediction_ : Prediction{};
 }
 
 io::Sequence sequence_of(const Qp& qp) {

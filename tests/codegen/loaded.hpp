@@ -43,10 +43,14 @@ class GeneratedController : Loaded {
   /// These return false for a refusal.
   bool reset(std::span<const double> input, std::span<const double> state = {});
   bool set_limits(int group, const Vector& min, const Vector& max);
+  bool set_limits_by_step(int group, const Matrix& min, const Matrix& max);
+  /// Empty if there was no plan.
+  Prediction prediction();
 
  private:
   Vector move_;
   Step last_;
+  Prediction prediction_;
 };
 
 class GeneratedSolver : Loaded {

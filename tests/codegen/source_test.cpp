@@ -91,7 +91,7 @@ TEST(GeneratedSource, HasASelfTestThatCanFail) {
   Loop quiet = ramp();
   quiet.scenario.steps = 3;  // at rest, so only the probes reach the limit
   expect_verdicts(generate(quiet, "it", {.precision = Precision::f32, .iterations = 20}),
-                  ".limit = {-1.0, 1.0}", ".limit = {-0.99, 1.0}");
+                  "limits[] = {\n  {-1.0, 1.0}", "limits[] = {\n  {-0.99, 1.0}");
   expect_verdicts(codegen::generate(base_sequence(), {"it", {.iterations = 50}}), "// P\n  1.0,",
                   "// P\n  1.00001,");
 }

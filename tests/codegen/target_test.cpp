@@ -16,8 +16,8 @@ constexpr const char* cortex_m7 = "-mcpu=cortex-m7 -mthumb -mfloat-abi=hard -mfp
 std::string run_on(const Workshop& shop, const codegen::Code& code, const std::string& processor,
                    const std::string& board, const std::string& more = "") {
   shop.save(code);
-  shop.succeed(
-      fmt::format("arm-none-eabi-gcc {} {} -Os -fstack-usage -c it.c", processor, strict_flags));
+  shop.succeed(fmt::format("arm-none-eabi-gcc {} {} -Os -fcallgraph-info=su -c it.c", processor,
+                           strict_flags));
   shop.succeed(fmt::format(
       "arm-none-eabi-gcc {} --specs=rdimon.specs -Wl,--section-start=.vectors=0 -I. it.o it_test.c "
       "{} {} -o it.elf",
@@ -39,13 +39,12 @@ void expect_true_sizes(const Workshop& shop, const codegen::Footprint& footprint
                                          "awk '/^[.]({})/ {{ sum += $2 }} END {{ print sum + 0 }}'",
                                          sections));
   };
-  // No function calls itself, so the sum of all frames bounds the stack.
-  const double stack = number_from(shop, "awk '{ sum += $2 } END { print sum }' it.su");
-  fmt::print("data {}, code {}, frames {}\n", bytes_of("rodata"), bytes_of("text"), stack);
+  const double stack = number_from(shop, "awk -f " + test_file("cortex_m/stack.awk") + " it.ci");
+  fmt::print("data {}, code {}, stack {}\n", bytes_of("rodata"), bytes_of("text"), stack);
   EXPECT_EQ(bytes_of("data|bss"), 0);
   EXPECT_NEAR(bytes_of("rodata") / static_cast<double>(footprint.data), 1, 0.02);
   EXPECT_NEAR(bytes_of("text") / static_cast<double>(footprint.code), 1, 0.15);
-  EXPECT_LT(stack, 2000);
+  EXPECT_LT(stack, 1500);
 }
 
 TEST(CortexM, PassesAfti16InFloat32WithAFixedBudget) {

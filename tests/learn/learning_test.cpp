@@ -97,7 +97,7 @@ TEST(Learn, TheMeterAgreesWithTheSolver) {
   const auto copy = [](std::span<const double> values) {
     return Vector(values.begin(), values.end());
   };
-  const RecordedStep step{copy(exact.theta()), copy(exact.limiter().l()), copy(exact.limiter().u()),
+  const RecordedStep step{copy(exact.theta()), copy(exact.l()), copy(exact.u()),
                           copy(exact.variables()), copy(exact.multipliers())};
   const solver::Engine engine =
       mpc::make_engine(exact.blueprint().condensed, {}, nullptr, design.learned_start);

@@ -86,8 +86,8 @@ TEST(ReviewBudgets, HaveTheErrorsOfTheBackEndThatIsNamed) {
   double worst = 0;
   const auto compare = [&] {
     Problem problem = blueprint->condensed.problem;
-    problem.parameters->l.offset = copied(device.limiter().l());
-    problem.parameters->u.offset = copied(device.limiter().u());
+    problem.parameters->l.offset = copied(device.l());
+    problem.parameters->u.offset = copied(device.u());
     worst = std::max(worst, error_of(device.variables(), Solver(problem).solve(device.theta()).x));
   };
   design::replay(draws, 0, device, {.after_step = compare});

@@ -158,12 +158,11 @@ std::vector<RunSummary> run_loops_on_device(const Draws& draws,
   if (settings.backend == Backend::automatic)
     settings.backend = solver::automatic_backend(settings);
   const std::shared_ptr<gpu::Runtime> runtime = solver::open_device(settings);
-  gpu::LoadedLoop loop(*runtime, closed_loop_of(draws, *blueprint, settings.precision), settings,
-                       tolerance);
   mpc::Core controller(blueprint, {.backend = Backend::cpu,
                                    .precision = settings.precision,
                                    .iterations = 0,
                                    .warm_start = false});
+  gpu::LoadedLoop loop(*runtime, closed_loop_of(draws, controller), settings, tolerance);
   if (!starts_like_the_host(loop, draws, controller)) {
     io::fail(
         "the kernels of closed loops fail their known-answer check on {}: try another device "

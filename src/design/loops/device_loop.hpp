@@ -5,12 +5,12 @@
 
 #include "design/loops/draws.hpp"
 #include "device/loops/closed_loop.hpp"
-#include "mpc/blueprint.hpp"
+#include "mpc/core.hpp"
 
 namespace dfgm::design {
 
-gpu::ClosedLoop closed_loop_of(const Draws& draws, const mpc::Blueprint& blueprint,
-                               Precision precision);
+/// For a controller that has taken no step.
+gpu::ClosedLoop closed_loop_of(const Draws& draws, mpc::Core& controller);
 
 /// A row for each of the runs first..first + count − 1: see `gpu::LoopPlant`.
 Matrix constants_of(const Draws& draws, std::size_t first, std::size_t count);

@@ -130,9 +130,8 @@ Settings on_the_host(Settings settings) noexcept {
 }
 
 RecordedStep record(const mpc::Core& controller) {
-  return {copy_of(controller.theta()), copy_of(controller.limiter().l()),
-          copy_of(controller.limiter().u()), copy_of(controller.variables()),
-          copy_of(controller.multipliers())};
+  return {copy_of(controller.theta()), copy_of(controller.l()), copy_of(controller.u()),
+          copy_of(controller.variables()), copy_of(controller.multipliers())};
 }
 
 std::vector<RunSummary> run_loops(const Draws& draws, const SharedBlueprint& blueprint,

@@ -8,7 +8,7 @@
 #include "design/review/checks.hpp"
 #include "dfgm/solver.hpp"
 #include "mpc/bounds.hpp"
-#include "mpc/limiter.hpp"
+#include "mpc/core.hpp"
 #include "mpc/linalg.hpp"
 #include "mpc/units.hpp"
 #include "report/numbers.hpp"
@@ -43,15 +43,15 @@ Problem any_state_problem(const Problem& condensed) {
 }
 
 void find_lasting_conflict(const mpc::Blueprint& blueprint, Findings& findings) {
-  const mpc::Limiter limits(blueprint.design, blueprint.condensed, 0);
+  const auto [l, u] = mpc::design_bounds(blueprint);
   Problem problem = any_state_problem(blueprint.condensed.problem);
   if (problem.P.rows() > max_variables) return;
   const Vector q(problem.P.rows());
   const Settings on_cpu{.backend = Backend::cpu};
-  if (Solver(problem, on_cpu).solve(q, limits.l(), limits.u()).status != Status::infeasible) return;
+  if (Solver(problem, on_cpu).solve(q, l, u).status != Status::infeasible) return;
   // With stiff penalties, only the rows of a conflict stay far from their bounds.
   problem.soft_quadratic.assign(problem.A.rows(), 1e6);
-  const Vector y = Solver(problem, on_cpu).solve(q, limits.l(), limits.u()).y;
+  const Vector y = Solver(problem, on_cpu).solve(q, l, u).y;
   const double largest = std::abs(std::ranges::max(y, {}, [](double v) { return std::abs(v); }));
   std::set<std::string> names;
   for (std::size_t i = 0; i < y.size(); ++i) {

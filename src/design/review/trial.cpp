@@ -85,7 +85,7 @@ BudgetRow Trial::row(int iterations) const {
   std::size_t count = 0;
   const auto measure = [&](std::size_t run, std::size_t, const mpc::Core& core) {
     if (exact_.runs[run].diverged) return;
-    optimum.set_offsets(core.limiter().l(), core.limiter().u());
+    optimum.set_offsets(core.l(), core.u());
     const Result& best = optimum.solve(core.theta());
     if (best.status != Status::solved || !any_nonzero(best.y)) return;
     double error = error_of(core.variables(), best.x);

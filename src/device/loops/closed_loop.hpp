@@ -8,15 +8,11 @@
 #include <memory>
 #include <vector>
 
+#include "core/controller_tables.hpp"
 #include "dfgm/matrix.hpp"
 #include "qp/plan.hpp"
 
 namespace dfgm::gpu {
-
-/// Either end may be infinite.
-struct Interval {
-  double min = 0, max = 0;
-};
 
 /// With the constants of a run, and a = w = `initial_input` at first, step k is
 ///
@@ -42,35 +38,15 @@ struct LoopPlant {
   std::size_t changes = 0;
 };
 
-/// The hard limits of an input over a block of steps, and their rows of the QP or −1.
-struct LoopBlock {
-  Interval amplitude, rate;
-  std::int32_t amplitude_row, rate_row;
-};
-
-struct LoopInput {
-  Interval amplitude, rate;         ///< the hard limits on the move
-  std::vector<LoopBlock> blocks{};  ///< empty if they cannot conflict
-};
-
-/// Its θ is (s, references, previous input, disturbances), where s is the estimate.
 struct LoopController {
   /// The QP and, if there is one, that of the steps in which it is infeasible. They differ only in
   /// soft weights, and l and u share their gain from θ.
   std::vector<std::shared_ptr<const qp::Plan>> plans{};
-  std::vector<Interval> bounds{};            ///< l and u at θ = 0
   std::vector<std::int32_t> warm_sources{};  ///< the row whose last multiplier may start each row
-  Matrix first_move{};                       ///< from (x of the QP, θ, 1)
-  std::vector<LoopInput> inputs{};
-
-  Matrix advance{};     ///< s⁺ from (s, u, v, 1)
-  Matrix output{};      ///< y from (s, u, v); empty if x is measured
-  Matrix correction{};  ///< the change of s from m − y, or else the first of s from m
-  Vector initial_estimate{};
-  double ceiling = infinite_bound;  ///< no measurement, θ or plan may reach it
-
-  std::size_t ahead = 0;  ///< θ's first reference is that of step k + ahead
-  std::size_t reference_steps = 1, disturbance_steps = 1;
+  control::Tables tables{};
+  Vector known{}, move{}, l{}, u{};  ///< before step 0; `known` is (s, u, v)
+  double ceiling = infinite_bound;   ///< neither θ nor the plan may reach it
+  std::size_t ahead = 0;             ///< θ's first reference is that of step k + ahead
 };
 
 struct LoopSignal {
@@ -84,7 +60,7 @@ struct LoopMeter {
   Vector input_target{};
   /// The watched values are gain·(y, u, Δu) + state_gain·x; the second may be empty.
   Matrix gain{}, state_gain{};
-  std::vector<Interval> limits{};
+  std::vector<control::Interval> limits{};
   double violation_tolerance = 0;
   std::vector<LoopSignal> signals{};  ///< of (y, u)
 };

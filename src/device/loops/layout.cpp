@@ -16,12 +16,6 @@ using arrays::Place;
 
 constexpr std::size_t flag_count = 5;
 
-struct InputFacts {
-  Interval amplitude, rate;
-  double target;
-  std::int32_t first_block, blocks;
-};
-
 struct Series {
   std::int32_t rows, width;
   Place values;
@@ -29,21 +23,24 @@ struct Series {
 };
 
 struct Vectors {
-  std::int32_t amplitude, input_gain, output_gain, lag, x, a, v, w, s, held, known_v;
-  std::int32_t z, theta, references, previous, foreseen, flags, multipliers;
-  std::int32_t violating, y, u, change, lower, upper, shifted;
-  std::int32_t errors, weighted, watched, next_x, next_s, spare, end;
+  std::int32_t amplitude, input_gain, output_gain, lag, x, a, v, w;
+  std::int32_t zeta, known, move, previous, l, u, widened, started, flags, multipliers;
+  std::int32_t violating, y, sent, change, measured, references, foreseen, next, seen, shifted;
+  std::int32_t errors, weighted, watched, next_x, end;
 };
 
 struct Header {
+  control::Shape shape;
   double violation_tolerance, ceiling;
   std::uint32_t seed_low, seed_high;
-  std::int32_t states, inputs, outputs, disturbances, estimates, measured_states, changes, ahead;
+  std::int32_t states, changes, ahead;
   Vectors at;
   std::array<Series, 4> series;
   Place start, state_offset, measurement_noise, process_noise;
-  Place input_facts, blocks, bounds, warm_sources, limits, signal_facts;
-  Panels plant_advance, plant_output, model_advance, model_output, correction, first_move;
+  Place signal_units, limit_rows, design_limits, links, chain_starts, delayed_inputs;
+  Place warm_sources, input_target, limits, signal_facts;
+  Panels plant_advance, plant_output;
+  Panels transition, output_map, filter_gain, from_model, to_model, first_move;
   Panels weights, watched, watched_state;
 };
 
@@ -63,7 +60,8 @@ class Cursor {
 void place_vectors(const ClosedLoop& loop, Header& header) {
   const auto& [plant, controller, meter] = loop;
   const qp::Plan& plan = *controller.plans.front();
-  const std::size_t inputs = controller.inputs.size();
+  const control::Tables& tables = controller.tables;
+  const std::size_t inputs = tables.shape.inputs;
   const std::size_t outputs = plant.output.rows();
   const std::size_t disturbances = plant.series[1].cols();
   Cursor next(arrays::scratch_numbers(plan));
@@ -79,29 +77,28 @@ void place_vectors(const ClosedLoop& loop, Header& header) {
   at.a = next(inputs);
   at.v = next(disturbances + 1);
   at.w = next(inputs);
-  at.s = next(controller.advance.rows());
-  at.held = next(inputs);
-  at.known_v = next(disturbances + 1);
-  at.z = next(plan.n);
-  at.theta = next(controller.advance.rows());
-  at.references = next(controller.reference_steps * outputs);
-  at.previous = next(inputs);
-  at.foreseen = next(controller.disturbance_steps * disturbances + 1);
+  at.zeta = next(tables.first_move.cols());
+  at.known = next(tables.transition.cols());
+  for (std::int32_t* vector : {&at.move, &at.previous, &at.widened}) *vector = next(inputs);
+  at.l = next(plan.m);
+  at.u = next(plan.m);
+  at.started = next(1);
   at.flags = next(flag_count);
   at.multipliers = next(controller.plans.size() * plan.m);
   at.violating = next(1);
   at.y = next(outputs);
-  at.u = next(inputs);
+  at.sent = next(inputs);
   at.change = next(inputs);
-  at.lower = next(plan.m);
-  at.upper = next(plan.m);
+  at.measured = next(plant.measurement_noise.size());
+  at.references = next(tables.shape.reference_steps * outputs);
+  at.foreseen = next(tables.shape.disturbance_steps * disturbances);
+  at.next = next(tables.transition.rows());
+  at.seen = next(tables.seen());
   at.shifted = next(plan.m);
   at.errors = next(meter.weights.rows());
   at.weighted = next(meter.weights.rows());
   at.watched = next(meter.limits.size());
   at.next_x = next(plant.advance.rows());
-  at.next_s = next(controller.advance.rows());
-  at.spare = next(std::max({inputs, outputs, plant.state_offset.size()}));
   at.end = next(0);
 }
 
@@ -110,13 +107,13 @@ Vector start_of(const ClosedLoop& loop, const Vectors& at) {
   const auto put = [&](const Vector& values, std::int32_t vector) {
     std::ranges::copy(values, start.begin() + (vector - at.a));
   };
-  for (const std::int32_t vector : {at.a, at.w, at.held, at.previous}) {
-    put(loop.plant.initial_input, vector);
-  }
-  put(loop.controller.initial_estimate, at.s);
-  put({1}, at.w - 1);
-  put({1}, at.z - 1);
-  put({1}, at.flags - 1);
+  put(loop.plant.initial_input, at.a);
+  put(loop.plant.initial_input, at.w);
+  put(loop.controller.known, at.known);
+  put(loop.controller.move, at.move);
+  put(loop.controller.l, at.l);
+  put(loop.controller.u, at.u);
+  for (const std::int32_t after_one : {at.w, at.known, at.move}) put({1}, after_one - 1);
   return start;
 }
 
@@ -124,9 +121,6 @@ void add_plant(const LoopPlant& plant, Header& header, arrays::Writer<Header>& w
   header.seed_low = static_cast<std::uint32_t>(plant.seed);
   header.seed_high = static_cast<std::uint32_t>(plant.seed >> 32U);
   header.states = narrow(plant.advance.rows());
-  header.outputs = narrow(plant.output.rows());
-  header.disturbances = narrow(plant.series[1].cols());
-  header.measured_states = narrow(plant.state_offset.size());
   header.changes = narrow(plant.changes);
   for (std::size_t k = 0; k < plant.series.size(); ++k) {
     const Matrix& values = plant.series[k];
@@ -143,27 +137,23 @@ void add_plant(const LoopPlant& plant, Header& header, arrays::Writer<Header>& w
   header.plant_output = writer.add(plant.output);
 }
 
-void add_controller(const ClosedLoop& loop, Header& header, arrays::Writer<Header>& writer) {
-  const LoopController& controller = loop.controller;
-  std::vector<InputFacts> facts;
-  std::vector<LoopBlock> blocks;
-  for (const LoopInput& input : controller.inputs) {
-    const double target = loop.meter.input_target[facts.size()];
-    facts.push_back(
-        {input.amplitude, input.rate, target, narrow(blocks.size()), narrow(input.blocks.size())});
-    blocks.insert(blocks.end(), input.blocks.begin(), input.blocks.end());
-  }
-  header.inputs = narrow(facts.size());
-  header.estimates = narrow(controller.advance.rows());
-  header.ahead = narrow(controller.ahead);
-  header.input_facts = writer.add(facts);
-  header.blocks = writer.add(blocks);
-  header.bounds = writer.add(controller.bounds);
+void add_controller(const LoopController& controller, Header& header,
+                    arrays::Writer<Header>& writer) {
+  const control::Tables& tables = controller.tables;
+  header.shape = tables.shape;
+  header.signal_units = writer.add(tables.signal_units);
+  header.limit_rows = writer.add(tables.limit_rows);
+  header.design_limits = writer.add(tables.design_limits);
+  header.links = writer.add(tables.links);
+  header.chain_starts = writer.add(tables.chain_starts);
+  header.transition = writer.add(tables.transition);
+  header.output_map = writer.add(tables.output_map);
+  header.filter_gain = writer.add(tables.filter_gain);
+  header.from_model = writer.add(tables.from_model);
+  header.to_model = writer.add(tables.to_model);
+  header.first_move = writer.add(tables.first_move);
   header.warm_sources = writer.add(controller.warm_sources);
-  header.model_advance = writer.add(controller.advance);
-  header.model_output = writer.add(controller.output);
-  header.correction = writer.add(controller.correction);
-  header.first_move = writer.add(controller.first_move);
+  header.ahead = narrow(controller.ahead);
   header.ceiling = controller.ceiling;
 }
 
@@ -171,7 +161,7 @@ void add_meter(const LoopMeter& meter, Header& header, arrays::Writer<Header>& w
   std::vector<LoopSignal> signals{{1, 1}};  // whether a step violates a limit
   signals.insert(signals.end(), meter.signals.begin(), meter.signals.end());
   header.violation_tolerance = meter.violation_tolerance;
-
+  header.input_target = writer.add(meter.input_target);
   header.limits = writer.add(meter.limits);
   header.signal_facts = writer.add(signals);
   header.weights = writer.add(meter.weights);
@@ -188,7 +178,7 @@ LoopLayout lay_out(const ClosedLoop& loop) {
   loops::place_vectors(loop, header);
   header.start = writer.add(loops::start_of(loop, header.at));
   loops::add_plant(loop.plant, header, writer);
-  loops::add_controller(loop, header, writer);
+  loops::add_controller(loop.controller, header, writer);
   loops::add_meter(loop.meter, header, writer);
   return {std::move(writer).finish(header),
           {.scratch = static_cast<std::size_t>(header.at.end),

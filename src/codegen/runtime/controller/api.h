@@ -1,10 +1,6 @@
 // The groups of limits. The design's k-th table of combinations is PREFIX_COMBINATION_LIMITS + k.
 enum { PREFIX_INPUT_LIMITS, PREFIX_RATE_LIMITS, PREFIX_OUTPUT_LIMITS, PREFIX_COMBINATION_LIMITS };
 
-typedef struct {
-  double min, max;
-} prefix_interval;
-
 // A controller: all its memory. Controllers share nothing, and may be copied.
 typedef struct {
   // Of the last step.
@@ -14,28 +10,24 @@ typedef struct {
   int32_t fallback;      // the move is from softened or fewer limits, or is the last input
 
   // Private.
-  int32_t started, bounds, shortened;
-  prefix_work work;
-  prefix_real theta[PREFIX_PARAMETERS + 1];  // estimate, references, last input, disturbances, 1
-  prefix_real known[PREFIX_ESTIMATES + PREFIX_INPUTS + PREFIX_DISTURBANCES + 1];
-  prefix_real next[PREFIX_ROOM(PREFIX_ESTIMATES)];
-  prefix_real seen[PREFIX_STATES + PREFIX_OUTPUTS];  // the model's state, or the innovation
-  prefix_real l[PREFIX_ROOM(PREFIX_ROWS)], u[PREFIX_ROOM(PREFIX_ROWS)];  // at theta = 0
-#if PREFIX_BACKUP
-  prefix_real backup_lambda[PREFIX_ROOM(PREFIX_ROWS)];
+  int32_t initialised, shortened, softened, started[1], widened[PREFIX_INPUTS];
+#if PREFIX_TARGET_WORK
+  int32_t target_rows[PREFIX_INPUTS + 2];
 #endif
-#if PREFIX_CAPPED
-  prefix_real progress[PREFIX_ROOM(PREFIX_ROWS)];  // lambda where the cap stopped the QP
+  prefix_work work;
+  prefix_real zeta[PREFIX_ZETA], seen[PREFIX_SEEN];
+  prefix_real known[PREFIX_KNOWN], ahead[PREFIX_KNOWN], next[PREFIX_KNOWN];
+  prefix_real l[PREFIX_ROOM(PREFIX_ROWS)], u[PREFIX_ROOM(PREFIX_ROWS)];  // at theta = 0
+  prefix_real progress[PREFIX_ROOM(PREFIX_KEPT_ROWS)];  // lambda where the cap stopped the QP
+#if PREFIX_BACKUP
+  prefix_real other_lambda[PREFIX_ROOM(PREFIX_ROWS)];
 #endif
   double move[PREFIX_INPUTS], previous[PREFIX_INPUTS];
-  prefix_interval limits[PREFIX_ROOM(PREFIX_ROWS)];  // in the signals' own units
-  prefix_interval first_limits[2 * PREFIX_INPUTS];   // of the inputs, then the rates, at step 0
-  prefix_interval rates[PREFIX_BLOCKS];              // of one input, once reconciled
-#if PREFIX_TARGET_LIMITS
-  double target_room[2 * PREFIX_TARGET_LIMITS];
-  double target_x[PREFIX_INPUTS + 2], target_direction[PREFIX_INPUTS + 2];
-  double target_basis[(PREFIX_INPUTS + 2) * (2 * PREFIX_INPUTS + 5)];
-  int32_t target_working[PREFIX_INPUTS + 2];
+  struct {
+    double min, max;
+  } limits[PREFIX_ROWS + 2 * PREFIX_INPUTS];
+#if PREFIX_TARGET_WORK
+  double target_work[PREFIX_TARGET_WORK];
 #endif
 } prefix_controller;
 
@@ -64,9 +56,20 @@ prefix_status prefix_step(prefix_controller* controller, const double* measureme
                           const double* reference, const double* disturbance, const double* applied,
                           double* move);
 
+// Writes the plan of the last step: the inputs (PREFIX_INPUTS) of steps 0..N-1 and the outputs
+// (PREFIX_OUTPUTS) of steps 1..N, a step after another, where N is PREFIX_STEPS. Returns 0, or else
+// 1 if a pointer is null, or if that step had no plan and all are NaN.
+int prefix_predict(prefix_controller* controller, double* inputs, double* outputs);
+
 // New bounds for a group, an entry a signal, which hold at all its steps; null means no bound on
 // that side. Returns 0, or else 1 and changes nothing: for NaN, min > max, a rate limit that
 // excludes 0, a huge bound that is not plainly none, or a bound on a signal that had none in the
 // design.
 int prefix_set_limits(prefix_controller* controller, int group, const double* min,
                       const double* max);
+
+// The same for bounds that vary along the horizon: an entry a signal for each of the group's steps
+// in turn. `steps` must be their count, such as PREFIX_OUTPUT_LIMIT_STEPS, or 1. A hard input limit
+// is also refused if no value meets it at all the steps of a block.
+int prefix_set_limits_by_step(prefix_controller* controller, int group, int steps,
+                              const double* min, const double* max);

@@ -2,6 +2,7 @@
 //
 //     c = prefix_mex('init', input, state)
 //     [move, c, info] = prefix_mex('step', c, measurement, reference, disturbance, applied)
+//     [inputs, outputs] = prefix_mex('predict', c)
 //     c = prefix_mex('set_limits', c, group, min, max)
 //
 // [] stands for C's null pointer, and may be left off the end of 'init' and 'step'.
@@ -59,6 +60,37 @@ static void run_step_command(int nlhs, mxArray* plhs[], int nrhs, const mxArray*
   add_field(plhs[2], "fallback", mxCreateLogicalScalar(c->fallback != 0));
 }
 
+// A row a step.
+static mxArray* rows_of(const double* series, size_t width) {
+  mxArray* array = mxCreateDoubleMatrix(PREFIX_STEPS, (mwSize)width, mxREAL);
+  for (size_t k = 0; k < PREFIX_STEPS * width; ++k) {
+    mxGetPr(array)[k % width * PREFIX_STEPS + k / width] = series[k];
+  }
+  return array;
+}
+
+static void run_predict_command(int nlhs, mxArray* plhs[], int nrhs, const mxArray* prhs[]) {
+  check_usage(nlhs <= 2 && nrhs == 2, "[inputs, outputs] = prefix_mex('predict', c)");
+  double* inputs = (double*)mxCalloc(PREFIX_STEPS * PREFIX_INPUTS, sizeof(double));
+  double* outputs = (double*)mxCalloc(PREFIX_STEPS * PREFIX_OUTPUTS, sizeof(double));
+  prefix_predict((prefix_controller*)unpack(prhs[1], sizeof(prefix_controller)), inputs, outputs);
+  plhs[0] = rows_of(inputs, PREFIX_INPUTS);
+  if (nlhs == 2) plhs[1] = rows_of(outputs, PREFIX_OUTPUTS);
+}
+
+// From [], a vector, or a row for each of the group's steps.
+static const double* bounds_of(const mxArray* array, const char* name, int group) {
+  const size_t width = (size_t)(group_starts[group + 1] - group_starts[group]);
+  const size_t steps = (size_t)group_steps[group];
+  if (mxIsEmpty(array)) return NULL;
+  const double* bounds = series_of(array, name, width, steps);
+  if (!is_vector(array, width) && mxGetM(array) != steps) {
+    REFUSE("%s has %d rows, but must have 1, or %d, one for each step", name, (int)mxGetM(array),
+           (int)steps);
+  }
+  return bounds;
+}
+
 static int group_of(const mxArray* array) {
   if (is_text(array, "input")) return PREFIX_INPUT_LIMITS;
   if (is_text(array, "rate")) return PREFIX_RATE_LIMITS;
@@ -75,9 +107,8 @@ static void run_limits_command(int nlhs, mxArray* plhs[], int nrhs, const mxArra
   check_usage(nlhs == 1 && nrhs == 5, "c = prefix_mex('set_limits', c, group, min, max)");
   prefix_controller* c = (prefix_controller*)unpack(prhs[1], sizeof *c);
   const int group = group_of(prhs[2]);
-  const int count = (int)(group_starts[group + 1] - group_starts[group]);
-  if (prefix_set_limits(c, group, optional_vector(nrhs, prhs, 3, "min", count),
-                        optional_vector(nrhs, prhs, 4, "max", count)) != 0) {
+  if (prefix_set_limits_by_step(c, group, (int)group_steps[group], bounds_of(prhs[3], "min", group),
+                                bounds_of(prhs[4], "max", group)) != 0) {
     REFUSE("limits must have min <= max, allow a rate of 0, and bound no signal that had no bound");
   }
   plhs[0] = pack(c, sizeof *c);
@@ -90,7 +121,9 @@ void mexFunction(int nlhs, mxArray* plhs[], int nrhs, const mxArray* prhs[]) {
     run_step_command(nlhs, plhs, nrhs, prhs);
   } else if (nrhs > 0 && is_text(prhs[0], "set_limits")) {
     run_limits_command(nlhs, plhs, nrhs, prhs);
+  } else if (nrhs > 0 && is_text(prhs[0], "predict")) {
+    run_predict_command(nlhs, plhs, nrhs, prhs);
   } else {
-    REFUSE("the first argument must be 'init', 'step' or 'set_limits'");
+    REFUSE("the first argument must be 'init', 'step', 'predict' or 'set_limits'");
   }
 }

@@ -23,6 +23,7 @@ typedef struct {
   int n, m;
   // Where the vectors start. The last five are also used for other things.
   int q, x, l, u, Ax, y, Px, Aty, gradient;
+  GLOBAL const void* loop;  // only in loops/
 } Team;
 
 #define AT(vector, i) t.work[((vector) + (i)) * t.lanes]

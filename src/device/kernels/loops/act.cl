@@ -1,47 +1,34 @@
-// The last kernel of a step: the move, the statistics, and the next state of the plant and the
-// estimator.
-
-// Takes the planned move from `spare`, or without a plan the previous input. Returns whether the
-// plan was too large.
-FUNCTION double choose_move(Team t, GLOBAL const Loop* loop, int step) {
-  double wild = 0;
-  FOR_EACH(j, loop->inputs) {
-    const InputFacts input = ENTRY(InputFacts, input_facts, j);
-    const double previous = OWN(previous, j);
-    const double planned = FLAG(HAS_PLAN) != 0 ? OWN(spare, j) : previous;
-    const double move = limited(input, planned, previous);
-    wild = fmax(wild, too_large(loop, planned));
-    OWN(u, j) = OWN(previous, j) = OWN(held, j) = move;
-    OWN(errors, loop->outputs + j) = move - input.target;
-    OWN(change, j) = OWN(errors, loop->outputs + loop->inputs + j) = move - previous;
-    actuate(t, loop, step, j, move);
-  }
-  return wild;
-}
+// The last kernel of a step: the move, the statistics, and the next state of the plant.
 
 KERNEL void act(LOOP_PARAMETERS, int first, int step, GLOBAL double* totals) {
   SHARED double shares[MOST_SHARES * MOST_THREADS];
   const Team t = JOIN_LOOP(shares);
+  // From the ceiling on, the host's controller would not trust θ or the plan.
+  const int has_plan = FLAG(HAS_PLAN) != 0;
   double wild = 0;
-  FOR_EACH(k, loop->at.flags - loop->at.z) wild = fmax(wild, too_large(loop, OWN(z, k)));
-  FOR_EACH(i, loop->outputs) OWN(errors, i) = OWN(y, i) - channel_at(t, loop, REFERENCE, step, i);
-  APPLY(first_move, loop->at.z, NO_BASE, loop->at.spare);
-  GROUP_BARRIER();  // the planned move is there, and θ may change
+  FOR_EACH(k, SHAPE.one_at) {
+    if ((has_plan || k >= SHAPE.variables) && !(fabs(OWN(zeta, k)) < LOOP->ceiling)) wild = 1;
+  }
+  FOR_EACH(i, SHAPE.outputs) OWN(errors, i) = OWN(y, i) - channel_at(t, REFERENCE, step, i);
+  if (finish_step(t, has_plan) != has_plan) wild = 1;
+  FOR_EACH(j, SHAPE.inputs) {
+    const double move = OWN(sent, j) = OWN(known, SHAPE.estimates + j);
+    OWN(errors, SHAPE.outputs + j) = move - ENTRY(double, input_target, j);
+    OWN(change, j) = move - OWN(zeta, SHAPE.previous_at + j);
+    OWN(errors, SHAPE.outputs + SHAPE.inputs + j) = OWN(change, j);
+    actuate(t, step, j, move);
+  }
+  GROUP_BARRIER();  // the move is wherever it goes
 
-  wild = fmax(wild, choose_move(t, loop, step));
-  GROUP_BARRIER();  // so is the move, wherever it goes
+  APPLY(weights, PLACE(errors), NO_BASE, PLACE(weighted));
+  APPLY(watched, PLACE(y), NO_BASE, PLACE(watched));
+  APPLY(watched_state, PLACE(x), PLACE(watched), PLACE(watched));  // by the same threads
+  APPLY(plant_advance, PLACE(x), NO_BASE, PLACE(next_x));
+  GROUP_BARRIER();  // the products are there, and x may change
 
-  APPLY(weights, loop->at.errors, NO_BASE, loop->at.weighted);
-  APPLY(watched, loop->at.y, NO_BASE, loop->at.watched);
-  APPLY(watched_state, loop->at.x, loop->at.watched, loop->at.watched);  // by the same threads
-  APPLY(plant_advance, loop->at.x, NO_BASE, loop->at.next_x);
-  APPLY(model_advance, loop->at.s, NO_BASE, loop->at.next_s);
-  GROUP_BARRIER();  // the products are there, and x and s may change
-
-  const Dice dice = dice_of(t, loop, first, count, step);
-  FOR_EACH(i, loop->states) {
+  const Dice dice = dice_of(t, first, count, step);
+  FOR_EACH(i, LOOP->states) {
     OWN(x, i) = OWN(next_x, i) + noise(dice, PROCESS_STREAM, i, ENTRY(double, process_noise, i));
   }
-  FOR_EACH(i, loop->estimates) OWN(s, i) = OWN(next_s, i);
-  meter(t, loop, count, wild, totals);
+  meter(t, count, wild, totals);
 }

@@ -22,21 +22,6 @@ enum {
 };
 
 typedef struct {
-  double min, max;
-} Interval;
-
-typedef struct {
-  Interval amplitude, rate;
-  int amplitude_row, rate_row;
-} Block;
-
-typedef struct {
-  Interval amplitude, rate;
-  double target;
-  int first_block, blocks;
-} InputFacts;
-
-typedef struct {
   double reach, resolution;
 } SignalFacts;
 
@@ -51,27 +36,28 @@ typedef struct {
   int amplitude, input_gain, output_gain, lag;  // drawn, like the jumps and x
   int x, a, v;                                  // and then 1
   int w;
-  int s, held, known_v;                           // what the estimator knows
-  int z, theta, references, previous, foreseen;   // and then 1
-  int flags, multipliers;                         // y of each solver's last sample
-  int violating, y, u, change;                    // from here on, none outlasts a step
-  int lower, upper, shifted;                      // a row of the QP each
-  int errors, weighted, watched, next_x, next_s;  // errors: y − r, u − target, Δu
-  int spare;
+  int zeta, known, move, previous, l, u, widened, started;  // the controller's: see src/core/
+  int flags, multipliers;                                   // y of each solver's last sample
+  int violating, y, sent, change;                           // from here on, none outlasts a step
+  int measured, references, foreseen;                       // the arguments of the step
+  int next, seen, shifted;
+  int errors, weighted, watched, next_x;  // errors: y − r, u − target, Δu
   int end;
 } Vectors;
 
 typedef struct {
+  Shape shape;
   double violation_tolerance, ceiling;
   unsigned seed_low, seed_high;
-  int states, inputs, outputs, disturbances, estimates, measured_states;
-  int changes, ahead;
+  int states, changes, ahead;
   Vectors at;
   Series series[CHANNELS];
   Place start;  // the vectors from a to the multipliers, before step 0
   Place state_offset, measurement_noise, process_noise;
-  Place input_facts, blocks, bounds, warm_sources, limits, signal_facts;
-  Panels plant_advance, plant_output, model_advance, model_output, correction, first_move;
+  Place signal_units, limit_rows, design_limits, links, chain_starts, delayed_inputs;
+  Place warm_sources, input_target, limits, signal_facts;
+  Panels plant_advance, plant_output;
+  Panels transition, output_map, filter_gain, from_model, to_model, first_move;
   Panels weights, watched, watched_state;
 } Loop;
 
@@ -81,29 +67,36 @@ typedef struct {
       int workers, int count
 #define JOIN_LOOP(shares) join_loop(plan, loop, scratch, shares, lanes, workers)
 
-#define OWN(vector, i) AT(loop->at.vector, i)
+#define LOOP ((GLOBAL const Loop*)t.loop)
 #define FLAG(which) OWN(flags, which)
-#define ENTRY(Type, table, i) TABLE(Type, loop, loop->table)[i]
-// out = base + M·in, for a matrix of the loop.
-#define APPLY(M, in, base, out) multiply(with_tables_of(t, loop), loop->M, in, 1, base, out)
+
+// A team's port of the core's controller: see src/core/README.md.
+typedef Team Controller;
+typedef int Values;
+#define CORE_FUNCTION FUNCTION
+#define BARRIER() GROUP_BARRIER()
+#define MAY_BE(condition) 1
+#define SHAPE LOOP->shape
+#define ENTRY(Type, table, i) TABLE(Type, LOOP, LOOP->table)[i]
+#define LIMIT(row) ENTRY(Interval, design_limits, row)
+#define PLACE(vector) LOOP->at.vector
+#define OWN(vector, i) AT(PLACE(vector), i)
+#define VALUE(values, i) AT(values, i)
+#define APPLY(M, in, base, out) multiply(with_tables_of_loop(t), LOOP->M, in, 1, base, out)
 
 FUNCTION Team join_loop(GLOBAL const Plan* plan, GLOBAL const Loop* loop, GLOBAL double* scratch,
                         LOCAL double* shares, int lanes, int workers) {
   Team t = join_team(plan, scratch, shares, lanes, workers);
   t.work = scratch + (size_t)GROUP * loop->at.end * t.lanes + t.lane;
+  t.loop = loop;
   return t;
 }
 
-FUNCTION Team with_tables_of(Team t, GLOBAL const Loop* loop) {
-  t.plan = (GLOBAL const Plan*)loop;
+FUNCTION Team with_tables_of_loop(Team t) {
+  t.plan = (GLOBAL const Plan*)t.loop;
   return t;
 }
 
-FUNCTION GLOBAL double* totals_of(Team t, GLOBAL const Loop* loop, GLOBAL double* totals) {
-  return totals + (size_t)t.sample * (TOTALS + loop->watched.rows);
-}
-
-// 1 for NaN, and for the sizes at which the host's controller stops trusting a value.
-FUNCTION double too_large(GLOBAL const Loop* loop, double value) {
-  return fabs(value) < loop->ceiling ? 0 : 1;
+FUNCTION GLOBAL double* totals_of(Team t, GLOBAL double* totals) {
+  return totals + (size_t)t.sample * (TOTALS + LOOP->watched.rows);
 }

@@ -2,9 +2,9 @@
 
 // Whether the step counts: the run is real, and all its outputs and inputs have stayed within
 // reach. `wild` becomes the team's largest.
-FUNCTION int step_counts(Team t, GLOBAL const Loop* loop, int count, double* wild) {
+FUNCTION int step_counts(Team t, int count, double* wild) {
   double all[] = {FLAG(ENDED), *wild};
-  FOR_EACH(i, loop->outputs + loop->inputs) {
+  FOR_EACH(i, SHAPE.outputs + SHAPE.inputs) {
     if (!(fabs(OWN(y, i)) <= ENTRY(SignalFacts, signal_facts, 1 + i).reach)) all[0] = 1;
   }
   combine(t, all, 2, 0);
@@ -13,28 +13,27 @@ FUNCTION int step_counts(Team t, GLOBAL const Loop* loop, int count, double* wil
 }
 
 // Adds the step to the run's totals, from the products `weighted` and `watched`.
-FUNCTION void meter(Team t, GLOBAL const Loop* loop, int count, double wild,
-                    GLOBAL double* totals) {
-  const int counts = step_counts(t, loop, count, &wild);
-  GLOBAL double* own = totals_of(t, loop, totals);
+FUNCTION void meter(Team t, int count, double wild, GLOBAL double* totals) {
+  const int counts = step_counts(t, count, &wild);
+  GLOBAL double* own = totals_of(t, totals);
   double violation = 0, tracking = 0, effort = 0;
-  FOR_EACH(i, counts ? loop->watched.rows : 0) {
+  FOR_EACH(i, counts ? LOOP->watched.rows : 0) {
     const Interval limit = ENTRY(Interval, limits, i);
     const double past = fmax(limit.min - OWN(watched, i), OWN(watched, i) - limit.max);
     if (past > 0) own[TOTALS + i] = fmax(own[TOTALS + i], past);
     violation = fmax(violation, past);
   }
-  FOR_EACH(i, loop->weights.rows) {
+  FOR_EACH(i, LOOP->weights.rows) {
     const double term = OWN(errors, i) * OWN(weighted, i);
-    tracking += i < loop->outputs ? term : 0;
-    effort += i < loop->outputs ? 0 : term;
+    tracking += i < SHAPE.outputs ? term : 0;
+    effort += i < SHAPE.outputs ? 0 : term;
   }
   double all[] = {violation, tracking, effort};
   combine(t, all, 1, 2);
 
   if (t.worker == 0) {
     FLAG(ENDED) = !counts;
-    OWN(violating, 0) = all[0] > loop->violation_tolerance;
+    OWN(violating, 0) = all[0] > LOOP->violation_tolerance;
     if (t.sample < count) own[SOUND_STEPS] += 1;
   }
   if (t.worker == 0 && counts) {
@@ -55,7 +54,8 @@ FUNCTION void meter(Team t, GLOBAL const Loop* loop, int count, double wild,
 KERNEL void gather(GLOBAL const Loop* loop, GLOBAL const double* scratch, int lanes, int workers,
                    int count, int step, GLOBAL double* extents) {
   SHARED double shares[MOST_SHARES * MOST_THREADS];
-  const Team t = {0, 0, shares, 0, 1, THREAD, workers};
+  Team t = {0, 0, shares, 0, 1, THREAD, workers};
+  t.loop = loop;
   const double resolution = ENTRY(SignalFacts, signal_facts, GROUP).resolution;
   double all[] = {-INFINITY, -INFINITY, 0, 0};
   FOR_EACH(run, count) {

@@ -1,61 +1,58 @@
 // The first kernel of a step: the plant's outputs, the estimate, θ and the limits in force.
 
-FUNCTION void begin_run(Team t, GLOBAL const Loop* loop, GLOBAL void* draws, int count) {
-  const int drawn = loop->at.a - loop->at.amplitude;
-  read_row(t, array_of(draws, drawn, 1), min(t.sample, count - 1), loop->at.amplitude, drawn);
-  FOR_EACH(k, loop->at.violating - loop->at.a) OWN(a, k) = ENTRY(double, start, k);
+FUNCTION void begin_run(Team t, GLOBAL void* draws, int count) {
+  const int drawn = PLACE(a) - PLACE(amplitude);
+  read_row(t, array_of(draws, drawn, 1), min(t.sample, count - 1), PLACE(amplitude), drawn);
+  FOR_EACH(k, PLACE(violating) - PLACE(a)) OWN(a, k) = ENTRY(double, start, k);
 }
 
-// A channel over the horizon, from `step` on.
-FUNCTION void foresee(Team t, GLOBAL const Loop* loop, int channel, int step, int begin, int end) {
-  const int width = loop->series[channel].width;
-  FOR_EACH(k, end - begin) AT(begin, k) = channel_at(t, loop, channel, step + k / width, k % width);
-}
-
-// Turns the model's outputs in `spare` into the innovation, or leaves the measured state there.
-// Returns whether a measurement was too large.
-FUNCTION double measure(Team t, GLOBAL const Loop* loop, Dice dice) {
-  double wild = 0;
-  FOR_EACH(i, loop->outputs) {
-    const double y = finish_output(t, loop, dice.step, i);
-    if (loop->measured_states > 0) continue;
-    const double seen = y + noise(dice, MEASUREMENT_STREAM, i, ENTRY(double, measurement_noise, i));
-    wild = fmax(wild, too_large(loop, seen));
-    OWN(spare, i) = seen - OWN(spare, i);
+// A channel from `step` on, in the signals' own units.
+FUNCTION Argument foresee(Team t, int channel, int first_unit, int step, int steps, int vector) {
+  const int width = LOOP->series[channel].width;
+  const Argument series = {vector, steps * width};
+  FOR_EACH(k, series.count) {
+    const double deviation = channel_at(t, channel, step + k / width, k % width);
+    AT(vector, k) = unscaled(UNIT(first_unit + k % width), deviation);
   }
-  FOR_EACH(i, loop->measured_states) {
+  return series;
+}
+
+// Finishes y, and gives the outputs or the state with their noise.
+FUNCTION Argument measure(Team t, Dice dice) {
+  const Argument measured = {PLACE(measured), SHAPE.is_filtered ? SHAPE.outputs : SHAPE.states};
+  FOR_EACH(i, SHAPE.outputs) finish_output(t, dice.step, i);
+  FOR_EACH(i, measured.count) {
+    const double value = SHAPE.is_filtered ? OWN(y, i) : OWN(x, i) + ENTRY(double, state_offset, i);
     const double error = noise(dice, MEASUREMENT_STREAM, i, ENTRY(double, measurement_noise, i));
-    OWN(spare, i) = OWN(x, i) + ENTRY(double, state_offset, i) + error;
-    wild = fmax(wild, too_large(loop, OWN(spare, i)));
+    OWN(measured, i) =
+        unscaled(UNIT((SHAPE.is_filtered ? OUTPUT_UNITS : STATE_UNITS) + i), value + error);
   }
-  return wild;
+  return measured;
 }
 
 // The piece starts at run `first`, and `draws` has a row a run.
 KERNEL void observe(LOOP_PARAMETERS, int first, int step, GLOBAL void* draws) {
   SHARED double shares[MOST_SHARES * MOST_THREADS];
   const Team t = JOIN_LOOP(shares);
-  if (step == 0) begin_run(t, loop, draws, count);
+  if (step == 0) begin_run(t, draws, count);
   GROUP_BARRIER();  // the run's constants are in place
 
-  foresee(t, loop, REFERENCE, step + loop->ahead, loop->at.references, loop->at.previous);
-  foresee(t, loop, DISTURBANCE, step, loop->at.foreseen, loop->at.flags - 1);
-  FOR_EACH(i, loop->disturbances) OWN(v, i) = OWN(known_v, i) = OWN(foreseen, i);
-  FOR_EACH(i, t.m) bound_row(t, loop, i, ENTRY(Interval, bounds, i));
-  GROUP_BARRIER();  // so are v and the usual bounds
+  Arguments given;
+  given.reference = foresee(t, REFERENCE, OUTPUT_UNITS, step + LOOP->ahead, SHAPE.reference_steps,
+                            PLACE(references));
+  given.disturbance =
+      foresee(t, DISTURBANCE, DISTURBANCE_UNITS, step, SHAPE.disturbance_steps, PLACE(foreseen));
+  given.applied.values = given.applied.count = 0;
+  FOR_EACH(i, SHAPE.disturbances) OWN(v, i) = channel_at(t, DISTURBANCE, step, i);
+  GROUP_BARRIER();  // so are v and the series
+  APPLY(plant_output, PLACE(x), NO_BASE, PLACE(y));
+  GROUP_BARRIER();  // and the product
 
-  double found[] = {0, 0};
-  FOR_EACH(j, loop->inputs) found[0] = fmax(found[0], reconcile(t, loop, j));
-  APPLY(plant_output, loop->at.x, NO_BASE, loop->at.y);
-  APPLY(model_output, loop->at.s, NO_BASE, loop->at.spare);
-  GROUP_BARRIER();  // and both products
-
-  found[1] = measure(t, loop, dice_of(t, loop, first, count, step));
-  combine(t, found, 2, 0);  // also publishes the measurement
-  APPLY(correction, loop->at.spare, loop->measured_states > 0 ? NO_BASE : loop->at.s, loop->at.s);
-  GROUP_BARRIER();  // the estimate is complete
-
-  FOR_EACH(i, loop->estimates) OWN(theta, i) = OWN(s, i);
+  given.measurement = measure(t, dice_of(t, first, count, step));
+  double found[2];
+  found[1] = !begin_step(t, given);
+  found[0] = reconcile(t);
+  combine(t, found, 2, 0);
   if (t.worker == 0) {
     FLAG(HAS_PLAN) = FLAG(BINDING) = 0;
     FLAG(TROUBLED) = found[0];

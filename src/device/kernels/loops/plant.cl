@@ -8,8 +8,8 @@ typedef struct {
 } Dice;
 
 // A lane past the end repeats the last run.
-FUNCTION Dice dice_of(Team t, GLOBAL const Loop* loop, int first, int count, int step) {
-  const Dice dice = {loop->seed_low, loop->seed_high, (unsigned)(first + min(t.sample, count - 1)),
+FUNCTION Dice dice_of(Team t, int first, int count, int step) {
+  const Dice dice = {LOOP->seed_low, LOOP->seed_high, (unsigned)(first + min(t.sample, count - 1)),
                      (unsigned)step};
   return dice;
 }
@@ -31,24 +31,24 @@ SUBROUTINE double noise(Dice dice, int stream, int entry, double deviation) {
 }
 
 // amplitude·series + level
-SUBROUTINE double channel_at(Team t, GLOBAL const Loop* loop, int channel, int step, int i) {
-  const Series series = loop->series[channel];
+SUBROUTINE double channel_at(Team t, int channel, int step, int i) {
+  const Series series = LOOP->series[channel];
   double level = 0;
-  for (int k = 0; k < loop->changes && AT(series.jumps, k) <= step; ++k) {
-    level = AT(series.jumps + loop->changes, k * series.width + i);
+  for (int k = 0; k < LOOP->changes && AT(series.jumps, k) <= step; ++k) {
+    level = AT(series.jumps + LOOP->changes, k * series.width + i);
   }
   const size_t place = (size_t)min(step, series.rows - 1) * series.width + i;
-  return OWN(amplitude, 0) * TABLE(double, loop, series.values)[place] + level;
+  return OWN(amplitude, 0) * TABLE(double, LOOP, series.values)[place] + level;
 }
 
 // Finishes y from the product that lies in its place.
-FUNCTION double finish_output(Team t, GLOBAL const Loop* loop, int step, int i) {
-  const double disturbance = channel_at(t, loop, OUTPUT_DISTURBANCE, step, i);
-  return OWN(y, i) = OWN(output_gain, i) * OWN(y, i) + disturbance;
+FUNCTION void finish_output(Team t, int step, int i) {
+  const double disturbance = channel_at(t, OUTPUT_DISTURBANCE, step, i);
+  OWN(y, i) = OWN(output_gain, i) * OWN(y, i) + disturbance;
 }
 
 // What the plant gets of a move.
-FUNCTION void actuate(Team t, GLOBAL const Loop* loop, int step, int j, double move) {
+FUNCTION void actuate(Team t, int step, int j, double move) {
   const double w = OWN(w, j) = move + OWN(lag, j) * (OWN(w, j) - move);
-  OWN(a, j) = OWN(input_gain, j) * w + channel_at(t, loop, INPUT_DISTURBANCE, step, j);
+  OWN(a, j) = OWN(input_gain, j) * w + channel_at(t, INPUT_DISTURBANCE, step, j);
 }

@@ -5,19 +5,19 @@
 // `iterations`. The other slots hold −1, so the batch kernel skips them, and the host need not know
 // how many there are. Which slot a run gets changes no bit of its result.
 
-FUNCTION int wants_plan(Team t, GLOBAL const Loop* loop, int count) {
+FUNCTION int wants_plan(Team t, int count) {
   return t.sample < count && FLAG(ENDED) == 0 && FLAG(HAS_PLAN) == 0;
 }
 
 // q, l and u of the run's θ and limits. Each thread then holds the entries that `inspect` gives it.
-FUNCTION void expand_run(Team t, GLOBAL const Loop* loop) {
-  multiply(t, t.plan->q_gain, loop->at.theta, 1, NO_BASE, t.q);
-  multiply(t, t.plan->l_gain, loop->at.theta, 1, NO_BASE, t.l);
+FUNCTION void expand_run(Team t) {
+  multiply(t, t.plan->q_gain, PLACE(zeta) + t.n, 1, NO_BASE, t.q);
+  multiply(t, t.plan->l_gain, PLACE(zeta) + t.n, 1, NO_BASE, t.l);
   GROUP_BARRIER();  // both products are there
   FOR_EACH(j, t.n) AT(t.q, j) += FACTS_OF_VARIABLE(j).q;
   FOR_EACH(i, t.m) {
-    AT(t.u, i) = AT(t.l, i) + OWN(upper, i);
-    AT(t.l, i) += OWN(lower, i);
+    AT(t.u, i) = AT(t.l, i) + OWN(u, i);
+    AT(t.l, i) += OWN(l, i);
   }
 }
 
@@ -34,8 +34,8 @@ SUBROUTINE double share_of_cost(Team t, int lambda, int z) {
 
 // Offers in t.y the `last` multipliers, moved a step along the horizon if that lowers their dual
 // cost; see qp::Multipliers::shift_if_better.
-FUNCTION void offer_start(Team t, GLOBAL const Loop* loop, int last) {
-  const int shifted = loop->at.shifted;
+FUNCTION void offer_start(Team t, int last) {
+  const int shifted = PLACE(shifted);
   FOR_EACH(i, t.m) {
     const double scale = FACTS_OF_ROW(i).scale;
     AT(t.y, i) = scale > 0 ? AT(last, i) / scale : 0;
@@ -57,18 +57,18 @@ KERNEL void pose(LOOP_PARAMETERS, int solver, GLOBAL void* lambda, GLOBAL int* i
                  GLOBAL void* hi, double tolerance, int iterates, int shortcut) {
   SHARED double shares[MOST_SHARES * MOST_THREADS];
   const Team t = JOIN_LOOP(shares);
-  expand_run(t, loop);
+  expand_run(t);
   const int fault = inspect(t, 0);
   find_centre(t);
   const Centre centre = measure_centre(t, tolerance);
-  offer_start(t, loop, loop->at.multipliers + solver * t.m);
+  offer_start(t, PLACE(multipliers) + solver * t.m);
   const int warm = start_is_useful(t);
 
   if (t.worker == 0) {
     const int verdict = fault != OPEN ? fault : centre.verdict;
     const int settled = verdict != OPEN || !iterates || (shortcut && centre.feasible);
     int slot = -1;
-    if (wants_plan(t, loop, count) && !settled) {
+    if (wants_plan(t, count) && !settled) {
       slot = atomic_add(slots, 1);
       iterations[slot] = 0;
     }
@@ -87,13 +87,13 @@ KERNEL void recover(LOOP_PARAMETERS, int solver, GLOBAL void* lambda, GLOBAL int
                     int starts_warm) {
   SHARED double shares[MOST_SHARES * MOST_THREADS];
   const Team t = JOIN_LOOP(shares);
-  const int wanted = wants_plan(t, loop, count);
+  const int wanted = wants_plan(t, count);
   const int has_plan = wanted && SCALAR(VERDICT) == OPEN;
   fetch_multipliers(along_rows(t), padded_array(lambda, t.m, is_double));
   GROUP_BARRIER();  // λ is in place
   recover_x(t);
 
-  FOR_EACH(j, has_plan ? t.n : 0) OWN(z, j) = AT(t.x, j);
+  FOR_EACH(j, has_plan ? t.n : 0) OWN(zeta, j) = AT(t.x, j);
   FOR_EACH(i, wanted && starts_warm ? t.m : 0) {
     OWN(multipliers, solver * t.m + i) = FACTS_OF_ROW(i).scale * AT(t.y, i);
   }
@@ -107,7 +107,7 @@ KERNEL void recover(LOOP_PARAMETERS, int solver, GLOBAL void* lambda, GLOBAL int
     if (!has_plan) FLAG(TROUBLED) = 1;
     const int slot = (int)SCALAR(SLOT);
     if (slot >= 0) {
-      if (iterations[slot] != budget) totals_of(t, loop, totals)[SOUND_STEPS] -= 1;
+      if (iterations[slot] != budget) totals_of(t, totals)[SOUND_STEPS] -= 1;
       iterations[slot] = -1;
     }
   }
