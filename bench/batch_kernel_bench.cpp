@@ -45,7 +45,7 @@ struct Case {
   std::vector<Sample> samples;  // which repeat if there are fewer than `count`
 
   void add(qp::Instance& instance, const qp::Instance::Data& data) {
-    instance.load(data, false);
+    instance.load(data);
     const auto [x0, lo, hi] = instance.sample();
     samples.push_back({{x0.begin(), x0.end()}, {lo.begin(), lo.end()}, {hi.begin(), hi.end()}});
   }

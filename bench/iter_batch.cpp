@@ -100,7 +100,8 @@ IterBatch iter_batch(std::size_t count, bool derated) {
   for (std::size_t k = 0; k < count;) {
     draw_theta(loops, draws, batch.theta.row(k));
     const qp::Instance::Data data = instance.expand(batch.theta.row(k));
-    if (instance.load(data, false) || instance.centre_is_feasible()) continue;
+    instance.load(data);
+    if (instance.work().x0_is_feasible != 0) continue;
     if (!seen.insert(data.q.front()).second) continue;
     std::ranges::copy(data.q, batch.q.row(k).begin());
     std::ranges::copy(data.l, batch.l.row(k).begin());

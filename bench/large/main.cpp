@@ -46,7 +46,7 @@ class Own {
         backend32_(solver::make_backend(*plan_, float32_, false)),
         backend64_(solver::make_backend(*plan_, float64_, false)),
         instance_(*plan_) {
-    instance_.load(data(0), false);
+    instance_.load(data(0));
     Settings on_cpu{.backend = Backend::cpu};
     expected_ = iterate(*solver::make_backend(*plan_, on_cpu, false), checked_iterations);
   }
@@ -114,11 +114,12 @@ class Own {
 
 // Cold, at its default tolerance. One that only just meets the error saves no time.
 void time_daqp(const Case& problem, const std::string& module) {
+  const peers::Sequence sequence{problem.sequence};
   peers::Entries entries;
   void* const handle = dlopen(module.c_str(), RTLD_NOW | RTLD_LOCAL);
   void* const symbol = handle == nullptr ? nullptr : dlsym(handle, "add_peer_entries");
   if (symbol == nullptr) throw Error(dlerror());
-  reinterpret_cast<decltype(&add_peer_entries)>(symbol)(problem.sequence, entries);
+  reinterpret_cast<decltype(&add_peer_entries)>(symbol)(sequence, entries);
   const auto contender = std::ranges::find_if(entries, [&](const peers::Entry& entry) {
                            return entry.variant.starts_with("cold") && entry.knob == 1e-6;
                          })->set_up();

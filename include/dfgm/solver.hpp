@@ -12,13 +12,18 @@
 
 namespace dfgm {
 
+namespace qp {
+struct Plan;
+class Workspace;
+}  // namespace qp
 namespace solver {
 class Batch;
 class DeviceBatch;
 class Engine;
+class LazyEngine;
 }  // namespace solver
 
-/// Solves a sequence of problems that share P and A.
+/// Solves a sequence of problems, whose P and A stay or change.
 ///
 /// The constructor copies what it needs, and throws `Error` on bad input. On the CPU, `solve` never
 /// allocates, throws, prints or locks. Solvers share no state; one solver serves one thread at a
@@ -60,9 +65,14 @@ class Solver {
   /// Forgets every earlier sample.
   void reset() noexcept;
 
-  /// Sets up a changed problem, and keeps the warm start if it has as many rows. This allocates,
-  /// and ends the life of the last result. If it throws `Error`, nothing has changed.
+  /// Takes a changed problem, and keeps the warm start if it has as many rows. This ends the life
+  /// of the last result. If it throws `Error`, nothing has changed. While the sizes stay, an exact
+  /// solver on the CPU allocates nothing: docs/library.md lists the exceptions.
   void update(const Problem& problem);
+  /// The same for new matrices alone.
+  void update(MatrixView P, MatrixView A);
+  /// A copy of the problem as it is now, with P in full.
+  [[nodiscard]] Problem problem() const;
 
   /// A fixed budget that is certain, rounding apart, to bring ‖x − x*‖∞ within `accuracy` for every
   /// sample. It needs a bound on each |y_i|: a row with only a linear weight has its own, and
@@ -74,13 +84,24 @@ class Solver {
   [[nodiscard]] const Settings& settings() const noexcept;
 
  private:
+  void set_up(const Problem& problem);
+  bool updates_lazily(MatrixView P, MatrixView A) noexcept;
+  [[nodiscard]] std::shared_ptr<const qp::Plan> plan() const;
+  [[nodiscard]] const qp::Workspace& workspace() const noexcept;
   solver::Batch& batch();
   solver::DeviceBatch& device_batch();
 
   Settings requested_;
+  Problem rest_;  // all but P and A
   std::unique_ptr<solver::Engine> engine_;
+  std::unique_ptr<solver::LazyEngine> lazy_engine_;  // null if it does not suit the problem
+  bool is_lazy_ = false;                             // it holds the present matrices
   std::unique_ptr<solver::Batch> batch_;
   std::unique_ptr<solver::DeviceBatch> device_batch_;
 };
+
+/// Solves one problem, with no more set-up than it needs. Throws `Error` as `Solver` does.
+Result solve(const Problem& problem, std::span<const double> q, std::span<const double> l,
+             std::span<const double> u, const Settings& settings = {});
 
 }  // namespace dfgm

@@ -105,8 +105,7 @@ void add_method(const solver::Engine& engine, const SolverShape& shape, Tables& 
   data.define("SHIFTS", plan.rows.shifts, "the rows lie along a horizon");
   data.define("TOLERANCE", data.literal(engine.tolerance()));
   const bool is_close = shape.is_exact() && engine.settings().precision == Precision::f64;
-  const double slack =
-      is_close ? qp::core::for_exact(engine.tolerance()).slack : engine.tolerance();
+  const double slack = is_close ? engine.instance().work().data.exact.slack : engine.tolerance();
   data.define("SLACK", data.literal(slack));
   data.define("ROOT_CONDITION", data.literal(std::sqrt(plan.condition)), "of P");
 }

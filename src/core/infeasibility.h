@@ -5,8 +5,6 @@
 // What is left of A'y limits the proof's reach: no x with sum of |A'y|_j |x_j| below the margin is
 // feasible. So each entry must be rounding beside its own terms. One that is not, as where entries
 // of A are themselves round-off, must be rounding beside the others and leave a long reach.
-#ifndef DFGM_CORE_INFEASIBILITY_H
-#define DFGM_CORE_INFEASIBILITY_H
 
 #define LEAST_REACH ((real)1e10)  // in the units of x
 
@@ -38,5 +36,3 @@ CORE_FUNCTION int proves_infeasibility(Team t, Tolerances within) {
   combine(t, all, 2, 1);
   return margin > 0 && all[1] <= rounding * all[0] && all[2] * LEAST_REACH <= margin;
 }
-
-#endif

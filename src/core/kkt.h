@@ -4,10 +4,6 @@
 //
 // Own terms give no measure where they should all be 0, as in x_j >= 0 at x_j = -1e-17. An equation
 // whose constant is 0 therefore gets a floor. One with any other constant gets none.
-#ifndef DFGM_CORE_KKT_H
-#define DFGM_CORE_KKT_H
-
-#define ZERO_ROW_TOLERANCE ((real)1e-12)  // by which the bounds of a row of zeros may miss 0
 
 // The tolerance times residual/allowed. NaN if the allowance has overflowed.
 CORE_FUNCTION real relative(real residual, real allowed, Tolerances within) {
@@ -64,7 +60,7 @@ CORE_FUNCTION real row_allowance(Team t, int i, real bound, real distance, Sizes
   const Columns span = columns_of(t, i);
   real norm = 0, reach = 0;
   for (int j = span.first; j < span.end; ++j) norm += magnitude(coefficient(t, i, j));
-  if (norm == 0) return ZERO_ROW_TOLERANCE;
+  if (norm == 0) return (real)ZERO_ROW_TOLERANCE;
   if (magnitude(bound) > zero_level(within) * norm) return own;
   for (int j = span.first; j < span.end; ++j) {
     const real entry = magnitude(coefficient(t, i, j));
@@ -195,5 +191,3 @@ CORE_FUNCTION Findings check_kkt(Team t, Tolerances within) {
   check_gradient(t, sizes, within, &found);
   return found;
 }
-
-#endif

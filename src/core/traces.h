@@ -1,7 +1,5 @@
 // What refinement leaves of an entry of x or y that should be 0. The KKT check holds an equation
 // against its own terms, so such a trace must go. If that was wrong, a later round brings it back.
-#ifndef DFGM_CORE_TRACES_H
-#define DFGM_CORE_TRACES_H
 
 // A round's rounding errors are below this share of its largest change.
 CORE_FUNCTION real round_noise(real rounding) { return smaller(1024 * rounding, (real)1e-5); }
@@ -15,5 +13,3 @@ CORE_FUNCTION int is_trace(real value, real change, real largest, real largest_c
   return size <= round_noise(rounding) * largest_change || size <= (real)1e-6 * magnitude(change) ||
          (dwindles && size <= rounding / 8 * largest);
 }
-
-#endif

@@ -4,6 +4,8 @@
 #ifndef DFGM_CORE_TYPES_H
 #define DFGM_CORE_TYPES_H
 
+#define ZERO_ROW_TOLERANCE 1e-12  // by which the bounds of a row of zeros may miss 0
+
 typedef struct {
   real x, q, Px, Aty;  // entries j of x, q, Px and A'y
   real root;           // sqrt(|P_jj|)

@@ -1,8 +1,6 @@
 // A ray of descent, which with a feasible point alone may say "unbounded": a direction d with
 // Pd = 0, along which no hard or quadratic bound is ever met and the objective falls. Each entry of
 // Pd and of Ad is held against its own terms.
-#ifndef DFGM_CORE_UNBOUNDEDNESS_H
-#define DFGM_CORE_UNBOUNDEDNESS_H
 
 // The port's x is d, and it leaves out no row.
 CORE_FUNCTION int proves_unboundedness(Team t, Tolerances within) {
@@ -25,5 +23,3 @@ CORE_FUNCTION int proves_unboundedness(Team t, Tolerances within) {
   combine(t, all, 1, 2);
   return all[0] == 0 && all[1] < -smaller(within.tolerance, (real)1e-10) * all[2];
 }
-
-#endif

@@ -80,7 +80,7 @@ class BackendInterface {
 
   /// Not null for a device whose plan has parameters.
   virtual ParametricBackend* parametric() noexcept { return nullptr; }
-  /// Not null for a device that takes large products off the host: see offload.hpp.
+  /// Not null for a device that takes large products off the host: see product_device.hpp.
   virtual ProductDevice* products() noexcept { return nullptr; }
   /// Empty unless this is a device that was made with profiling on.
   [[nodiscard]] virtual std::optional<DeviceProfile> profile() const noexcept { return {}; }

@@ -33,37 +33,38 @@ ErrorBound::ErrorBound(const Plan& plan)
 //     ½‖f − x*‖² + ½‖z − x*‖² ≤ gap = ½‖f − z‖² + Σ row gaps,
 //
 // so x* lies within √(¼‖f − z‖² + Σ row gaps) of the midpoint, and |v_j| ≤ √H_jj·‖v‖ for every v.
-double ErrorBound::of(std::span<const double> x, const Candidate& candidate,
-                      const Instance& instance) noexcept {
+double ErrorBound::of(std::span<const double> x, Instance& instance) noexcept {
+  const core::Work& work = instance.work();
   if (plan_.singular || !find_feasible_point(x, instance)) return infinity;
-  simd::multiply(plan_.H, candidate.gradient(), -1, candidate.x(), dual_x_.data());
+  instance.multiply(work.data.H, work.gradient, -1, work.x, dual_x_.data());
   double to_midpoint = 0;
   for (std::size_t j = 0; j < plan_.n; ++j) {
     difference_[j] = feasible_[j] - dual_x_[j];
     to_midpoint = std::max(to_midpoint, std::abs(x[j] - dual_x_[j] - difference_[j] / 2));
   }
-  simd::multiply(plan_.P, difference_.data(), 1, nullptr, P_difference_.data());
+  instance.multiply(work.data.P, difference_.data(), 1, nullptr, P_difference_.data());
   const double apart2 = std::abs(simd::dot(difference_.data(), P_difference_.data(), plan_.n));
-  const double radius = std::sqrt(apart2 / 4 + row_gaps(candidate, instance));
+  const double radius = std::sqrt(apart2 / 4 + row_gaps(work));
   const double bound = to_midpoint + std::sqrt(plan_.H_diagonal) * radius * (1 + 1e-3) +
-                       plan_.H_norm * candidate.gradient_rounding();
+                       plan_.H_norm * instance.call(&core::Methods::gradient_rounding);
   return std::isnan(bound) ? infinity : bound;
 }
 
 // Each hard row in turn is met by moving its last variable, which no earlier row reaches unless it
 // ends there too. That always works for bounds on variables and on a controller's inputs and rates.
 bool ErrorBound::find_feasible_point(std::span<const double> x, const Instance& instance) noexcept {
+  const core::Work& work = instance.work();
   std::ranges::copy(x, feasible_.begin());
-  simd::multiply(plan_.A, feasible_.data(), 1, nullptr, values_.data());
+  instance.multiply(work.data.A, feasible_.data(), 1, nullptr, values_.data());
   const double x_norm = simd::max_norm(feasible_.data(), plan_.n);
   double moved = 0;  // at least ‖f − x‖₂, so a row with more room than that still holds
   for (const auto [i, last] : hard_rows_) {
-    const double room = std::min(values_[i] - instance.l()[i], instance.u()[i] - values_[i]);
+    const double room = std::min(values_[i] - work.l[i], work.u[i] - values_[i]);
     if (plan_.rows.scale[i] == 0 || room > moved * plan_.rows.norm[i]) continue;
     const std::size_t first = plan_.rows.bounded_variable[i] < 0 ? 0 : last / padded(1) * padded(1);
     const double value =
         simd::dot(plan_.A_rows.row(i) + first, &feasible_[first], last + 1 - first);
-    const double shortfall = std::clamp(value, instance.l()[i], instance.u()[i]) - value;
+    const double shortfall = std::clamp(value, work.l[i], work.u[i]) - value;
     const double move = shortfall / plan_.A_rows(i, last);
     feasible_[last] += move;
     moved += std::abs(move);
@@ -71,26 +72,26 @@ bool ErrorBound::find_feasible_point(std::span<const double> x, const Instance& 
     const bool weak = std::abs(plan_.A_rows(i, last)) < 1e-6 * plan_.rows.norm[i];
     if (weak && std::abs(move) > x_norm) return false;
   }
-  simd::multiply(plan_.A, feasible_.data(), 1, nullptr, values_.data());
+  instance.multiply(work.data.A, feasible_.data(), 1, nullptr, values_.data());
   const double rounding = 8 * epsilon * std::max(simd::max_norm(feasible_.data(), plan_.n), x_norm);
   return std::ranges::all_of(hard_rows_, [&](HardRow hard) {
     const std::uint32_t i = hard.row;
-    return std::max(instance.l()[i] - values_[i], values_[i] - instance.u()[i]) <=
+    return std::max(work.l[i] - values_[i], values_[i] - work.u[i]) <=
            rounding * plan_.rows.norm[i];
   });
 }
 
 // Σ h_i(a) + h_i*(y) − ya at a = (Af)_i, for the row's penalty h_i and its conjugate. No term is
 // negative, so nothing cancels; each gets the rounding error of a on top.
-double ErrorBound::row_gaps(const Candidate& candidate, const Instance& instance) const noexcept {
+double ErrorBound::row_gaps(const core::Work& work) const noexcept {
   const RowData& rows = plan_.rows;
   const double rounding = 32 * epsilon * simd::max_norm(feasible_.data(), plan_.n);
   double sum = 0;
   for (std::size_t i = 0; i < plan_.m; ++i) {
     if (rows.scale[i] == 0) continue;
-    const double y = candidate.y()[i];
-    const double above = values_[i] - instance.u()[i];
-    const double below = instance.l()[i] - values_[i];
+    const double y = work.y[i];
+    const double above = values_[i] - work.u[i];
+    const double below = work.l[i] - values_[i];
     const double distance = std::max(above, below);
     if (y == 0 && distance <= 0) continue;
     const double w = rows.soft_linear[i];

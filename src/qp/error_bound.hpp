@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "qp/aligned.hpp"
-#include "qp/candidate.hpp"
 #include "qp/instance.hpp"
 #include "qp/plan.hpp"
 
@@ -18,10 +17,9 @@ class ErrorBound {
  public:
   explicit ErrorBound(const Plan& plan);
 
-  /// ‖x − x*‖∞ at most, from the multipliers of a judged candidate. Infinite if no feasible point
-  /// is found near x, or P is singular.
-  double of(std::span<const double> x, const Candidate& candidate,
-            const Instance& instance) noexcept;
+  /// ‖x − x*‖∞ at most, from the multipliers that the instance has verified. Infinite if no
+  /// feasible point is found near x, or P is singular.
+  double of(std::span<const double> x, Instance& instance) noexcept;
 
  private:
   struct HardRow {
@@ -30,8 +28,7 @@ class ErrorBound {
   };
 
   bool find_feasible_point(std::span<const double> x, const Instance& instance) noexcept;
-  [[nodiscard]] double row_gaps(const Candidate& candidate,
-                                const Instance& instance) const noexcept;
+  [[nodiscard]] double row_gaps(const core::Work& work) const noexcept;
 
   const Plan& plan_;
   std::vector<HardRow> hard_rows_;  // by their last non-zero column

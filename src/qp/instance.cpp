@@ -3,28 +3,90 @@
 #include <algorithm>
 #include <cmath>
 
-#include "qp/floating_point.hpp"
 #include "qp/simd.hpp"
 
 namespace dfgm::qp {
+namespace {
 
-Instance::Instance(const Plan& plan)
-    : plan_(plan),
+core::RowMatrix view_of(const PanelMatrix& panels) {
+  return {.rows = static_cast<int>(panels.rows()),
+          .columns = static_cast<int>(panels.cols()),
+          .panels = &panels};
+}
+
+core::RowMatrix view_of(const PaddedMatrix<double>& whole, const PanelMatrix* panels = nullptr,
+                        std::span<const Extent> spans = {}) {
+  std::size_t in_spans = 0;
+  for (const Extent span : spans) in_spans += padded(span.end - span.first);
+  return {.entries = whole.row(0),
+          .spans = spans.data(),
+          .rows = static_cast<int>(whole.rows()),
+          .columns = static_cast<int>(whole.cols()),
+          .stride = static_cast<long>(whole.stride()),
+          .panels = panels,
+          .is_sparse = !spans.empty() && 3 * in_spans < whole.rows() * whole.stride(),
+          .whole = &whole};
+}
+
+core::Rows indices(const std::vector<std::uint32_t>& rows) {
+  return reinterpret_cast<core::Rows>(rows.data());
+}
+
+}  // namespace
+
+core::Data cached_data(const Plan& plan, const Settings& settings) {
+  const RowData& rows = plan.rows;
+  const Equalities& equalities = plan.equalities;
+  core::Data data = sized_data(plan.n, plan.m, plan.free, rows.soft_quadratic, settings);
+  data.P = view_of(plan.P_rows, &plan.P, plan.P_extent);
+  data.A = view_of(plan.A_rows, &plan.A, rows.extent);
+  data.G = view_of(plan.G);
+  data.H = view_of(plan.H);
+  data.R = view_of(plan.R);
+  data.gram = view_of(plan.gram);
+  data.particular = view_of(equalities.particular);
+  data.prices = view_of(equalities.multipliers);
+  data.P_root = plan.P_root.data();
+  data.x_scale = plan.x_scale.data();
+  data.x_unit = plan.x_unit.data();
+  data.scale = rows.scale.data();
+  data.norm = rows.norm.data();
+  data.even_norm = rows.even_norm.data();
+  data.length2 = rows.length2.data();
+  data.inverse_length = rows.inverse_length.data();
+  data.bounded_variable = rows.bounded_variable.data();
+  data.recovery_error = rows.recovery_error.data();
+  data.warm_source = rows.warm_source.data();
+  data.warm_gain = rows.warm_gain.data();
+  data.shifts = rows.shifts ? 1 : 0;
+  data.fixed_rows = indices(plan.fixed_rows);
+  data.fixed_count = static_cast<int>(plan.fixed_rows.size());
+  data.equalities = indices(equalities.declared);
+  data.equality_count = static_cast<int>(equalities.declared.size());
+  data.basis = indices(equalities.basis);
+  data.basis_count = static_cast<int>(equalities.basis.size());
+  data.equality_passes = equality_passes(plan);
+  data.P_norm = plan.P_norm;
+  data.condition = plan.condition;
+  data.root_condition = std::sqrt(plan.condition);
+  data.x0_error = plan.x0_error;
+  data.singular = plan.singular ? 1 : 0;
+  data.linear = plan.linear ? 1 : 0;
+  return data;
+}
+
+core::Penalties cached_penalties(const Plan& plan) noexcept {
+  const RowData& rows = plan.rows;
+  return {rows.soft_linear.data(), rows.soft_quadratic.data(), rows.kink.data(),
+          rows.compliance.data()};
+}
+
+Instance::Instance(const Plan& plan, const Settings& settings)
+    : Workspace(Form::cached, cached_data(plan, settings)),
+      plan_(plan),
       l_offset_(plan.parameters.l),
-      u_offset_(plan.parameters.u),
-      q_(padded_vector(plan.n)),
-      l_(padded_vector(plan.m, -infinity)),
-      u_(padded_vector(plan.m, infinity)),
-      x0_(q_),
-      Ax0_(padded_vector(plan.m)),
-      lo_(l_),
-      hi_(u_),
-      b_(padded_vector(plan.equalities.basis.size())),
-      gradient_(q_),
-      base_(q_),
-      step_(q_),
-      anchor_{x0_, Ax0_} {
-  if (plan.parameters.given) simd::clean_bounds(l_offset_.data(), u_offset_.data(), plan.m);
+      u_offset_(plan.parameters.u) {
+  work_.penalties = cached_penalties(plan);
 }
 
 Instance::Data Instance::expand(std::span<const double> theta) noexcept {
@@ -33,140 +95,45 @@ Instance::Data Instance::expand(std::span<const double> theta) noexcept {
       !std::ranges::all_of(theta, [](double entry) { return std::isfinite(entry); })) {
     return {};
   }
-  simd::multiply(maps.q_gain, theta.data(), 1, maps.q.data(), q_.data());
+  simd::multiply(maps.q_gain, theta.data(), 1, maps.q.data(), work_.q);
   if (maps.shared_gain) {
-    double* shift = Ax0_.data();
+    double* shift = work_.by_row;
     simd::multiply(maps.l_gain, theta.data(), 1, nullptr, shift);
-    for (std::size_t i = 0; i < plan_.m; ++i) l_[i] = l_offset_[i] + shift[i];
-    for (std::size_t i = 0; i < plan_.m; ++i) u_[i] = u_offset_[i] + shift[i];
+    for (std::size_t i = 0; i < plan_.m; ++i) work_.l[i] = l_offset_[i] + shift[i];
+    for (std::size_t i = 0; i < plan_.m; ++i) work_.u[i] = u_offset_[i] + shift[i];
   } else {
-    simd::multiply(maps.l_gain, theta.data(), 1, l_offset_.data(), l_.data());
-    simd::multiply(maps.u_gain, theta.data(), 1, u_offset_.data(), u_.data());
+    simd::multiply(maps.l_gain, theta.data(), 1, l_offset_.data(), work_.l);
+    simd::multiply(maps.u_gain, theta.data(), 1, u_offset_.data(), work_.u);
   }
-  return {{q_.data(), plan_.n}, {l_.data(), plan_.m}, {u_.data(), plan_.m}};
+  return {{work_.q, plan_.n}, {work_.l, plan_.m}, {work_.u, plan_.m}};
 }
 
 void Instance::set_offsets(std::span<const double> l, std::span<const double> u) noexcept {
-  std::ranges::copy(l, l_offset_.begin());
-  std::ranges::copy(u, u_offset_.begin());
-  simd::clean_bounds(l_offset_.data(), u_offset_.data(), plan_.m);
+  std::ranges::transform(l, l_offset_.begin(), clean_bound);
+  std::ranges::transform(u, u_offset_.begin(), clean_bound);
 }
 
-void Instance::load_origin() noexcept {
-  std::ranges::copy(plan_.parameters.q, q_.begin());
-  std::ranges::copy(l_offset_, l_.begin());
-  std::ranges::copy(u_offset_, u_.begin());
-  find_centre();
-}
-
-std::optional<Status> Instance::load(const Data& data, bool tried) noexcept {
-  if (data.q.data() != q_.data()) {
-    std::ranges::copy(data.q, q_.begin());
-    std::ranges::copy(data.l, l_.begin());
-    std::ranges::copy(data.u, u_.begin());
-  }
-  q_range_ = simd::range_of(plan_, q_.data());
-  const simd::Bounds bounds = simd::clean_bounds(l_.data(), u_.data(), plan_.m);
-  if (std::isnan(q_size()) || bounds == simd::Bounds::not_numbers) return Status::invalid_input;
-  if (bounds == simd::Bounds::crossed) return Status::infeasible;
-  if (!equalities_are_equal()) return Status::invalid_input;
-  if (tried) {
-    measure_from_centre(true);
-  } else {
-    find_centre();
-  }
-  if (std::isnan(centre_size_)) return Status::invalid_input;  // overflow
-  return {};
-}
-
-// x₀ = −Hq + particular·b,  lo = E(l − Ax₀),  hi = E(u − Ax₀)
-void Instance::find_centre() noexcept {
-  stretch_ = 1;
-  simd::multiply(plan_.H, q_.data(), -1, nullptr, x0_.data());
-  meet_equalities(l_.data(), x0_.data());
-  if (plan_.condition > refinement_condition) {
-    if (!plan_.singular) {
-      simd::multiply(plan_.P, x0_.data(), 1, q_.data(), gradient_.data());
-      simd::multiply(plan_.H, gradient_.data(), -1, x0_.data(), x0_.data());
-    }
-    meet_equalities(l_.data(), x0_.data());
-  }
-  measure_from_centre(false);
+Instance::Data Instance::origin() const noexcept {
+  return {{plan_.parameters.q.data(), plan_.n},
+          {l_offset_.data(), plan_.m},
+          {u_offset_.data(), plan_.m}};
 }
 
 double Instance::rounding_floor() const noexcept {
-  return std::min(32 * epsilon * simd::max_norm(x0_.data(), plan_.n), largest_floor);
+  return std::min(32 * epsilon * simd::max_norm(work_.x0, plan_.n), largest_floor);
 }
 
-// The first step goes `overshoot` times as far as the median bound: far enough that it mostly ends
-// on the optimal vertex, and near enough that its rounding hides no row.
-void Instance::stretch_proximal_step() noexcept {
-  constexpr double overshoot = 1e4;
-  const RowData& rows = plan_.rows;
-  double slope = q_size();
-  std::size_t count = 0;
-  for (std::size_t i = 0; i < plan_.m; ++i) {
-    if (q_size() == 0 && rows.soft_linear[i] < infinity) {
-      slope = std::max(slope, rows.soft_linear[i] * rows.even_norm[i]);
-    }
-    const double bound = std::isfinite(l_[i]) && l_[i] != 0 ? l_[i] : u_[i];
-    const double distance = std::abs(bound) / rows.even_norm[i];
-    if (std::isnormal(distance)) lo_[count++] = distance;
-  }
-  const auto middle = lo_.begin() + static_cast<std::ptrdiff_t>(count / 2);
-  std::nth_element(lo_.begin(), middle, lo_.begin() + static_cast<std::ptrdiff_t>(count));
-  const double wanted = count == 0 ? 1 : overshoot * *middle / (slope * plan_.condition);
-  stretch_ = std::isnormal(wanted) ? std::exp2(std::ilogb(wanted)) : 1;
-  std::ranges::fill(step_, 0);
-  recentre(step_.data(), q_.data());
+Progress Instance::iterate(BackendInterface& backend, const Budget& budget) noexcept {
+  const Progress progress = backend.iterate(sample(), budget, {work_.lambda, plan_.m});
+  call(&core::Methods::take_iterate, progress.device_ok ? 1 : 0);
+  work_.iterations += progress.iterations;
+  return progress;
 }
 
-void Instance::recentre(const double* x, const double* gradient) noexcept {
-  std::copy_n(x, plan_.n, base_.begin());
-  std::copy_n(gradient, plan_.n, gradient_.begin());
-  simd::multiply(plan_.A, x, 1, nullptr, Ax0_.data());
-  for (std::size_t i = 0; i < plan_.m; ++i) {
-    const double rounding = 4 * epsilon * simd::row_terms(plan_, i, x);
-    const auto room = [&](double bound) {
-      return std::abs(bound - Ax0_[i]) <= rounding ? 0 : bound - Ax0_[i];
-    };
-    lo_[i] = room(l_[i]);
-    hi_[i] = room(u_[i]);
-  }
-  simd::multiply(plan_.H, gradient, -stretch_, nullptr, step_.data());
-  meet_equalities(lo_.data(), step_.data());
-  simd::multiply(plan_.A, step_.data(), 1, nullptr, Ax0_.data());
-  simd::shift_bounds(plan_.rows, lo_.data(), hi_.data(), Ax0_.data(), lo_.data(), hi_.data());
-  for (std::size_t i = 0; i < plan_.m; ++i) {
-    lo_[i] /= stretch_;
-    hi_[i] /= stretch_;
-  }
-  for (std::size_t j = 0; j < plan_.n; ++j) x0_[j] = base_[j] + step_[j];
-  centre_size_ = simd::max_norm(x0_.data(), plan_.x_scale.data(), plan_.n);
-}
-
-// Gives the declared equalities these values at x.
-void Instance::meet_equalities(const double* values, double* x) noexcept {
-  const Equalities& equalities = plan_.equalities;
-  for (int pass = equality_passes(plan_); pass > 0; --pass) {
-    for (std::size_t k = 0; k < equalities.basis.size(); ++k) {
-      const std::uint32_t i = equalities.basis[k];
-      b_[k] = values[i] - simd::row_value(plan_, i, x);
-    }
-    simd::multiply(equalities.particular, b_.data(), 1, x, x);
-  }
-}
-
-void Instance::measure_from_centre(bool has_values) noexcept {
-  centre_size_ = simd::max_norm(x0_.data(), plan_.x_scale.data(), plan_.n);
-  if (!has_values) find_row_values();
-  centre_is_feasible_ =
-      simd::shift_bounds(plan_.rows, l_.data(), u_.data(), Ax0_.data(), lo_.data(), hi_.data());
-}
-
-bool Instance::equalities_are_equal() const noexcept {
-  return std::ranges::all_of(plan_.equalities.declared,
-                             [this](std::uint32_t i) { return l_[i] == u_[i]; });
+void Instance::offload_products(ProductDevice* device) noexcept {
+  core::Data& data = work_.data;
+  for (core::RowMatrix* M : {&data.P, &data.A, &data.G, &data.H, &data.R, &data.gram})
+    M->device = device;
 }
 
 }  // namespace dfgm::qp

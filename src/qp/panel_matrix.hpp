@@ -1,12 +1,18 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
 #include "dfgm/matrix.hpp"
 #include "qp/aligned.hpp"
 
 namespace dfgm::qp {
+
+/// A row is 0 outside the columns [first, end). `first` is the start of a vector.
+struct Extent {
+  std::uint32_t first = 0, end = 0;
+};
 
 /// A matrix laid out for the product with a vector: panels of consecutive rows, each stored column
 /// by column and without its leading and trailing zero columns. Variable bounds and the triangular

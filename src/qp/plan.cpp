@@ -73,7 +73,7 @@ RowData row_data(const Problem& problem, const Aligned<double>& x_unit, const Ve
   RowData rows;
   rows.norm = rows.scale = rows.soft_quadratic = rows.cap_offset = rows.residual_weight =
       padded_vector(m);
-  rows.even_norm = rows.scaled_norm = rows.length2 = rows.inverse_length = padded_vector(m);
+  rows.even_norm = rows.length2 = rows.inverse_length = padded_vector(m);
   Vector even(problem.P.rows());
   rows.soft_linear = rows.kink = rows.compliance = padded_vector(m, infinity);
   rows.cap_slope = padded_vector(m, 1.0);
@@ -81,7 +81,6 @@ RowData row_data(const Problem& problem, const Aligned<double>& x_unit, const Ve
     rows.norm[i] = two_norm(problem.A.row(i));
     std::ranges::transform(problem.A.row(i), x_unit, even.begin(), std::multiplies());
     rows.even_norm[i] = two_norm(even);
-    rows.scaled_norm[i] = scale[i] * rows.even_norm[i];
     rows.extent.push_back(extent_of(problem.A.row(i)));
     rows.scale[i] = scale[i];
     if (scale[i] > 0) {
@@ -134,7 +133,8 @@ Parameters parameter_maps(const ParameterMaps& maps, std::size_t n, std::size_t 
   const std::size_t count = parameter_count(maps);
   const auto offset = [](const AffineMap& map, std::size_t length, double absent) {
     Aligned<double> vector = padded_vector(length, absent);
-    std::ranges::copy(map.offset, vector.begin());
+    std::ranges::transform(map.offset, vector.begin(),
+                           [&](double entry) { return absent == 0 ? entry : clean_bound(entry); });
     return vector;
   };
   const auto gain = [count](const AffineMap& map, std::size_t length) {
@@ -202,7 +202,7 @@ void set_cost(Plan& plan, const Problem& problem, Matrix P, const Cost& cost) {
   }
   const bool plain = plan.n <= largest_proof && !plan.singular && problem.equalities.empty() &&
                      plan.condition <= refinement_condition;
-  plan.centre_error = plain ? centre_error(P, factored.H, units.scale) : infinity;
+  plan.x0_error = plain ? x0_error(P, factored.H, units.scale) : infinity;
   plan.equalities = equality_maps(problem, elimination, P, factored.H);
 }
 
@@ -219,7 +219,6 @@ void set_rows(Plan& plan, const Problem& problem, const Elimination& elimination
   plan.A = PanelMatrix(A);
   plan.A_rows = padded_copy(A);
   for (std::uint32_t i = 0; i < plan.m; ++i) {
-    plan.longest2 = std::max(plan.longest2, plan.rows.length2[i]);
     if (plan.rows.scale[i] == 0) plan.fixed_rows.push_back(i);
   }
 }
@@ -232,7 +231,7 @@ std::shared_ptr<Plan> plan_with(const Problem& problem, Matrix P, Cost cost,
   set_cost(*plan, problem, std::move(P), cost);
   cost.factor.H = {};
   set_rows(*plan, problem, cost.elimination, cost.factor.L);
-  if (plan->centre_error < infinity) plan->rows.recovery_error = recovery_errors(*plan);
+  if (plan->x0_error < infinity) plan->rows.recovery_error = recovery_errors(*plan);
   set_warm_start(plan->rows, plan->m, warm_source);
   return plan;
 }

@@ -9,6 +9,7 @@
 // y = Eλ.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -27,16 +28,10 @@ inline constexpr double refinement_condition = 1e4;
 /// A plan with no more rows than this always holds GG'.
 inline constexpr std::size_t rows_with_gram = 256;
 
-/// A row is 0 outside the columns [first, end). `first` is the start of a vector.
-struct Extent {
-  std::uint32_t first = 0, end = 0;
-};
-
 /// An entry a row of A, padded.
 struct RowData {
   Aligned<double> norm;            ///< ‖Aᵢ‖₂
   Aligned<double> even_norm;       ///< ‖AᵢD⁻¹‖₂, the same in the solver's units
-  Aligned<double> scaled_norm;     ///< e times that
   Aligned<double> scale;           ///< e, the diagonal of E; 0 on a row outside the iteration
   Aligned<double> soft_linear;     ///< w; ∞ on a hard row
   Aligned<double> soft_quadratic;  ///< W; 0 on a hard row
@@ -50,7 +45,7 @@ struct RowData {
   Aligned<double> compliance;      ///< 1/c = e²/W; ∞ where W = 0
   Aligned<double> length2;         ///< ‖Gᵢ‖₂²
   Aligned<double> inverse_length;  ///< 1/‖Gᵢ‖₂; 0 outside the iteration
-  /// What a unit of λ_i can add to ‖D⁻¹(Px + q + A'y)‖∞. Empty if `Plan::centre_error` is infinite.
+  /// What a unit of λ_i can add to ‖D⁻¹(Px + q + A'y)‖∞. Empty if `Plan::x0_error` is infinite.
   Aligned<double> recovery_error;
   std::vector<Extent> extent;
   std::vector<std::int32_t> bounded_variable;  ///< of a hard row with one entry; else −1
@@ -103,8 +98,7 @@ struct Plan {
   double condition = 1;    ///< see `Factor`
   /// A proven bound on ‖D⁻¹(Px₀ + q)‖∞/‖D⁻¹q‖∞ for every q, with x₀ = −Hq as computed; ∞ if there
   /// is none.
-  double centre_error = 0;
-  double longest2 = 0;  ///< the largest of `RowData::length2`
+  double x0_error = 0;
   /// W is then that of P + ρD², and x₀ a proximal step from 0.
   bool singular = false;
   bool linear = false;  ///< see `VariableUnits`
@@ -124,6 +118,17 @@ struct Plan {
 /// whose multiplier starts it in the next sample, or −1 for none; empty means each its own.
 std::shared_ptr<const Plan> make_plan(const Problem& problem,
                                       std::span<const std::int32_t> warm_source = {});
+
+/// The map onto the equalities loses digits to the condition of P, and each pass wins some back.
+inline int equality_passes(const Plan& plan) noexcept {
+  if (plan.equalities.basis.empty()) return 0;
+  return plan.condition > 1e8 ? 4 : 1;
+}
+
+/// From `infinite_bound` on, a true infinity.
+inline double clean_bound(double bound) noexcept {
+  return std::abs(bound) >= infinite_bound ? bound * HUGE_VAL : bound;
+}
 
 /// The memory that a plan holds.
 std::size_t bytes(const Plan& plan) noexcept;

@@ -5,13 +5,12 @@
 
 #include "qp/dense.hpp"
 #include "qp/floating_point.hpp"
-#include "qp/port.hpp"
 #include "qp/simd.hpp"
 
 namespace dfgm::qp {
 
 // ‖D⁻¹(I − PH)D‖∞, and γ·‖D⁻¹|P||H|D‖∞ for the rounding both in that product and in Hq.
-double centre_error(const Matrix& P, const Matrix& H, const Vector& scale) {
+double x0_error(const Matrix& P, const Matrix& H, const Vector& scale) {
   const std::size_t n = P.rows();
   const Matrix PH = dense::product(P, H);
   Vector H_sums(n);
@@ -40,36 +39,11 @@ Aligned<double> recovery_errors(const Plan& plan) {
     const double e = plan.rows.scale[i];
     simd::multiply(plan.P, plan.R.row(i), 1, nullptr, difference.data());
     for (std::size_t j = 0; j < plan.n; ++j) difference[j] -= e * plan.A_rows(i, j);
-    errors[i] = simd::max_norm(difference.data(), plan.x_unit.data(), plan.n) +
-                gamma * plan.P_norm * simd::max_norm(plan.R.row(i), plan.x_scale.data(), plan.n) +
+    errors[i] = simd::max_norm(difference.data(), plan.n, plan.x_unit.data()) +
+                gamma * plan.P_norm * simd::max_norm(plan.R.row(i), plan.n, plan.x_scale.data()) +
                 2 * epsilon * e * plan.rows.even_norm[i];
   }
   return errors;
-}
-
-double proven_stationarity(const Plan& plan, double bound, double tolerance, const double* q,
-                           const double* x, const double* y,
-                           std::span<const std::uint32_t> rows) noexcept {
-  const double enough = bound / tolerance;
-  const auto is_settled = [&](std::size_t j) { return std::abs(q[j]) * plan.x_unit[j] >= enough; };
-  std::size_t open = 0;
-  for (std::size_t j = 0; j < plan.n; ++j) open += is_settled(j) ? 0 : 1;
-  if (open * (plan.n + 8 * rows.size() + 64) > plan.n * (plan.n + 32) / 2)
-    return infinity;  // products cost less
-  for (std::size_t j = 0; j < plan.n; ++j) {
-    if (is_settled(j)) continue;
-    const auto [first, end] = plan.P_extent[j];
-    const double Px = simd::dot(plan.P_rows.row(j) + first, x + first, end - first);
-    double Aty = 0;
-    for (const std::uint32_t i : rows) Aty += plan.A_rows(i, j) * y[i];
-    const double residual = std::abs(Px + q[j] + Aty);
-    const double allowed = tolerance * (std::abs(Px) + std::abs(q[j]) + std::abs(Aty));
-    // Half, as the core adds up in another order.
-    if (residual <= allowed / 2) continue;
-    const double terms = simd::curvature_terms(plan, j, x);
-    if (!(residual <= (allowed + core::sum_rounding * terms) / 2)) return infinity;
-  }
-  return tolerance;
 }
 
 }  // namespace dfgm::qp

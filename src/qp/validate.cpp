@@ -68,6 +68,12 @@ void validate_equalities(const Problem& problem) {
   }
 }
 
+void validate_rows(const Problem& problem) {
+  validate_weights("soft_linear", problem.soft_linear, problem.A.rows());
+  validate_weights("soft_quadratic", problem.soft_quadratic, problem.A.rows());
+  validate_equalities(problem);
+}
+
 void validate_map(std::string_view field, const AffineMap& map, std::size_t length,
                   std::size_t count) {
   const std::string name = fmt::format("parameters.{}", field);
@@ -129,15 +135,22 @@ double mean_of_pair(const Matrix& P, std::size_t i, std::size_t j) {
 
 }  // namespace
 
+bool rows_are_valid(const Problem& problem) {
+  try {
+    validate_rows(problem);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 void validate(const Problem& problem) {
   validate_shapes(problem.P, problem.A);
   require_finite("P", problem.P);
   require_finite("A", problem.A);
-  const std::size_t m = problem.A.rows();
-  validate_weights("soft_linear", problem.soft_linear, m);
-  validate_weights("soft_quadratic", problem.soft_quadratic, m);
-  validate_equalities(problem);
+  validate_rows(problem);
   if (!problem.parameters) return;
+  const std::size_t m = problem.A.rows();
   const ParameterMaps& maps = *problem.parameters;
   const std::size_t count = parameter_count(maps);
   validate_map("q", maps.q, problem.P.rows(), count);

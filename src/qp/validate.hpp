@@ -8,6 +8,8 @@ namespace dfgm::qp {
 /// Throws `Error` with the field, the value and the rule that it breaks. Convexity is left to
 /// `factor`.
 void validate(const Problem& problem);
+/// Only the weights and the equalities.
+bool rows_are_valid(const Problem& problem);
 void validate(const Settings& settings);
 /// The layers must lead from the `count` entries of θ to the `m` multipliers. Messages start with
 /// "learned_start".

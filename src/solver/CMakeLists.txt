@@ -1,6 +1,6 @@
 find_package(Threads REQUIRED)
 
-dfgm_library(dfgm_solver backends.cpp engine.cpp respond.cpp solver.cpp)
+dfgm_library(dfgm_solver backends.cpp engine.cpp lazy_engine.cpp respond.cpp solver.cpp)
 target_sources(dfgm_solver PRIVATE
   batch/batch.cpp batch/choice.cpp batch/crew.cpp batch/dealer.cpp batch/fleet.cpp
   batch/iterating_lane.cpp batch/job.cpp batch/pipeline.cpp batch/solving_lane.cpp

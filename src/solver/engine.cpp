@@ -1,72 +1,57 @@
 #include "solver/engine.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include "dfgm/error.hpp"
-#include "qp/floating_point.hpp"
-#include "qp/offload.hpp"
-#include "qp/simd.hpp"
-#include "qp/stationarity_proof.hpp"
-#include "qp/validate.hpp"
+#include "qp/network.hpp"
 #include "solver/backends.hpp"
 
 namespace dfgm::solver {
 namespace {
 
-/// Gradient iterations for a sample with more soft rows violated than the finish has room for.
+/// Gradient iterations for a sample with more soft rows violated than the working set can hold.
 constexpr int iteration_cap = 200'000;
 /// Times that a back end may stop early and be sent back to work by the check.
 constexpr int early_stops = 4;
 
 }  // namespace
 
-double tolerance_of(const Settings& settings) {
-  qp::validate(settings);
-  return settings.tolerance.value_or(settings.precision == Precision::f32 ? 1e-5 : 1e-8);
-}
-
 Engine::Engine(std::shared_ptr<const qp::Plan> plan, const Settings& settings, bool profile)
     : Engine(std::move(plan), settings, nullptr) {
   backend_ = make_backend(*plan_, settings_, profile);
+  instance_.offload_products(backend_->products());
 }
 
 Engine::Engine(std::shared_ptr<const qp::Plan> plan, const Settings& settings,
                std::unique_ptr<qp::BackendInterface> backend)
     : plan_(std::move(plan)),
       settings_(settings),
-      tolerance_(tolerance_of(settings)),
+      instance_(*plan_, settings),
       backend_(std::move(backend)),
-      instance_(*plan_),
-      lambda_(*plan_),
-      candidate_(*plan_),
-      finish_(*plan_, instance_, lambda_, candidate_, tolerance_),
       error_bound_(*plan_),
       result_{.x = Vector(plan_->n), .y = Vector(plan_->m)},
-      estimate_(result_) {
+      estimate_(result_),
+      network_space_(plan_->parameters.network ? plan_->parameters.network->space() : 0) {
+  if (backend_) instance_.offload_products(backend_->products());
   if (plan_->second && !settings.iterations && !settings.max_steps) {
     second_ = std::make_unique<Engine>(
         plan_->second,
-        Settings{.backend = Backend::cpu, .tolerance = tolerance_, .warm_start = false});
+        Settings{.backend = Backend::cpu, .tolerance = tolerance(), .warm_start = false});
   }
 }
 
 const Result& Engine::solve(std::span<const double> q, std::span<const double> l,
                             std::span<const double> u) noexcept {
   const qp::FloatingPointMode mode;
-  const qp::Offload offload(backend_->products());
   theta_ = {};
-  return take({q, l, u}) ? result_ : solve_loaded();
+  return solve_sample({q, l, u});
 }
 
 const Result& Engine::solve(std::span<const double> theta) noexcept {
   const qp::FloatingPointMode mode;
-  const qp::Offload offload(backend_->products());
   theta_ = theta;
-  return take(instance_.expand(theta)) ? result_ : solve_loaded();
+  return solve_sample(instance_.expand(theta));
 }
 
 void Engine::set_offsets(std::span<const double> l, std::span<const double> u) noexcept {
@@ -75,234 +60,159 @@ void Engine::set_offsets(std::span<const double> l, std::span<const double> u) n
 }
 
 void Engine::warm_start(std::span<const double> y) {
-  if (y.size() != plan_->m) {
-    throw Error(fmt::format("y has {} entries, but must have {}, one for each row of A", y.size(),
-                            plan_->m));
-  }
-  for (std::size_t i = 0; i < y.size(); ++i) {
-    if (!std::isfinite(y[i])) throw Error(fmt::format("y[{}] is {}, but must be finite", i, y[i]));
-  }
+  instance_.check_start(y);
   offer_start(y);
 }
 
 void Engine::offer_start(std::span<const double> y) noexcept {
   const qp::FloatingPointMode mode;
-  lambda_.assign(y);
-  start_is_offered_ = true;
+  instance_.call(&Methods::offer_start, y.data());
 }
 
 void Engine::reset() noexcept {
-  lambda_.clear();
-  finish_.forget();
-  start_is_offered_ = false;
+  instance_.call(&Methods::forget_samples);
   device_has_start_ = false;
 }
 
 Vector Engine::next_start() const {
   Vector y(plan_->m);
-  for (const std::uint32_t i : lambda_.support()) y[i] = plan_->rows.scale[i] * lambda_.data()[i];
+  instance_.next_start(y);
   return y;
 }
 
 void Engine::resume(std::span<const double> y) {
   warm_start(y);
-  start_is_offered_ = false;
+  work_.start_is_offered = 0;
 }
 
-// True if that alone settles the result. In most samples x₀ is the answer, and then set-up's proof
-// stands in for the product with P.
-bool Engine::take(const qp::Instance::Data& data) noexcept {
-  std::optional<Status> verdict = Status::invalid_input;
-  if (instance_.fits(data)) {
-    const bool tried = settings_.shortcut && plan_->centre_error <= tolerance_;
-    if (const auto centre = tried ? instance_.try_centre(data) : qp::simd::Centre{};
-        centre.feasible && accept_centre(centre, data.q.data())) {
-      return true;
-    }
-    verdict = instance_.load(data, tried);
-    if (!verdict && finish_.fixed_rows_conflict()) verdict = Status::infeasible;
-  }
-  y_is_zero_ = false;
-  if (verdict) fail(*verdict);
-  return verdict.has_value();
-}
-
-bool Engine::accept_centre(const qp::simd::Centre& centre, const double* q) noexcept {
-  const double bound = plan_->centre_error * centre.q.largest;
-  const double stationarity =
-      bound < tolerance_ * centre.q.least
-          ? bound / centre.q.least
-          : qp::proven_stationarity(*plan_, bound, tolerance_, q, instance_.x0(), nullptr, {});
-  if (!(stationarity <= tolerance_)) {
-    instance_.find_row_values();
-    return false;
-  }
-  reset();
-  result_.status = Status::solved;
-  std::copy_n(instance_.x0(), plan_->n, result_.x.begin());
-  if (!std::exchange(y_is_zero_, true)) std::ranges::fill(result_.y, 0);
-  result_.objective = centre.cost;
-  result_.iterations = 0;
-  result_.residuals = {.stationarity = stationarity};
-  result_.violation = 0;
-  result_.error_bound = settings_.iterations ? plan_->H_norm * bound : qp::infinity;
-  return true;
-}
-
-const Result& Engine::solve_loaded() noexcept {
-  result_.iterations = 0;
-  result_.error_bound = qp::infinity;
-  const bool at_centre =
-      !plan_->has_iteration() || (settings_.shortcut && instance_.centre_is_feasible());
-  if (at_centre) {
-    reset();
-    judge(!settings_.iterations);
-  }
-  if (settings_.iterations) {
-    if (!at_centre && !spend_budget(*settings_.iterations)) return fail(Status::device_error);
-  } else if (!at_centre || result_.status != Status::solved || candidate_.is_rough() ||
-             plan_->singular) {
-    if (!solve_exactly()) return fail(Status::device_error);
-    if (result_.status == Status::budget_spent && second_) try_second_plan();
-    if (result_.status == Status::infeasible || result_.status == Status::unbounded) {
-      return fail(result_.status);
-    }
-  }
-  if (settings_.iterations || result_.status == Status::budget_spent) {
-    result_.error_bound = error_bound_.of(result_.x, candidate_, instance_);
-  }
+const Result& Engine::solve_sample(const qp::Instance::Data& data) noexcept {
+  if (settles_at_once(data)) return report();
+  choose_start();
+  const bool device_ok =
+      settings_.iterations ? spend_budget(*settings_.iterations) : solve_exactly();
+  if (!device_ok) return fail(Status::device_error);
+  if (work_.status > qp::core::BUDGET_SPENT) return fail(instance_.status());
+  report();
+  if (result_.status == Status::budget_spent && second_) try_second_plan();
   return result_;
 }
 
-bool Engine::spend_budget(int iterations) noexcept {
-  choose_start();
-  lambda_.keep_if_useful(instance_.sample());
-  try_learned_start();
-  return settings_.tolerance ? iterate_to_tolerance(iterations)
-                             : iterate({.iterations = iterations});
-}
-
-bool Engine::solve_exactly() noexcept {
-  const bool offered = start_is_offered_;
-  choose_start();
-  if (finish_.is_better_cold() && !offered && result_.status == Status::solved) lambda_.clear();
-  try_learned_start();
-  const bool warm = !lambda_.support().empty();
-  const LeadIn lead_in =
-      lead_in_ ? *lead_in_ : choose_lead_in(*plan_, settings_, warm, finish_.has_factor());
-  int steps = most_steps();
-  if (int trial = std::min(lead_in.trial_steps, steps); trial > 0) {
-    steps -= trial;
-    if (lead_in.trial_is_made) {
-      result_.iterations += trial;
-    } else {
-      if (finish(trial) || steps == 0) return true;
-      instance_.find_centre();
-    }
+// By bad input, a plain conflict, or an x₀ that is the answer.
+bool Engine::settles_at_once(const qp::Instance::Data& data) noexcept {
+  if (!instance_.fits(data.q, data.l, data.u)) {
+    instance_.call(&Methods::fail, qp::core::INVALID_INPUT);
+  } else if (instance_.call(&Methods::begin_solve, data.q.data(), data.l.data(), data.u.data(),
+                            settings_.iterations ? 0 : 1) == 0) {
+    return false;
   }
-  if (lead_in.iterations > 0 && plan_->has_iteration()) {
-    lambda_.keep_if_useful(instance_.sample());
-    // P's condition magnifies what the rows are off by.
-    const qp::Budget budget{lead_in.iterations, lead_in.may_suffice,
-                            tolerance_ / 4 / std::sqrt(plan_->condition)};
-    const qp::Progress progress = lambda_.iterate(*backend_, instance_.sample(), budget);
-    if (!progress.device_ok) return false;
-    result_.iterations += progress.iterations;
-    if (progress.iterations < lead_in.iterations && is_solved_with_room_to_spare()) return true;
-  }
-  if (finish(steps) || steps <= 0) return true;
-
-  // It ran out of room, or rounding stopped it. From zero it may not meet the same trouble.
-  if (!finish_.ran_out_of_room() && !warm && lead_in.iterations == 0) return true;
-  lambda_.clear();
-  instance_.find_centre();
-  if (finish_.ran_out_of_room()) return iterate_to_tolerance(iteration_cap);
-  finish(steps);
+  device_has_start_ = false;
   return true;
 }
 
-void Engine::try_second_plan() noexcept {
-  const Result& found = second_->solve({instance_.q(), plan_->n}, {instance_.l(), plan_->m},
-                                       {instance_.u(), plan_->m});
-  const int iterations = result_.iterations + found.iterations;
-  // Its units are the less likely ones, so a solution must have room to spare.
-  if (found.status == Status::infeasible || found.status == Status::unbounded ||
-      (found.status == Status::solved && !second_->candidate_.is_rough())) {
-    reset();
-    result_ = found;
-  }
-  result_.iterations = iterations;
-}
-
-bool Engine::is_solved_with_room_to_spare() noexcept {
-  judge(true);
-  return result_.status == Status::solved && !candidate_.is_rough();
-}
-
-// Counts `steps` down. True if the status is settled.
-bool Engine::finish(int& steps) noexcept {
-  const int given = steps;
-  finish_.run(steps, result_);
-  result_.iterations += given - std::max(steps, 0);
-  return result_.status != Status::budget_spent;
-}
-
 void Engine::choose_start() noexcept {
-  if (std::exchange(start_is_offered_, false)) {
-    lambda_.keep_if_useful(instance_.sample());
-  } else if (settings_.warm_start) {
-    lambda_.shift_if_better(instance_.sample());
-  } else {
-    lambda_.clear();
-  }
-}
-
-void Engine::try_learned_start() noexcept {
-  if (has_learned_start() && !theta_.empty()) lambda_.guess_if_better(theta_, instance_.sample());
+  instance_.call(&Methods::choose_start, settings_.iterations ? 0 : 1);
+  if (!has_learned_start() || theta_.empty()) return;
+  instance_.call(&Methods::guess_if_better,
+                 plan_->parameters.network->evaluate(theta_, network_space_).data());
 }
 
 bool Engine::has_learned_start() const noexcept {
   return plan_->parameters.network != nullptr && settings_.warm_start;
 }
 
+bool Engine::spend_budget(int iterations) noexcept {
+  if (settings_.tolerance) return iterate_to_tolerance(iterations);
+  if (!instance_.iterate(*backend_, {.iterations = iterations}).device_ok) return false;
+  instance_.verify_iterate();
+  return true;
+}
+
 // A back end's own test, in its own precision, only says that the check is worth making. It aims
 // below the tolerance so that one round is the rule.
 bool Engine::iterate_to_tolerance(int iterations) noexcept {
-  const int last = result_.iterations + iterations;
+  const int last = work_.iterations + iterations;
   double aim = 0.5;
   for (int round = 0; round <= early_stops; ++round, aim /= 8) {
-    const qp::Budget budget{last - result_.iterations, round < early_stops, aim * tolerance_,
+    const qp::Budget budget{last - work_.iterations, round < early_stops, aim * tolerance(),
                             aim * instance_.rounding_floor()};
-    if (!iterate(budget)) return false;
-    if (result_.status == Status::solved || result_.iterations == last) break;
+    if (!instance_.iterate(*backend_, budget).device_ok) return false;
+    instance_.verify_iterate();
+    if (instance_.status() == Status::solved || work_.iterations == last) break;
   }
   return true;
 }
 
-bool Engine::iterate(const qp::Budget& budget) noexcept {
-  const qp::Progress progress = lambda_.iterate(*backend_, instance_.sample(), budget);
-  result_.iterations += progress.iterations;
-  if (progress.device_ok) judge(false);
-  return progress.device_ok;
+bool Engine::solve_exactly() noexcept {
+  const LeadIn lead_in =
+      lead_in_ ? *lead_in_
+               : choose_lead_in(*plan_, settings_, work_.support_count > 0, work_.has_factor != 0);
+  if (lead_in.trial_steps > 0 && settles_in_trial(lead_in)) return true;
+  if (lead_in.iterations > 0 && plan_->has_iteration()) {
+    instance_.call(&Methods::keep_if_useful);
+    // P's condition magnifies what the rows are off by.
+    const qp::Progress progress = instance_.iterate(
+        *backend_,
+        {lead_in.iterations, lead_in.may_suffice, tolerance() / 4 / work_.data.root_condition});
+    if (!progress.device_ok) return false;
+    if (progress.iterations < lead_in.iterations) {
+      instance_.call(&Methods::verify, nullptr, work_.data.exact);
+      if (instance_.is_final()) return true;
+    }
+  }
+  instance_.call(&Methods::solve_exactly);
+  if (instance_.status() != Status::budget_spent || work_.ran_out_of_slots == 0) return true;
+  instance_.call(&Methods::forget_samples);
+  instance_.call(&Methods::find_x0);
+  return iterate_to_tolerance(iteration_cap);
 }
 
-void Engine::judge(bool is_exact) noexcept {
-  candidate_.recover(instance_, lambda_);
-  candidate_.judge(instance_,
-                   is_exact ? qp::core::for_exact(tolerance_) : qp::core::for_iterates(tolerance_),
-                   result_);
+// A few active-set steps before any gradient iteration. True if nothing more is to be done.
+bool Engine::settles_in_trial(const LeadIn& lead_in) noexcept {
+  const int trial = std::min(lead_in.trial_steps, work_.steps_left);
+  const int left = work_.steps_left - trial;
+  if (lead_in.trial_is_made) {
+    work_.iterations += trial;
+  } else if (trial > 0) {
+    work_.steps_left = trial;
+    instance_.call(&Methods::solve_exactly);
+    if (instance_.status() != Status::budget_spent || left == 0) return true;
+    instance_.call(&Methods::find_x0);
+  }
+  work_.steps_left = left;
+  return false;
+}
+
+void Engine::try_second_plan() noexcept {
+  const Result& found =
+      second_->solve({work_.q, plan_->n}, {work_.l, plan_->m}, {work_.u, plan_->m});
+  const int iterations = result_.iterations + found.iterations;
+  // Its units are the less likely ones, so a solution must have room to spare.
+  const bool is_refuted = found.status == Status::infeasible || found.status == Status::unbounded;
+  if (is_refuted || second_->instance_.is_final()) {
+    reset();
+    result_ = found;
+  }
+  result_.iterations = is_refuted ? 0 : iterations;
+}
+
+const Result& Engine::report() noexcept {
+  instance_.report(result_);
+  if (work_.status > qp::core::BUDGET_SPENT) {
+    result_.error_bound = qp::not_a_number;
+  } else if (!settings_.iterations && result_.status == Status::solved) {
+    result_.error_bound = qp::infinity;
+  } else if (work_.y_is_zero != 0) {  // x = x₀, by set-up's bound on its gradient
+    result_.error_bound = plan_->H_norm * plan_->x0_error * work_.q_size;
+  } else {
+    result_.error_bound = error_bound_.of(result_.x, instance_);
+  }
+  return result_;
 }
 
 const Result& Engine::fail(Status status) noexcept {
-  y_is_zero_ = false;
-  reset();
-  result_.status = status;
-  std::ranges::fill(result_.x, qp::not_a_number);
-  std::ranges::fill(result_.y, qp::not_a_number);
-  result_.objective = result_.violation = result_.error_bound = qp::not_a_number;
-  result_.iterations = 0;
-  result_.residuals = {qp::not_a_number, qp::not_a_number, qp::not_a_number};
-  return result_;
+  instance_.call(&Methods::fail, static_cast<int>(status));
+  device_has_start_ = false;
+  return report();
 }
 
 }  // namespace dfgm::solver

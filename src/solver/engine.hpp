@@ -7,18 +7,14 @@
 #include "dfgm/result.hpp"
 #include "dfgm/settings.hpp"
 #include "qp/backend.hpp"
-#include "qp/candidate.hpp"
 #include "qp/error_bound.hpp"
-#include "qp/finish/finish.hpp"
 #include "qp/instance.hpp"
-#include "qp/multipliers.hpp"
 #include "qp/plan.hpp"
 #include "solver/lead_in.hpp"
 
 namespace dfgm::solver {
 
-/// ε of the check. Throws `Error` on bad settings.
-double tolerance_of(const Settings& settings);
+using qp::tolerance_of;
 
 /// What stands behind `Solver`, with the entries that only the library's own layers need.
 class Engine {
@@ -47,15 +43,14 @@ class Engine {
   [[nodiscard]] Vector next_start() const;
   /// Takes another engine's `next_start` as if the last sample had left it. Throws `Error`.
   void resume(std::span<const double> y);
-  /// Replaces the measured choice of the gradient iterations that go before the finish.
+  /// Replaces the measured choice of the gradient iterations that go before the active set.
   void set_lead_in(std::optional<LeadIn> lead_in) noexcept { lead_in_ = lead_in; }
 
   [[nodiscard]] const Settings& settings() const noexcept { return settings_; }
-  [[nodiscard]] double tolerance() const noexcept { return tolerance_; }
+  [[nodiscard]] double tolerance() const noexcept { return work_.data.exact.tolerance; }
   /// The cap on the active-set steps of a solve.
-  [[nodiscard]] int most_steps() const noexcept {
-    return settings_.max_steps.value_or(static_cast<int>(1000 + 20 * (plan_->n + plan_->m)));
-  }
+  [[nodiscard]] int most_steps() const noexcept { return work_.data.most_steps; }
+  [[nodiscard]] const qp::Instance& instance() const noexcept { return instance_; }
   [[nodiscard]] const Result& result() const noexcept { return result_; }
   [[nodiscard]] const qp::Plan& plan() const noexcept { return *plan_; }
   [[nodiscard]] const std::shared_ptr<const qp::Plan>& shared_plan() const noexcept {
@@ -66,41 +61,35 @@ class Engine {
   }
 
  private:
-  bool take(const qp::Instance::Data& data) noexcept;
-  bool accept_centre(const qp::simd::Centre& centre, const double* q) noexcept;
-  const Result& solve_loaded() noexcept;
-  // These two, `iterate` and `iterate_to_tolerance` return false on a device error.
-  bool spend_budget(int iterations) noexcept;
-  bool solve_exactly() noexcept;
-  void try_second_plan() noexcept;
-  bool is_solved_with_room_to_spare() noexcept;
-  bool finish(int& steps) noexcept;
+  using Methods = qp::core::Methods;
+
+  const Result& solve_sample(const qp::Instance::Data& data) noexcept;
+  bool settles_at_once(const qp::Instance::Data& data) noexcept;
   void choose_start() noexcept;
-  void try_learned_start() noexcept;
   [[nodiscard]] bool has_learned_start() const noexcept;
+  // These return false on a device error.
+  bool spend_budget(int iterations) noexcept;
+  bool iterate_to_tolerance(int iterations) noexcept;
+  bool solve_exactly() noexcept;
+  bool settles_in_trial(const LeadIn& lead_in) noexcept;
+  void try_second_plan() noexcept;
   void estimate_multipliers() noexcept;
   double bound_by_estimate() noexcept;
-  bool iterate_to_tolerance(int iterations) noexcept;
-  bool iterate(const qp::Budget& budget) noexcept;
-  void judge(bool is_exact) noexcept;
+  const Result& report() noexcept;
   const Result& fail(Status status) noexcept;
 
   std::shared_ptr<const qp::Plan> plan_;
   Settings settings_;
-  double tolerance_;
-  std::unique_ptr<qp::BackendInterface> backend_;
   qp::Instance instance_;
-  qp::Multipliers lambda_;
-  qp::Candidate candidate_;
-  qp::Finish finish_;
+  qp::core::Work& work_ = instance_.work();
+  std::unique_ptr<qp::BackendInterface> backend_;
   qp::ErrorBound error_bound_;
   Result result_;
   Result estimate_;                 // behind the error bound of `respond`
   std::unique_ptr<Engine> second_;  // on `Plan::second`
   std::optional<LeadIn> lead_in_;
+  qp::Aligned<double> network_space_;
   std::span<const double> theta_;   // of the sample being solved; empty if it came as q, l and u
-  bool y_is_zero_ = false;          // in `result_`
-  bool start_is_offered_ = false;   // λ came from `warm_start`, not from the last sample
   bool device_has_origin_ = false;  // for `respond`
   bool device_has_start_ = false;
 };

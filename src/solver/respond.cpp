@@ -16,24 +16,23 @@ const Result& Engine::respond(std::span<const double> theta) noexcept {
 
   const qp::FloatingPointMode mode;
   if (!device_has_origin_) {
-    instance_.load_origin();
+    instance_.load(instance_.origin());
     device_has_origin_ = device->set_origin(instance_.sample());
     if (!device_has_origin_) return fail(Status::device_error);
   }
   const auto post = [&](double floor) {
     device->post(
-        theta, {*settings_.iterations, settings_.tolerance.has_value(), tolerance_, floor},
+        theta, {*settings_.iterations, settings_.tolerance.has_value(), tolerance(), floor},
         {.warm = settings_.warm_start && device_has_start_, .shortcut = settings_.shortcut});
   };
   // The device needs the host's work only for the shortcut and for a floor that float32 cannot see.
   const bool at_once = !settings_.shortcut && settings_.precision == Precision::f32 &&
                        theta.size() == plan_->parameters.count;
   if (at_once) post(0);
-  if (take(instance_.expand(theta))) {
+  if (settles_at_once(instance_.expand(theta))) {
     if (at_once) device->collect(estimate_.x);
-    return result_;
+    return report();
   }
-  if (settings_.shortcut && instance_.centre_is_feasible()) return solve_loaded();
   if (!at_once) post(instance_.rounding_floor());
   estimate_multipliers();
   const qp::Progress progress = device->collect(result_.x);
@@ -41,12 +40,12 @@ const Result& Engine::respond(std::span<const double> theta) noexcept {
   device_has_start_ = true;
   const double error_bound = bound_by_estimate();
   // The device's x stands trial with the host's multipliers.
-  qp::core::Tolerances within = qp::core::for_iterates(tolerance_);
+  qp::core::Tolerances within{tolerance(), tolerance(), qp::sum_rounding};
   if (settings_.precision == Precision::f32) {
-    within.rounding = std::min<double>(32 * std::numeric_limits<float>::epsilon(), tolerance_);
+    within.rounding = std::min<double>(32 * std::numeric_limits<float>::epsilon(), tolerance());
   }
-  candidate_.replace_x(instance_, result_.x);
-  candidate_.judge(instance_, within, result_);
+  instance_.call(&Methods::verify, result_.x.data(), within);
+  instance_.report(result_);
   std::ranges::fill(result_.y, qp::not_a_number);
   result_.iterations = progress.iterations;
   result_.error_bound = error_bound;
@@ -56,13 +55,13 @@ const Result& Engine::respond(std::span<const double> theta) noexcept {
 // The multipliers stay on the device. Any others give a valid bound on the error, and a few
 // active-set steps, taken while the device works, give a close one.
 void Engine::estimate_multipliers() noexcept {
-  choose_start();
-  finish_.improve(4 * static_cast<int>(plan_->free));
-  candidate_.recover(instance_, lambda_);
-  candidate_.judge(instance_, qp::core::for_iterates(tolerance_), estimate_);
-  estimate_.error_bound = estimate_.status == Status::solved
-                              ? error_bound_.of(estimate_.x, candidate_, instance_)
-                              : qp::infinity;
+  instance_.call(&Methods::choose_start, 1);
+  work_.steps_left = 4 * static_cast<int>(plan_->free);
+  instance_.call(&Methods::improve);
+  instance_.verify_iterate();
+  instance_.report(estimate_);
+  estimate_.error_bound =
+      estimate_.status == Status::solved ? error_bound_.of(estimate_.x, instance_) : qp::infinity;
 }
 
 // ‖x − x*‖ ≤ ‖x − x̂‖ + ‖x̂ − x*‖, which is quick, and close if the estimate x̂ is solved.
@@ -73,7 +72,7 @@ double Engine::bound_by_estimate() noexcept {
     apart = std::isnan(gap) ? qp::infinity : std::max(apart, gap);
   }
   const double bound = apart * (1 + 2 * qp::epsilon) + estimate_.error_bound;
-  return std::isfinite(bound) ? bound : error_bound_.of(result_.x, candidate_, instance_);
+  return std::isfinite(bound) ? bound : error_bound_.of(result_.x, instance_);
 }
 
 }  // namespace dfgm::solver

@@ -2,15 +2,28 @@
 
 #include <utility>
 
+#include "qp/validate.hpp"
 #include "solver/batch/batch.hpp"
 #include "solver/batch/device_batch.hpp"
 #include "solver/engine.hpp"
+#include "solver/lazy_engine.hpp"
 
 namespace dfgm {
 
-Solver::Solver(const Problem& problem, const Settings& settings)
-    : requested_(settings),
-      engine_(std::make_unique<solver::Engine>(qp::make_plan(problem), settings)) {}
+namespace {
+
+void copy_all_but_matrices(const Problem& from, Problem& to) {
+  to.soft_linear = from.soft_linear;
+  to.soft_quadratic = from.soft_quadratic;
+  to.equalities = from.equalities;
+  to.parameters = from.parameters;
+}
+
+}  // namespace
+
+Solver::Solver(const Problem& problem, const Settings& settings) : requested_(settings) {
+  set_up(problem);
+}
 
 Solver::Solver(Solver&& other) noexcept = default;
 Solver& Solver::operator=(Solver&& other) noexcept = default;
@@ -18,11 +31,11 @@ Solver::~Solver() = default;
 
 const Result& Solver::solve(std::span<const double> q, std::span<const double> l,
                             std::span<const double> u) noexcept {
-  return engine_->solve(q, l, u);
+  return is_lazy_ ? lazy_engine_->solve(q, l, u) : engine_->solve(q, l, u);
 }
 
 const Result& Solver::solve(std::span<const double> theta) noexcept {
-  return engine_->solve(theta);
+  return is_lazy_ ? lazy_engine_->solve({}, {}, {}) : engine_->solve(theta);
 }
 
 BatchResult Solver::solve_batch(MatrixView q, MatrixView l, MatrixView u,
@@ -36,7 +49,7 @@ BatchResult Solver::solve_batch(MatrixView theta, const BatchOptions& options,
 }
 
 solver::Batch& Solver::batch() {
-  if (!batch_) batch_ = std::make_unique<solver::Batch>(engine_->shared_plan(), requested_);
+  if (!batch_) batch_ = std::make_unique<solver::Batch>(plan(), requested_);
   return *batch_;
 }
 
@@ -53,29 +66,118 @@ void Solver::solve_batch_on_device(DeviceInput theta, const DeviceBatchResult& r
 
 solver::DeviceBatch& Solver::device_batch() {
   if (!device_batch_) {
-    device_batch_ = std::make_unique<solver::DeviceBatch>(engine_->shared_plan(), requested_);
+    device_batch_ = std::make_unique<solver::DeviceBatch>(plan(), requested_);
   }
   return *device_batch_;
 }
 
-void Solver::warm_start(std::span<const double> y) { engine_->warm_start(y); }
+void Solver::warm_start(std::span<const double> y) {
+  if (!is_lazy_) return engine_->warm_start(y);
+  lazy_engine_->workspace().check_start(y);
+  const qp::FloatingPointMode mode;
+  lazy_engine_->workspace().call(&qp::core::Methods::offer_start, y.data());
+}
 
-void Solver::reset() noexcept { engine_->reset(); }
+void Solver::reset() noexcept {
+  is_lazy_ ? lazy_engine_->workspace().call(&qp::core::Methods::forget_samples) : engine_->reset();
+}
 
-void Solver::update(const Problem& problem) {
-  auto next = std::make_unique<solver::Engine>(qp::make_plan(problem), requested_);
-  if (requested_.warm_start && next->plan().m == engine_->plan().m) {
-    next->warm_start(engine_->next_start());
+void Solver::set_up(const Problem& problem) {
+  auto engine = std::make_unique<solver::Engine>(qp::make_plan(problem), requested_);
+  std::unique_ptr<solver::LazyEngine> lazy_engine;
+  if (solver::LazyEngine::suits(problem, requested_)) {
+    lazy_engine = std::make_unique<solver::LazyEngine>(problem, requested_, &engine->plan());
   }
-  engine_ = std::move(next);
+  Problem rest;
+  const std::size_t m = problem.A.rows();
+  for (Vector* weights : {&rest.soft_linear, &rest.soft_quadratic}) weights->reserve(m);
+  rest.equalities.reserve(m);
+  copy_all_but_matrices(problem, rest);
+  if (engine_ && requested_.warm_start && engine_->plan().m == m) {
+    Vector y(m);
+    workspace().next_start(y);
+    engine->offer_start(y);
+  }
+  rest_ = std::move(rest);
+  engine_ = std::move(engine);
+  lazy_engine_ = std::move(lazy_engine);
+  is_lazy_ = false;
   batch_.reset();
   device_batch_.reset();
 }
 
+bool Solver::updates_lazily(MatrixView P, MatrixView A) noexcept {
+  if (!lazy_engine_ || !lazy_engine_->update(P, A)) return false;
+  if (!std::exchange(is_lazy_, true)) lazy_engine_->resume(engine_->instance());
+  batch_.reset();
+  device_batch_.reset();
+  return true;
+}
+
+void Solver::update(const Problem& problem) {
+  if (!lazy_engine_ || problem.parameters || problem.A.rows() != engine_->plan().m) {
+    return set_up(problem);
+  }
+  if (problem.soft_linear == rest_.soft_linear && problem.soft_quadratic == rest_.soft_quadratic &&
+      problem.equalities == rest_.equalities) {
+    if (!updates_lazily(problem.P, problem.A)) set_up(problem);
+    return;
+  }
+  if (qp::rows_are_valid(problem) && lazy_engine_->set_rows(problem) &&
+      updates_lazily(problem.P, problem.A)) {
+    return copy_all_but_matrices(problem, rest_);
+  }
+  lazy_engine_->set_rows(rest_);
+  set_up(problem);
+}
+
+void Solver::update(MatrixView P, MatrixView A) {
+  if (updates_lazily(P, A)) return;
+  const auto copy = [](MatrixView M) {
+    return Matrix::from_strided(M.data(), M.rows(), M.cols(), static_cast<std::ptrdiff_t>(M.cols()),
+                                1);
+  };
+  Problem problem{.P = copy(P), .A = copy(A)};
+  copy_all_but_matrices(rest_, problem);
+  set_up(problem);
+}
+
+Problem Solver::problem() const {
+  const qp::core::Data& data = workspace().work().data;
+  const auto copy = [&](const qp::core::RowMatrix& M) {
+    return Matrix::from_strided(M.entries, M.rows, M.rows == 0 ? 0 : data.n, M.stride, 1);
+  };
+  Problem problem{.P = copy(data.P), .A = copy(data.A)};
+  copy_all_but_matrices(rest_, problem);
+  return problem;
+}
+
+const qp::Workspace& Solver::workspace() const noexcept {
+  if (is_lazy_) return lazy_engine_->workspace();
+  return engine_->instance();
+}
+
+std::shared_ptr<const qp::Plan> Solver::plan() const {
+  return is_lazy_ ? qp::make_plan(problem()) : engine_->shared_plan();
+}
+
 std::optional<int> Solver::iterations_for(double accuracy, std::span<const double> y_bound) const {
-  return qp::iterations_for(engine_->plan(), accuracy, y_bound, requested_.warm_start);
+  return qp::iterations_for(*plan(), accuracy, y_bound, requested_.warm_start);
 }
 
 const Settings& Solver::settings() const noexcept { return engine_->settings(); }
+
+Result solve(const Problem& problem, std::span<const double> q, std::span<const double> l,
+             std::span<const double> u, const Settings& settings) {
+  if (solver::LazyEngine::suits(problem, settings) && !problem.P.empty() &&
+      qp::rows_are_valid(problem)) {
+    solver::LazyEngine engine(problem, settings, nullptr);
+    if (engine.update(problem.P, problem.A)) {
+      const Result& result = engine.solve(q, l, u);
+      if (result.status != Status::budget_spent) return result;
+    }
+  }
+  return solver::Engine(qp::make_plan(problem), settings).solve(q, l, u);
+}
 
 }  // namespace dfgm

@@ -56,7 +56,7 @@ std::vector<Start> starts(const qp::Plan& plan, std::size_t count) {
   testing::Draws draws(count);
   std::vector<Start> all;
   for (unsigned index = 0; index < count; ++index) {
-    instance.load(instance.expand(fixtures::random_theta(index, 0.5 + index % 5)), false);
+    instance.load(instance.expand(fixtures::random_theta(index, 0.5 + index % 5)));
     const qp::Sample sample = instance.sample();
     Vector lambda(plan.m);
     if (index % 2 == 1) std::ranges::generate(lambda, [&] { return draws.between(-0.3, 0.3); });

@@ -47,7 +47,9 @@ TEST(DeviceProducts, AreTheHostsAtOddSizes) {
     const std::vector<std::uint32_t> rows{static_cast<std::uint32_t>(m - 1), 0};
     for (const auto* M : {&plan->A_rows, &plan->G, &plan->R}) {
       qp::Aligned<double> expected = qp::padded_vector(M->cols());
-      qp::simd::add_rows(*M, rows, wave(m).data(), 1, nullptr, expected.data());
+      for (const std::uint32_t i : rows) {
+        for (std::size_t j = 0; j < M->cols(); ++j) expected[j] += wave(m)[i] * (*M)(i, j);
+      }
       expect_product(device->add_rows(*M, rows, wave(m).data()), expected);
     }
   }
@@ -95,25 +97,24 @@ struct StandIn final : qp::ProductDevice {
   Vector ones = Vector(512, 1);
 };
 
-TEST(Offload, TakesOnlyLargeProductsInItsScopeAndFallsBack) {
-  const Vector twos(512 * 512, 2);
-  const qp::PanelMatrix large(Matrix::from_strided(twos.data(), 512, 512, 512, 1));
-  const qp::PanelMatrix small(Matrix::from_strided(twos.data(), 8, 8, 8, 1));
-  const auto first_entry = [&](const qp::PanelMatrix& M) {
+TEST(Offload, TakesOnlyLargeProductsAndFallsBack) {
+  StandIn device;
+  const auto first_entry = [&](std::size_t n, qp::ProductDevice* taker) {
+    Matrix P(n, n);
+    for (std::size_t i = 0; i < n; ++i) std::ranges::fill(P.row(i), 2), P(i, i) = 3;
+    const auto plan = qp::make_plan({.P = P});
+    qp::Instance instance(*plan);
+    instance.offload_products(taker);
     qp::Aligned<double> out(512, 5);
-    qp::simd::multiply(M, twos.data(), -1, out.data(), out.data());
+    const qp::Aligned<double> twos(512, 2);
+    instance.multiply(instance.work().data.P, twos.data(), -1, out.data(), out.data());
     return out[0];
   };
-  StandIn device;
-  {
-    const qp::Offload offload(&device);
-    EXPECT_EQ(first_entry(large), 5 - 1);
-    EXPECT_EQ(first_entry(small), 5 - 4 * 8);
-    device.answers = false;
-    EXPECT_EQ(first_entry(large), 5 - 4 * 512);
-    device.answers = true;
-  }
-  EXPECT_EQ(first_entry(large), 5 - 4 * 512);
+  EXPECT_EQ(first_entry(512, &device), 5 - 1);
+  EXPECT_EQ(first_entry(8, &device), 5 - 4 * 8 - 2);
+  EXPECT_EQ(first_entry(512, nullptr), 5 - 4 * 512 - 2);
+  device.answers = false;
+  EXPECT_EQ(first_entry(512, &device), 5 - 4 * 512 - 2);
 }
 
 TEST(Crossover, GoesBySizePrecisionAndBudget) {

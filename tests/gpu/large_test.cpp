@@ -25,7 +25,7 @@ using fixtures::relative_error;
 class Trial {
  public:
   Trial(std::size_t n, std::size_t m) : plan_(qp::make_plan(problem(n, m))), instance_(*plan_) {
-    instance_.load(instance_.expand(fixtures::random_theta(1)), false);
+    instance_.load(instance_.expand(fixtures::random_theta(1)));
   }
 
   [[nodiscard]] const qp::Plan& plan() const { return *plan_; }

@@ -46,7 +46,7 @@ void expect_plain_iterates(std::size_t n, std::size_t m, Precision precision, do
   qp::Instance instance(*plan);
   for (unsigned seed = 0; seed < 24; ++seed) {
     const Vector theta = fixtures::random_theta(seed, 0.3 + 0.05 * seed);
-    ASSERT_FALSE(instance.load(instance.expand(theta), false));
+    instance.load(instance.expand(theta));
     for (const int iterations : {8, 16, 43}) {
       Vector lambda(m);
       ASSERT_TRUE(backend->iterate(instance.sample(), {iterations}, lambda).device_ok);

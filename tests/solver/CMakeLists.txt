@@ -6,8 +6,10 @@ target_link_libraries(conformance_test PRIVATE dfgm::dfgm)
 dfgm_emulated_test(conformance_test "*/cuda_auto_f32:*/cuda_general_f64-*.ABadSample*_f64")
 
 dfgm_test(solver_test check_test.cpp products_test.cpp dense_test.cpp real_time_test.cpp scaling_test.cpp
-                      setup_test.cpp)
-target_link_libraries(solver_test PRIVATE dfgm::dfgm dfgm_allocation_counter)
+                      setup_test.cpp factors_test.cpp)
+target_link_libraries(solver_test PRIVATE dfgm::dfgm dfgm_allocation_counter dfgm_highway)
+# It includes itself.
+set_source_files_properties(factors_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 dfgm_test(finish_test finish_test.cpp guarantee_test.cpp)
 target_link_libraries(finish_test PRIVATE dfgm::dfgm)

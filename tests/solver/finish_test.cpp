@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "qp/dense.hpp"
-#include "qp/finish/cholesky.hpp"
 #include "solver/common.hpp"
 #include "support/awkward.hpp"
 #include "support/draws.hpp"
@@ -153,38 +152,6 @@ TEST(Finish, NewMatricesKeepTheWarmStart) {
   solver.update(qp.problem);
   EXPECT_LT(solve(solver, qp).iterations, cold / 4);
   EXPECT_LE(kkt_residual(qp, solve(solver, qp)), 1e-12);
-}
-
-TEST(UpdatedCholesky, SolvesAfterAnyUpdates) {
-  Draws draws(1);
-  const Matrix S = qp::dense::gram(draws.matrix(27, 60));
-  for (const std::int64_t target : instruction_sets()) {
-    use_instruction_set(target);
-    qp::UpdatedCholesky factor(27);
-    auto b = factor.make_vector();
-    auto column = b;
-    auto x = b;
-    std::vector<std::size_t> kept;
-    for (int step = 0; step < 600; ++step) {
-      const std::size_t row = draws.up_to(26);
-      for (std::size_t k = 0; k < kept.size(); ++k) b[k] = S(row, kept[k]);
-      const double length2 = factor.solve_transposed(b.data(), column.data());
-      const auto slot = std::ranges::find(kept, row);
-      if (slot == kept.end()) {
-        factor.append(column.data(), std::sqrt(S(row, row) - length2));
-        kept.push_back(row);
-        continue;
-      }
-      factor.solve(column.data(), x.data());
-      for (std::size_t k = 0; k < kept.size(); ++k)
-        ASSERT_NEAR(x[k], kept[k] == row ? 1 : 0, 1e-12);
-      if (draws.chance(step < 300 ? 0.1 : 1)) {
-        factor.remove(static_cast<std::size_t>(slot - kept.begin()));
-        kept.erase(slot);
-      }
-    }
-  }
-  use_instruction_set(0);
 }
 
 }  // namespace

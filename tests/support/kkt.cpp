@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <vector>
 
 #include "qp/floating_point.hpp"
-#include "qp/port.hpp"
+#include "qp/workspace.hpp"
 
 namespace dfgm::testing {
 namespace {
@@ -60,36 +59,66 @@ double kkt_residual(const Qp& qp, const Result& result, double least_x) {
   return static_cast<double>(std::max(worst, gradient == 0 ? 0 : gradient / largest));
 }
 
+namespace whole_check {
+
+using namespace qp::core;  // NOLINT(*-using-namespace)
+
+// A port of the check that shares no product with the solver, and leaves out no row.
+struct Answer {
+  const qp::Plan& plan;
+  const Qp& qp;
+  const Result& result;
+};
+using Team = const Answer*;
+
+int variable_count(Team t) { return static_cast<int>(t->plan.n); }
+int constraint_count(Team t) { return static_cast<int>(t->plan.m); }
+int row_count(Team t) { return constraint_count(t); }
+int row_number(Team /*t*/, int k) { return k; }
+Columns columns_of(Team t, int /*i*/) { return {0, variable_count(t)}; }
+double coefficient(Team t, int i, int j) { return t->qp.problem.A(i, j); }
+
+template <class Term>
+double sum(int count, Term term) {
+  Wide total = 0;
+  for (int k = 0; k < count; ++k) total += term(k);
+  return static_cast<double>(total);
+}
+Variable variable_at(Team t, int j) {
+  const Result& r = t->result;
+  return {
+      r.x[j], t->qp.q[j], static_cast<double>(wide_dot({t->plan.P_rows.row(j), r.x.size()}, r.x)),
+      sum(row_count(t), [&](int i) { return coefficient(t, i, j) * r.y[i]; }), t->plan.P_root[j]};
+}
+Constraint row_at(Team t, int i) {
+  return {static_cast<double>(wide_dot(t->qp.problem.A.row(i), t->result.x)),
+          t->result.y[i],
+          qp::clean_bound(t->qp.l[i]),
+          qp::clean_bound(t->qp.u[i]),
+          t->plan.rows.soft_linear[i],
+          t->plan.rows.soft_quadratic[i]};
+}
+double row_terms(Team t, int i) {
+  return sum(variable_count(t),
+             [&](int j) { return std::abs(coefficient(t, i, j) * t->result.x[j]); });
+}
+double curvature_terms(Team t, int j) {
+  return sum(variable_count(t),
+             [&](int k) { return std::abs(t->plan.P_rows(j, k) * t->result.x[k]); });
+}
+double multiplier_terms(Team t, int j) {
+  return sum(row_count(t), [&](int i) { return std::abs(coefficient(t, i, j) * t->result.y[i]); });
+}
+#include "core/kkt.h"
+
+}  // namespace whole_check
+
 bool passes_whole_check(const qp::Plan& plan, const Qp& qp, const Result& result) {
   const qp::FloatingPointMode mode;  // subnormal numbers are 0, as in a solve
-  const auto padded = [](const Vector& v) {
-    qp::Aligned<double> copy = qp::padded_vector(v.size());
-    std::ranges::copy(v, copy.begin());
-    return copy;
-  };
-  const qp::Aligned<double> x = padded(result.x);
-  const qp::Aligned<double> y = padded(result.y);
-  qp::Aligned<double> l = padded(qp.l);
-  qp::Aligned<double> u = padded(qp.u);
-  qp::simd::clean_bounds(l.data(), u.data(), plan.m);
-  Vector Ax(plan.m);
-  Vector Px(plan.n);
-  Vector Aty(plan.n);
-  for (std::size_t j = 0; j < plan.n; ++j) {
-    Px[j] = static_cast<double>(wide_dot({plan.P_rows.row(j), plan.n}, result.x));
-  }
-  for (std::size_t i = 0; i < plan.m; ++i) {
-    Ax[i] = static_cast<double>(wide_dot(qp.problem.A.row(i), result.x));
-    for (std::size_t j = 0; j < plan.n && y[i] != 0; ++j) Aty[j] += qp.problem.A(i, j) * y[i];
-  }
-  std::vector<std::uint32_t> rows(plan.m);
-  std::iota(rows.begin(), rows.end(), 0);
   // Twice the tolerances, for the other order of these sums.
-  const qp::core::Tolerances exact = qp::core::for_exact(1e-8);
-  const qp::core::Tolerances within{2 * exact.tolerance, 2 * exact.slack, 2 * exact.rounding};
-  const qp::core::Trial trial{plan,     qp.q.data(), l.data(),  u.data(),   x.data(),
-                              y.data(), Ax.data(),   Px.data(), Aty.data(), rows};
-  return qp::core::is_optimal(qp::core::check_kkt(trial, within), within) != 0;
+  const qp::core::Tolerances within{2e-8, 2e-12, 2 * qp::sum_rounding};
+  const whole_check::Answer answer{plan, qp, result};
+  return whole_check::is_optimal(whole_check::check_kkt(&answer, within), within) != 0;
 }
 
 double objective_at(const Qp& qp, std::span<const double> x) {

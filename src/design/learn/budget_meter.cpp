@@ -6,6 +6,7 @@
 #include "design/learn/vectors.hpp"
 #include "qp/floating_point.hpp"
 #include "qp/gradient/cpu.hpp"
+#include "qp/network.hpp"
 
 namespace dfgm::design::learning {
 
@@ -13,21 +14,22 @@ BudgetMeter::BudgetMeter(const qp::Plan& plan)
     : plan_(plan),
       backend_(cpu::make_backend(plan, Precision::f64)),
       instance_(plan),
-      start_(plan),
-      lambda_(plan.m) {}
+      lambda_(plan.m),
+      network_space_(plan.parameters.network->space()) {}
 
 // Each time is the lesser of two, since an interruption would else be the worst case.
 BudgetMeter::Needs BudgetMeter::measure(const RecordedStep& step,
                                         std::span<const double> previous) {
   const qp::FloatingPointMode mode;
   instance_.set_offsets(step.l, step.u);
-  instance_.load(instance_.expand(step.theta), false);
+  instance_.load(instance_.expand(step.theta));
   start_from(previous);
   Needs needs{.without = least_budget(step.x), .network_us = qp::infinity};
   for (int repeat = 0; repeat < 2; ++repeat) {
     start_from(previous);
     const sim::Stopwatch stopwatch;
-    needs.guess_is_taken = start_.guess_if_better(step.theta, instance_.sample());
+    const auto y = plan_.parameters.network->evaluate(step.theta, network_space_);
+    needs.guess_is_taken = instance_.call(&qp::core::Methods::guess_if_better, y.data()) != 0;
     needs.network_us = std::min(needs.network_us, stopwatch.microseconds());
   }
   needs.with = needs.guess_is_taken ? least_budget(step.x) : needs.without;
@@ -37,9 +39,11 @@ BudgetMeter::Needs BudgetMeter::measure(const RecordedStep& step,
 
 // As the engine does before a fixed budget.
 void BudgetMeter::start_from(std::span<const double> previous) {
-  previous.empty() ? start_.clear() : start_.assign(previous);
-  start_.shift_if_better(instance_.sample());
-  start_.keep_if_useful(instance_.sample());
+  using qp::core::Methods;
+  instance_.call(&Methods::forget_samples);
+  if (!previous.empty()) instance_.call(&Methods::offer_start, previous.data());
+  instance_.work().start_is_offered = 0;
+  instance_.call(&Methods::choose_start, 0);
 }
 
 // Doubles the budget until it is enough, then bisects to within 3 %.
@@ -65,11 +69,11 @@ BudgetMeter::Need BudgetMeter::least_budget(const Vector& optimum) {
 
 // x = x₀ − R'λ
 BudgetMeter::Need BudgetMeter::spend(int iterations, const Vector& optimum) {
-  std::copy_n(start_.data(), plan_.m, lambda_.begin());
+  std::copy_n(instance_.work().lambda, plan_.m, lambda_.begin());
   const sim::Stopwatch stopwatch;
   backend_->iterate(instance_.sample(), {iterations}, lambda_);
   Need need{iterations, stopwatch.microseconds()};
-  Vector x(instance_.x0(), instance_.x0() + plan_.n);
+  Vector x(instance_.work().x0, instance_.work().x0 + plan_.n);
   for (std::size_t i = 0; i < plan_.m; ++i) {
     if (lambda_[i] == 0) continue;
     for (std::size_t j = 0; j < plan_.n; ++j) x[j] -= lambda_[i] * plan_.R(i, j);

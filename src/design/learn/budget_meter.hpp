@@ -6,7 +6,6 @@
 #include "design/loops/loops.hpp"
 #include "qp/backend.hpp"
 #include "qp/instance.hpp"
-#include "qp/multipliers.hpp"
 
 namespace dfgm::design::learning {
 
@@ -42,8 +41,8 @@ class BudgetMeter {
   const qp::Plan& plan_;
   std::unique_ptr<qp::BackendInterface> backend_;
   qp::Instance instance_;
-  qp::Multipliers start_;
   Vector lambda_;
+  qp::Aligned<double> network_space_;
 };
 
 }  // namespace dfgm::design::learning

@@ -133,7 +133,7 @@ Perceptron Coding::network(const std::vector<std::size_t>& hidden) const {
 // the iterations are slowest to remove.
 Matrix Coding::metric() const {
   Matrix G(sides_.size(), plan_.free);
-  const double unit = std::sqrt(plan_.longest2);
+  const double unit = std::sqrt(std::ranges::max(plan_.rows.length2));
   for (std::size_t k = 0; k < sides_.size(); ++k) {
     for (std::size_t j = 0; j < plan_.free; ++j) {
       G(k, j) = sides_[k].sign * plan_.G(sides_[k].row, j) / unit;

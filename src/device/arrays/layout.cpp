@@ -7,7 +7,6 @@
 #include "device/arrays/writer.hpp"
 #include "qp/floating_point.hpp"
 #include "qp/instance.hpp"
-#include "qp/port.hpp"
 #include "qp/simd.hpp"
 
 namespace dfgm::gpu::arrays {
@@ -37,7 +36,6 @@ std::vector<RowFacts> row_facts(const qp::Plan& plan) {
   const qp::RowData& rows = plan.rows;
   qp::Aligned<double> l = plan.parameters.given ? plan.parameters.l : qp::padded_vector(plan.m);
   qp::Aligned<double> u = plan.parameters.given ? plan.parameters.u : l;
-  qp::simd::clean_bounds(l.data(), u.data(), plan.m);
   std::vector<RowFacts> facts(plan.m);
   for (std::size_t i = 0; i < plan.m; ++i) {
     const double limit = rows.compliance[i] == qp::infinity ? rows.kink[i] : qp::infinity;
@@ -83,7 +81,7 @@ Bytes lay_out(const qp::Plan& plan) {
                       .H_norm = plan.H_norm,
                       .H_diagonal = plan.H_diagonal,
                       .infinite_bound = infinite_bound,
-                      .zero_row_tolerance = qp::core::zero_row_tolerance,
+                      .zero_row_tolerance = ZERO_ROW_TOLERANCE,
                       .largest_floor = qp::largest_floor,
                       .n = narrow(plan.n),
                       .m = narrow(plan.m),

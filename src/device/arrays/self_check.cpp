@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "dfgm/error.hpp"
-#include "qp/candidate.hpp"
 #include "qp/error_bound.hpp"
 
 namespace dfgm::gpu::arrays {
@@ -45,20 +44,18 @@ struct CheckSample {
 
 // x, y, and then the other numbers of a result. Stationarity is only rounding error.
 std::vector<Vector> numbers_on_host(const qp::Plan& plan, const CheckSample& sample) {
-  qp::Instance instance(plan);
-  qp::Multipliers lambda(plan);
-  qp::Candidate candidate(plan);
+  qp::Instance instance(plan, {.tolerance = check_tolerance});
   Result result{.x = Vector(plan.n), .y = Vector(plan.m)};
-  instance.load({sample.q, sample.l, sample.u}, false);
-  lambda.assign(sample.y);
-  lambda.keep_if_useful(instance.sample());
-  candidate.recover(instance, lambda);
-  candidate.judge(instance, qp::core::for_iterates(check_tolerance), result);
+  instance.load({sample.q, sample.l, sample.u});
+  instance.call(&qp::core::Methods::offer_start, sample.y.data());
+  instance.call(&qp::core::Methods::keep_if_useful);
+  instance.verify_iterate();
+  instance.report(result);
   const Residuals& residuals = result.residuals;
   return {
       result.x,           result.y,
       {result.objective}, {residuals.violation, residuals.complementarity, residuals.stationarity},
-      {result.violation}, {qp::ErrorBound(plan).of(result.x, candidate, instance)}};
+      {result.violation}, {qp::ErrorBound(plan).of(result.x, instance)}};
 }
 
 }  // namespace

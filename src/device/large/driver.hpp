@@ -9,8 +9,8 @@
 #include "device/runtime.hpp"
 #include "device/tables.hpp"
 #include "qp/backend.hpp"
-#include "qp/offload.hpp"
 #include "qp/plan.hpp"
+#include "qp/product_device.hpp"
 
 namespace dfgm::gpu::large {
 

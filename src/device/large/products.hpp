@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "device/runtime.hpp"
-#include "qp/offload.hpp"
 #include "qp/plan.hpp"
+#include "qp/product_device.hpp"
 
 namespace dfgm::gpu::large {
 

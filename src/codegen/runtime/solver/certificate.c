@@ -70,7 +70,7 @@ static int fixed_rows_conflict(Work* w) {
   for (int i = 0; i < PREFIX_ROWS; ++i) {
     if (rows[i].scale > 0 || penalty_of(w, i)->linear < ENDLESS) continue;
     const real above = w->values[i] - w->u[i], missed = larger(above, w->l[i] - w->values[i]);
-    if (rows[i].norm == 0 && missed > ZERO_ROW_TOLERANCE) return 1;
+    if (rows[i].norm == 0 && missed > (real)ZERO_ROW_TOLERANCE) return 1;
     if (rows[i].norm == 0 || missed <= most * rows[i].even_norm || missed <= leeway(w, i, above, 1))
       continue;
     most = missed / rows[i].even_norm;

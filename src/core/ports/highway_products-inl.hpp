@@ -1,0 +1,262 @@
+// The library's products with matrices, within the namespace of highway-inl.hpp.
+// NOLINTBEGIN(*-avoid-c-arrays): std::array drops a vector's attributes
+
+/// out = base + scale·Σ_k weight(k)·term(k) over `width` entries, which stay in registers. The
+/// terms are dealt out to several sets of sums where one could not hide the latency of a
+/// multiply-add.
+template <int width, class Term, class Weight>
+HWY_INLINE void sum_terms(long count, Term term, Weight weight, double scale, In base, Out out) {
+  constexpr int packs = width / lanes;
+  constexpr int sets = packs <= 2 ? 4 : packs <= 5 ? 2 : 1;
+  Pack sum[sets][packs];
+  DFGM_UNROLL
+  for (int p = 0; p < packs; ++p) {
+    DFGM_UNROLL
+    for (int set = 0; set < sets; ++set) sum[set][p] = spread(0);
+  }
+  const auto add = [&](int set, long k) HWY_ATTR {
+    const Pack factor = spread(weight(k));
+    In entries = term(k);
+    DFGM_UNROLL
+    for (int p = 0; p < packs; ++p)
+      sum[set][p] = hn::MulAdd(load(entries + p * lanes), factor, sum[set][p]);
+  };
+  long k = 0;
+  for (; k + sets <= count; k += sets) {
+    DFGM_UNROLL
+    for (int set = 0; set < sets; ++set) add(set, k + set);
+  }
+  DFGM_UNROLL
+  for (int set = 0; set + 1 < sets; ++set) {
+    if (k + set < count) add(set, k + set);
+  }
+  DFGM_UNROLL
+  for (int p = 0; p < packs; ++p) {
+    Pack total = sum[0][p];
+    DFGM_UNROLL
+    for (int set = 1; set < sets; ++set) total = total + sum[set][p];
+    const Pack start = base == nullptr ? spread(0) : load(base + p * lanes);
+    store(out + p * lanes, hn::MulAdd(total, spread(scale), start));
+  }
+}
+
+inline constexpr long widest_sum = PanelMatrix::max_height;
+
+/// Over the entries from `left` on, up to `width` and `widest_sum` of them.
+template <class Term, class Weight>
+HWY_INLINE void sum_strip(long left, long width, long count, Term term, Weight weight, double scale,
+                          In base, Out out) {
+  static_assert(widest_sum == 40);
+  base = base == nullptr ? nullptr : base + left;
+  switch (width >> 3) {
+    case 1: return sum_terms<8>(count, term, weight, scale, base, out + left);
+    case 2: return sum_terms<16>(count, term, weight, scale, base, out + left);
+    case 3: return sum_terms<24>(count, term, weight, scale, base, out + left);
+    case 4: return sum_terms<32>(count, term, weight, scale, base, out + left);
+    default: return sum_terms<40>(count, term, weight, scale, base, out + left);
+  }
+}
+
+inline constexpr int neither_triangle = -1;
+
+HWY_NOINLINE inline void triangular_sum(In T, int n, int triangle, int first, int end, In x,
+                                        double scale, In base, Out out) {
+  const long stride = PADDED(n);
+  for (long left = 0; left < stride; left += widest_sum) {
+    const long top = triangle == LOWER ? std::max<long>(first, left) : first;
+    const long bottom = triangle == UPPER ? std::min<long>(end, left + widest_sum) : end;
+    sum_strip(
+        left, stride - left, std::max(bottom - top, 0L),
+        [=](long k) { return T + (top + k) * stride + left; }, [=](long k) { return x[top + k]; },
+        scale, base, out);
+  }
+}
+
+/// Lane r of the result is the sum of the lanes of sums[r].
+template <int count>
+HWY_INLINE Pack sum_each(const Pack* sums) {
+#if HWY_TARGET != HWY_SCALAR
+  if constexpr (count > 1) {
+    const Pack low = sum_each<count / 2>(sums);
+    const Pack high = sum_each<count / 2>(sums + count / 2);
+    return hn::ConcatEven(tag, high, low) + hn::ConcatOdd(tag, high, low);
+  }
+#endif
+  return sums[0];
+}
+
+/// out_k = base_k + scale·Σ_j term(M_ij, j) for the rows i = row(k), a pack of rows at a time.
+template <class Row, class Term>
+HWY_INLINE void reduce_rows(const RowMatrix* M, int count, Row row, Term term, double scale,
+                            In base, Out out) {
+  const RowMatrix matrix = *M;
+  FOR_PACKS(k, count) {
+    In rows[lanes];
+    Pack sums[lanes];
+    Columns span{matrix.columns, 0};
+    DFGM_UNROLL
+    for (int r = 0; r < lanes; ++r) {
+      const int i = row(static_cast<int>(k) + r);
+      const Columns own = span_of(&matrix, i);
+      span = {std::min(span.first, own.first), std::max(span.end, own.end)};
+      rows[r] = row_of(&matrix, i);
+      sums[r] = spread(0);
+    }
+    for (long j = span.first; j < span.end; j += lanes) {
+      DFGM_UNROLL
+      for (int r = 0; r < lanes; ++r) sums[r] = term(load(rows[r] + j), j, sums[r]);
+    }
+    store(out + k, hn::MulAdd(sum_each<lanes>(sums), spread(scale),
+                              base == nullptr ? spread(0) : load(base + k)));
+  }
+}
+
+/// out = base + scale·product, unless the device gave none.
+inline bool take_product(In product, int count, double scale, In base, Out out) {
+  for (int i = 0; product != nullptr && i < PADDED(count); ++i)
+    out[i] = (base == nullptr ? 0 : base[i]) + scale * product[i];
+  return product != nullptr;
+}
+
+HWY_NOINLINE inline void panel_product(const PanelMatrix& M, In x, double scale, In base, Out out) {
+  In entries = M.entries();
+  long top = 0;
+  for (const PanelMatrix::Panel panel : M.panels()) {
+    const auto height = static_cast<long>(panel.height);
+    sum_strip(
+        top, height, static_cast<long>(panel.columns), [=](long k) { return entries + k * height; },
+        [=](long k) { return x[panel.first_column + k]; }, scale, base, out);
+    entries += panel.height * panel.columns;
+    top += height;
+  }
+}
+
+HWY_NOINLINE inline void product_by_rows(const RowMatrix* M, In x, double scale, In base, Out out) {
+  const auto term = [x](Pack a, long j, Pack sum)
+                        HWY_ATTR { return hn::MulAdd(a, load(x + j), sum); };
+  reduce_rows(
+      M, M->rows, [](int k) { return k; }, term, scale, base, out);
+}
+
+/// Without panels, the matrix has whole packs of rows, and without spans too it is symmetric.
+HWY_INLINE void product(const RowMatrix* M, In x, double scale, In base, Out out) {
+  if (M->panels != nullptr) {
+    if (HWY_UNLIKELY(M->device != nullptr) && M->panels->bytes() >= least_offloaded_bytes &&
+        take_product(M->device->multiply(*M->panels, x), M->rows, scale, base, out))
+      return;
+    panel_product(*M->panels, x, scale, base, out);
+  } else if (M->spans != nullptr) {
+    product_by_rows(M, x, scale, base, out);
+  } else {
+    triangular_sum(M->entries, M->rows, neither_triangle, 0, M->rows, x, scale, base, out);
+  }
+}
+
+HWY_NOINLINE inline void row_products(const RowMatrix* M, Rows rows, int count, In x, Out out) {
+  const auto term = [x](Pack a, long j, Pack sum)
+                        HWY_ATTR { return hn::MulAdd(a, load(x + j), sum); };
+  reduce_rows(
+      M, count, [=](int k) { return rows[std::min(k, count - 1)]; }, term, 1, nullptr, out);
+}
+
+inline void all_terms(const RowMatrix* M, In x, Out out) {
+  const auto term = [x](Pack a, long j, Pack sum)
+                        HWY_ATTR { return hn::MulAdd(absolute(a), absolute(load(x + j)), sum); };
+  reduce_rows(
+      M, M->rows, [](int k) { return k; }, term, 1, nullptr, out);
+}
+
+inline void squared_lengths(const RowMatrix* M, Out out) {
+  const auto term = [](Pack a, long /*j*/, Pack sum) HWY_ATTR { return hn::MulAdd(a, a, sum); };
+  reduce_rows(
+      M, M->rows, [](int k) { return k; }, term, 1, nullptr, out);
+}
+
+inline double row_product(const RowMatrix* M, int i, In x) {
+  const Columns span = span_of(M, i);
+  return inner_product(row_of(M, i) + span.first, x + span.first, span.end - span.first);
+}
+
+inline double terms_of(const RowMatrix* M, int i, In x) {
+  const Columns span = span_of(M, i);
+  In row = row_of(M, i);
+  Pack sum = spread(0);
+  for (long j = span.first; j < span.end; j += lanes)
+    sum = hn::MulAdd(absolute(load(row + j)), absolute(load(x + j)), sum);
+  return sum_of_lanes(sum);
+}
+
+HWY_NOINLINE inline void sum_of_rows(const RowMatrix* M, Rows rows, int count, In weights,
+                                     double scale, In base, Out out) {
+  const long stride = M->stride;
+  if (HWY_UNLIKELY(M->device != nullptr) &&
+      static_cast<std::size_t>(count * stride) * sizeof(double) >= least_offloaded_bytes) {
+    const std::span listed(reinterpret_cast<const std::uint32_t*>(rows), count);
+    if (take_product(M->device->add_rows(*M->whole, listed, weights), M->columns, scale, base, out))
+      return;
+  }
+  if (M->is_sparse) {
+    FOR_PACKS(j, stride) store(out + j, base == nullptr ? spread(0) : load(base + j));
+    for (int k = 0; k < count; ++k) {
+      const Columns span = span_of(M, rows[k]);
+      const Pack weight = spread(scale * weights[rows[k]]);
+      In row = row_of(M, rows[k]);
+      for (long j = span.first; j < span.end; j += lanes)
+        store(out + j, hn::MulAdd(load(row + j), weight, load(out + j)));
+    }
+    return;
+  }
+  for (long left = 0; left < stride; left += widest_sum) {
+    In entries = M->entries + left;
+    sum_strip(
+        left, stride - left, count, [=](long k) { return entries + rows[k] * stride; },
+        [=](long k) { return weights[rows[k]]; }, scale, base, out);
+  }
+}
+
+/// A span starts at a cache line, and ends with the row at the latest.
+inline void copy_rows(In from, int rows, int columns, Out to, Span* spans) {
+  for (int i = 0; i < rows; ++i, from += columns, to += PADDED(columns)) {
+    long first = columns;
+    long end = 0;
+    FOR_PACKS(j, columns) {
+      const Pack part = load_or(from + j, columns - j, 0);
+      store(to + j, part);
+      if (spans == nullptr) continue;
+      const bool counts = any_lane(part);
+      first = std::min(first, counts ? j : columns);
+      end = counts ? j + lanes : end;
+    }
+    if (spans == nullptr) continue;
+    spans[i] = {static_cast<std::uint32_t>(std::min(first, end) & ~7L),
+                static_cast<std::uint32_t>(std::min<long>(end, columns))};
+  }
+}
+
+/// Of a square matrix, padding included.
+inline void transpose(In from, int n, Out to) {
+  const long stride = PADDED(n);
+  FOR_PACKS(i, stride) {
+    FOR_PACKS(j, stride) {
+      Pack rows[lanes];
+      DFGM_UNROLL
+      for (int r = 0; r < lanes; ++r) rows[r] = load(from + (i + r) * stride + j);
+#if HWY_TARGET != HWY_SCALAR
+      DFGM_UNROLL
+      for (int stage = 0; stage < std::countr_zero(unsigned{lanes}); ++stage) {
+        Pack next[lanes];
+        DFGM_UNROLL
+        for (int r = 0; r < lanes / 2; ++r) {
+          next[r] = hn::ConcatEven(tag, rows[2 * r + 1], rows[2 * r]);
+          next[r + lanes / 2] = hn::ConcatOdd(tag, rows[2 * r + 1], rows[2 * r]);
+        }
+        DFGM_UNROLL
+        for (int r = 0; r < lanes; ++r) rows[r] = next[r];
+      }
+#endif
+      DFGM_UNROLL
+      for (int r = 0; r < lanes; ++r) store(to + (j + r) * stride + i, rows[r]);
+    }
+  }
+}
+// NOLINTEND(*-avoid-c-arrays)

@@ -1,0 +1,137 @@
+// Rounds of the active-set method, until the check passes. After each, x0 moves to
+// x - H(Px + q + A'y), and the next round finds the change of lambda from there. For a definite P
+// that is iterative refinement, and one round is the rule. For a singular P, whose H is that of
+// P + rho D^2, it is a proximal step, from where descent.h ends.
+
+#define POLISHING_ROUNDS 4  // that may follow a passed check, to pass it with room to spare
+
+CORE_FUNCTION int is_final(const Work* w) { return w->status == SOLVED && !w->is_rough; }
+
+CORE_FUNCTION void verify_round(Work* w) {
+  if (w->is_refined)
+    refine_x(w);
+  else
+    recover_x(w, 1);
+  if (w->is_refined || !verify_by_bound(w)) verify(w, QP.exact);
+}
+
+// The next round only corrects the rows.
+CORE_FUNCTION void move_x0_to_x(Work* w) {
+  copy_all(w->x, QP.n, w->base);
+  set_all(w->base_gradient, QP.n, 0);
+  move_x0(w);
+}
+
+// Far out along a ray, the tolerance on the rows is wide enough to hide a conflict. So feasibility
+// is settled apart, by the point nearest to 0.
+CORE_FUNCTION int status_with_ray(Work* w) {
+  clear_multipliers(w);
+  set_all(w->x, QP.n, 0);
+  for (int round = 0; round < QP.refinement_rounds && w->steps_left > 0; ++round) {
+    move_x0_to_x(w);
+    w->is_refined = round > 0;
+    start_active_set(w);
+    if (run_active_set(w) == CONFLICT) return INFEASIBLE;
+    if (round == 0) product(&QP.A, w->x0, 1, NULL, w->Ax0);
+    verify_round(w);
+    if (w->violation <= QP.exact.tolerance) return UNBOUNDED;
+    if (fixed_rows_conflict(w, w->x, w->Ax, 0)) return INFEASIBLE;
+  }
+  return BUDGET_SPENT;
+}
+
+// On a vertex where far more rows meet than it needs, the multipliers can grow without end and take
+// x's digits with them. Then the rounds begin again with none, from the first round's x.
+CORE_FUNCTION int restarts_rounds(Work* w) {
+  if (!QP.singular) return 0;
+  if (!w->is_refined) copy_all(w->x, QP.n, w->first_x);
+  if (!w->is_refined || size_of_x(w, w->x) <= 100 * (w->x0_size + size_of_x(w, w->first_x)))
+    return 0;
+  clear_multipliers(w);
+  copy_all(w->first_x, QP.n, w->base);
+  product(&QP.P, w->base, 1, w->q, w->base_gradient);
+  move_x0(w);
+  return 1;
+}
+
+// False if that has settled the status.
+CORE_FUNCTION int prepare_next_round(Work* w) {
+  if (restarts_rounds(w)) return 1;
+  if (fixed_rows_conflict(w, w->x, w->Ax, 0)) {
+    w->status = INFEASIBLE;
+    return 0;
+  }
+  denoise_gradient(w);
+  if (w->status != SOLVED && w->stationarity <= QP.exact.tolerance) {
+    move_x0_to_x(w);
+    return 1;
+  }
+  if (!QP.singular) {
+    copy_all(w->x, QP.n, w->base);
+    copy_all(w->gradient, QP.n, w->base_gradient);
+  } else if (descend(w)) {
+    w->status = status_with_ray(w);
+    return 0;
+  }
+  move_x0(w);
+  return 1;
+}
+
+// If the last two samples had these active rows, most likely no row will enter. The check shows
+// that without the row values.
+CORE_FUNCTION int working_set_is_optimal(Work* w) {
+  publish_multipliers(w);
+  recover_x(w, 1);
+  if (misses_idle_row(w)) return 0;
+  if (!verify_by_bound(w)) verify(w, QP.exact);
+  return is_final(w);
+}
+
+// Counts `steps_left` down. With INFEASIBLE and UNBOUNDED, only the status means anything.
+CORE_FUNCTION void run_rounds(Work* w) {
+  Findings kept = {ENDLESS, 0, 0, 0, 0, 0};  // of the last rough answer
+  int rounds = QP.singular ? QP.proximal_rounds : QP.refinement_rounds;
+  if (QP.linear) stretch_proximal_step(w);
+  for (int round = 0;; ++round) {
+    w->is_refined = round > 0;
+    const int is_unchanged = start_active_set(w);
+    if (round == 0 && is_unchanged && w->is_steady && !QP.singular && working_set_is_optimal(w))
+      break;
+    if (run_active_set(w) == CONFLICT) {
+      w->status = INFEASIBLE;
+      break;
+    }
+    verify_round(w);
+    if (is_final(w)) break;
+    if (w->status == SOLVED) {
+      const Findings found = {w->violation, w->complementarity, w->stationarity, w->objective, 0,
+                              w->worst_row};
+      kept = found;
+      copy_all(w->x, QP.n, w->kept_x);
+      copy_all(w->y, QP.m, w->kept_y);
+      if (rounds > round + 1 + POLISHING_ROUNDS) rounds = round + 1 + POLISHING_ROUNDS;
+    }
+    if (w->steps_left <= 0 || w->ran_out_of_slots || round + 1 == rounds) break;
+    if (!prepare_next_round(w)) break;
+  }
+  if (w->status == BUDGET_SPENT && kept.violation < ENDLESS) {
+    record(w, kept, QP.exact);
+    copy_all(w->kept_x, QP.n, w->x);
+    copy_all(w->kept_y, QP.m, w->y);
+    w->is_rough = 1;
+  }
+  note_active_rows(w);
+}
+
+// From the multipliers as they are, in at most `steps_left` steps.
+CORE_FUNCTION void solve_exactly(Work* w) {
+  const Index given = w->steps_left;
+  for (int is_warm = w->support_count > 0;; is_warm = 0) {
+    run_rounds(w);
+    if (w->status != BUDGET_SPENT || w->steps_left <= 0 || w->ran_out_of_slots || !is_warm) break;
+    // Rounding has stopped it. From zero it may not meet the same trouble.
+    clear_multipliers(w);
+    find_x0(w);
+  }
+  w->iterations += given - (w->steps_left > 0 ? w->steps_left : 0);
+}

@@ -1,0 +1,144 @@
+// A sample's q, l and u, and what follows from them before any iteration.
+
+CORE_FUNCTION int basis_size(const Work* w) {
+  return HAS_ELIMINATED_EQUALITIES ? QP.basis_count : 0;
+}
+
+// q needs no padding.
+CORE_FUNCTION void measure_q(Work* w, In q) {
+  Pack negated = spread(-ENDLESS), largest = spread(0), poison = spread(0);
+  FOR_PACKS(j, QP.n) {
+    const Pack unit = load(QP.x_unit + j), size = absolute(load_or(q + j, QP.n - j, 0) * unit);
+    negated = greatest(negated, choose(unit > spread(0), spread(0) - size, negated));
+    largest = greatest(largest, size);
+    poison = poison + size * spread(0);
+  }
+  w->least_q = -max_of_lanes(negated);
+  w->q_size = any_lane(poison) ? NOT_A_NUMBER : max_of_lanes(largest);
+}
+
+CORE_FUNCTION Pack clean_bound(Pack bound) {
+  return choose(spread(INFINITE_BOUND) <= absolute(bound), bound * spread(ENDLESS), bound);
+}
+
+// Takes a sample, which needs no padding and may lie in w. SOLVED means no objection.
+CORE_FUNCTION int take_sample(Work* w, In q, In l, In u) {
+  Pack not_numbers = spread(0), crossed = spread(0);
+  const Pack yes = spread(1);
+  FOR_PACKS(j, QP.n) store(w->q + j, load_or(q + j, QP.n - j, 0));
+  FOR_PACKS(i, QP.m) {
+    const Pack lower = clean_bound(load_or(l + i, QP.m - i, -ENDLESS));
+    const Pack upper = clean_bound(load_or(u + i, QP.m - i, ENDLESS));
+    store(w->l + i, lower);
+    store(w->u + i, upper);
+    not_numbers = choose(spread(0) <= absolute(lower) + absolute(upper), not_numbers, yes);
+    crossed = choose(spread(0) <= upper - lower, crossed, yes);  // NaN for l = u = infinity
+  }
+  measure_q(w, w->q);
+  w->y_is_zero = 0;
+  if (!is_finite(w->q_size) || any_lane(not_numbers)) return INVALID_INPUT;
+  if (any_lane(crossed)) return INFEASIBLE;
+  for (int k = 0; k < QP.equality_count; ++k) {
+    if (w->l[QP.equalities[k]] != w->u[QP.equalities[k]]) return INVALID_INPUT;
+  }
+  return SOLVED;
+}
+
+// lo = E(l - Ax0)/stretch and hi = E(u - Ax0)/stretch, or infinite on a fixed row.
+CORE_FUNCTION void scale_bounds(Work* w, In l, In u) {
+  const Pack zero = spread(0), shrink = spread(1 / w->stretch);
+  Pack outside = zero;
+  FOR_PACKS(i, QP.m) {
+    const Pack e = load(QP.scale + i) * shrink, value = load(w->Ax0 + i);
+    const Pack lo = choose(e > zero, e * (load(l + i) - value), spread(-ENDLESS));
+    const Pack hi = choose(e > zero, e * (load(u + i) - value), spread(ENDLESS));
+    store(w->lo + i, lo);
+    store(w->hi + i, hi);
+    outside = choose(lo <= zero, choose(zero <= hi, outside, spread(1)), spread(1));
+  }
+  w->x0_is_feasible = !any_lane(outside);
+}
+
+// With x0 and Ax0 in place.
+CORE_FUNCTION void measure_from_x0(Work* w) {
+  w->stretch = 1;
+  w->x0_size = size_of_x(w, w->x0);
+  scale_bounds(w, w->l, w->u);
+}
+
+// Gives the eliminated equalities these values at x; null is 0. That map loses digits to the
+// condition of P, and each pass wins some back.
+CORE_FUNCTION void meet_equalities(Work* w, In values, Out x, int passes) {
+  for (int pass = 0; basis_size(w) > 0 && pass < passes; ++pass) {
+    row_products(&QP.A, QP.basis, QP.basis_count, x, w->by_basis);
+    if (values) FOR_EACH(k, QP.basis_count) w->by_basis[k] -= values[QP.basis[k]];
+    product(&QP.particular, w->by_basis, -1, x, x);
+  }
+}
+
+// x0 = -Hq on the equalities. Where P is ill-conditioned, a second step corrects the first.
+CORE_FUNCTION void find_x0(Work* w) {
+  newton_step(w, w->q, -1, NULL, w->x0);
+  meet_equalities(w, w->l, w->x0, QP.equality_passes);
+  if (QP.condition > REFINEMENT_CONDITION) {
+    if (!QP.singular) {
+      product(&QP.P, w->x0, 1, w->q, w->z);
+      newton_step(w, w->z, -1, w->x0, w->x0);
+    }
+    meet_equalities(w, w->l, w->x0, QP.equality_passes);
+  }
+  product(&QP.A, w->x0, 1, NULL, w->Ax0);
+  measure_from_x0(w);
+}
+
+// Moves x0 to base - stretch H base_gradient, on the equalities; lo and hi follow, and Ax0 is then
+// A step. The step is kept apart, as it may lie below the base's last bit. A row that the base
+// misses only by rounding counts as on its bound.
+CORE_FUNCTION void move_x0(Work* w) {
+  product(&QP.A, w->base, 1, NULL, w->Ax0);
+  FOR_EACH(i, QP.m) {
+    const real rounding = 4 * EPSILON * terms_of(&QP.A, i, w->base);
+    const real below = w->l[i] - w->Ax0[i], above = w->u[i] - w->Ax0[i];
+    w->lo[i] = magnitude(below) <= rounding ? 0 : below;
+    w->hi[i] = magnitude(above) <= rounding ? 0 : above;
+  }
+  newton_step(w, w->base_gradient, -w->stretch, NULL, w->step);
+  meet_equalities(w, w->lo, w->step, QP.equality_passes);
+  product(&QP.A, w->step, 1, NULL, w->Ax0);
+  scale_bounds(w, w->lo, w->hi);
+  FOR_PACKS(j, QP.n) store(w->x0 + j, load(w->base + j) + load(w->step + j));
+  w->x0_size = size_of_x(w, w->x0);
+}
+
+// How many rows have a bound nearer to 0 than this, in the solver's units.
+CORE_FUNCTION int bounds_within(const Work* w, real distance) {
+  int count = 0;
+  for (int i = 0; i < QP.m; ++i) {
+    const real bound = magnitude(is_finite(w->l[i]) && w->l[i] != 0 ? w->l[i] : w->u[i]);
+    count += bound > 0 && bound < distance * QP.even_norm[i];
+  }
+  return count;
+}
+
+// A linear cost gives the proximal weight no unit, so `stretch`, a power of 2, divides it to suit
+// the sample. The first step goes 1e4 times as far as the median bound: far enough that it mostly
+// ends on the optimal vertex, and near enough that its rounding hides no row.
+CORE_FUNCTION void stretch_proximal_step(Work* w) {
+  real slope = w->q_size;
+  for (int i = 0; i < QP.m && w->q_size == 0; ++i) {
+    if (SOFT.linear[i] < ENDLESS) slope = larger(slope, SOFT.linear[i] * QP.even_norm[i]);
+  }
+  const real reach = slope * QP.condition / BY_PRECISION(1e4, 1e1),
+             most = BY_PRECISION(1e250, 1e25);
+  const int half = bounds_within(w, ENDLESS) / 2;
+  real stretch = 1;
+  if (bounds_within(w, most * reach) > half && bounds_within(w, reach / most) <= half) {
+    while (bounds_within(w, stretch * reach) <= half) stretch *= 256;
+    while (bounds_within(w, stretch * reach) > half) stretch /= 256;
+    while (bounds_within(w, 2 * stretch * reach) <= half) stretch *= 2;
+  }
+  w->stretch = stretch;
+  set_all(w->base, QP.n, 0);
+  copy_all(w->q, QP.n, w->base_gradient);
+  move_x0(w);
+}

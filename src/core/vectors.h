@@ -1,0 +1,34 @@
+// Formulas over whole vectors.
+
+CORE_FUNCTION int is_finite(real a) { return magnitude(a) < ENDLESS; }
+CORE_FUNCTION real with_sign(real size, real sign) { return sign < 0 ? -size : size; }
+
+CORE_FUNCTION void set_all(Out v, int count, real value) {
+  FOR_PACKS(i, count) store(v + i, spread(value));
+}
+
+CORE_FUNCTION void copy_all(In from, int count, Out to) {
+  FOR_PACKS(i, count) store(to + i, load(from + i));
+}
+
+// to += weight * from
+CORE_FUNCTION void add_all(In from, int count, real weight, Out to) {
+  FOR_PACKS(i, count) store(to + i, load(to + i) + spread(weight) * load(from + i));
+}
+
+// The largest |v_i weights_i|, or NaN if one is not finite. No weights are all 1.
+CORE_FUNCTION real largest_entry(In v, In weights, int count) {
+  Pack largest = spread(0), poison = spread(0);
+  FOR_PACKS(i, count) {
+    const Pack size = absolute(weights ? load(v + i) * load(weights + i) : load(v + i));
+    largest = greatest(largest, size);
+    poison = poison + size * spread(0);
+  }
+  return any_lane(poison) ? NOT_A_NUMBER : max_of_lanes(largest);
+}
+
+// Of an x, and of a gradient, in the solver's units.
+CORE_FUNCTION real size_of_x(const Work* w, In x) { return largest_entry(x, QP.x_scale, QP.n); }
+CORE_FUNCTION real size_of_gradient(const Work* w, In g) {
+  return largest_entry(g, QP.x_unit, QP.n);
+}

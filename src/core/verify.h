@@ -1,0 +1,117 @@
+// Puts x and y to the KKT check, and says whether a passed answer is still `rough`: refinement
+// could move x or the objective by more than the tolerance.
+
+CORE_FUNCTION Trial answer_on_trial(const Work* w) {
+  const Trial trial = {w, w->x, w->y, w->Ax, w->Px, w->Aty, w->listed, w->listed_count};
+  return trial;
+}
+
+CORE_FUNCTION void record(Work* w, Findings found, Tolerances within) {
+  w->status = is_optimal(found, within) ? SOLVED : BUDGET_SPENT;
+  w->violation = found.violation;
+  w->complementarity = found.complementarity;
+  w->stationarity = found.stationarity;
+  w->objective = found.objective;
+  w->worst_row = found.worst_row;
+}
+
+// The rows alone, with no floor, which only makes the check stricter.
+CORE_FUNCTION void verify_rows(Work* w, real stationarity, real objective, Tolerances within) {
+  const Trial trial = answer_on_trial(w);
+  const Sizes none = {0, 0, 0, 0};
+  Findings found = {0, 0, stationarity, objective, 0, 0};
+  check_rows(&trial, none, within, &found);
+  record(w, found, within);
+}
+
+// gradient = Px + q + A'y. Returns its largest entry over |Px| + |q| + |A'y|, or NaN.
+CORE_FUNCTION real find_gradient(Work* w) {
+  Pack worst = spread(0), poison = spread(0);
+  sum_of_rows(&QP.A, w->listed, w->priced_count, w->y, 1, NULL, w->Aty);
+  FOR_PACKS(j, QP.n) {
+    const Pack Px = load(w->Px + j), q = load(w->q + j), Aty = load(w->Aty + j);
+    const Pack sum = Px + q + Aty, size = absolute(Px) + absolute(q) + absolute(Aty);
+    store(w->gradient + j, sum);
+    worst = greatest(worst, choose(size > spread(0), absolute(sum) / size, worst));
+    poison = poison + size * load(w->x + j) * spread(0);
+  }
+  return any_lane(poison) ? NOT_A_NUMBER : max_of_lanes(worst);
+}
+
+// The rounding error of that gradient, in the solver's units.
+CORE_FUNCTION real gradient_rounding(const Work* w) {
+  return 32 * EPSILON *
+         (QP.P_norm * size_of_x(w, w->x) + size_of_gradient(w, w->Px) +
+          size_of_gradient(w, w->Aty));
+}
+
+CORE_FUNCTION int rows_are_exact(const Work* w) {
+  return larger(w->violation, w->complementarity) <= BY_PRECISION(1e-11, 4e-6);
+}
+
+// P's condition magnifies what the rows are off by, and their multipliers put a price on it.
+CORE_FUNCTION void weigh_row_errors(Work* w, real x_size, real tolerance) {
+  if (!QP.singular && rows_are_exact(w)) return;
+  real off = 0, cost = 0;
+  for (int k = 0; k < w->priced_count; ++k) {
+    const int i = w->listed[k];
+    const real weight = SOFT.linear[i], size = magnitude(w->y[i]);
+    if (size == 0 || size * (1 + tolerance) > weight) continue;
+    const real excess = w->y[i] > 0 ? w->Ax[i] - w->u[i] : w->l[i] - w->Ax[i];
+    off = larger(off, magnitude(excess) / QP.even_norm[i]);
+    cost += magnitude(excess) * (excess > 0 && weight < ENDLESS ? weight : size);
+  }
+  cost /= larger(1, magnitude(w->objective));
+  const int moves_x = off > 32 * EPSILON * x_size && off * QP.root_condition > tolerance * x_size;
+  w->is_rough |= !rows_are_exact(w) && (moves_x || cost > 10 * tolerance);
+  // Far out along a flat direction, rounding in a row's terms would excuse its whole bound.
+  if (QP.singular && cost * cost > tolerance) {
+    w->status = BUDGET_SPENT;
+    w->complementarity = cost;
+  }
+}
+
+// Most answers pass without the sums of terms and the floors, which only widen the conditions.
+CORE_FUNCTION void verify(Work* w, Tolerances within) {
+  product(&QP.P, w->x, 1, NULL, w->Px);
+  real stationarity = find_gradient(w);
+  if (basis_size(w) > 0 && !w->is_refined) {  // the equalities take up what they can
+    product(&QP.prices, w->gradient, -1, w->basis_y, w->basis_y);
+    FOR_EACH(k, QP.basis_count) w->y[QP.basis[k]] = w->basis_y[k];
+    stationarity = find_gradient(w);
+  }
+  w->status = BUDGET_SPENT;
+  if (stationarity <= smaller(within.tolerance, (real)1e-3)) {
+    const real objective = inner_product(w->x, w->Px, QP.n) / 2 + inner_product(w->x, w->q, QP.n);
+    verify_rows(w, stationarity, objective, within);
+  }
+  if (w->status != SOLVED || !rows_are_exact(w)) {
+    const Trial trial = answer_on_trial(w);
+    record(w, check_kkt(&trial, within), within);
+  }
+  if (w->status != SOLVED) return;
+
+  // P's condition magnifies what is left of the gradient. A far x0 leaves x few digits, and the
+  // floor of a row may hide that.
+  const real x_size = size_of_x(w, w->x), allowed = within.tolerance * x_size;
+  const real left = size_of_gradient(w, w->gradient);
+  w->is_rough = (32 * EPSILON * w->step_size > allowed && !rows_are_exact(w)) ||
+                (left * QP.condition * w->stretch > allowed && left > gradient_rounding(w) / 4);
+  weigh_row_errors(w, x_size, within.tolerance);
+}
+
+// Sets to 0 each entry of the gradient that is only the rounding of its own `terms`, which
+// refinement would pass on to smaller entries.
+CORE_FUNCTION void denoise_gradient(Work* w) {
+  FOR_EACH(j, QP.n) w->terms[j] = magnitude(w->q[j]) + terms_of(&QP.P, j, w->x);
+  for (int k = 0; k < w->priced_count; ++k) {
+    const int i = w->listed[k];
+    const Columns span = span_of(&QP.A, i);
+    In row = row_of(&QP.A, i);
+    FOR_EACH(j, span.end - span.first)
+    w->terms[span.first + j] += magnitude(w->y[i] * row[span.first + j]);
+  }
+  FOR_EACH(j, QP.n) {
+    if (magnitude(w->gradient[j]) <= 2 * EPSILON * w->terms[j]) w->gradient[j] = 0;
+  }
+}

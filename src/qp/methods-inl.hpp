@@ -1,0 +1,59 @@
+// The core above a form, within the namespace of that form and of a target of Highway.
+// clang-format off
+#include "core/trial.h"
+#include "core/kkt.h"
+#include "core/infeasibility.h"
+#include "core/unboundedness.h"
+#include "core/traces.h"
+#include "core/sample.h"
+#include "core/warm_start.h"
+#include "core/working_set.h"
+#include "core/certificate.h"
+#include "core/dual_point.h"
+#include "core/active_set.h"
+#include "core/primal.h"
+#include "core/verify.h"
+#include "core/stationarity_bound.h"
+#include "core/descent.h"
+#include "core/rounds.h"
+#include "core/solve.h"
+// clang-format on
+
+inline void solve(Work* w, In q, In l, In u) {
+  if (begin_solve(w, q, l, u, 1) != 0) return;
+  choose_start(w, 1);
+  solve_exactly(w);
+}
+
+inline void load_sample(Work* w, In q, In l, In u) {
+  take_sample(w, q, l, u);
+  find_x0(w);
+}
+
+inline void improve(Work* w) {
+  w->is_refined = 0;
+  start_active_set(w);
+  run_active_set(w);
+}
+
+inline void verify_iterate(Work* w, In other_x, Tolerances within) {
+  if (other_x == nullptr) {
+    recover_x(w, 0);
+  } else {
+    FOR_PACKS(j, PADDED(QP.n))
+    store(w->x + j, j < QP.n ? load_or(other_x + j, QP.n - j, 0) : spread(0));
+    product(&QP.A, w->x, 1, nullptr, w->Ax);
+    list_idle_rows(w);
+  }
+  verify(w, within);
+}
+
+inline void any_product(const RowMatrix* M, In x, real scale, In base, Out out) {
+  product(M, x, scale, base, out);
+}
+
+inline constexpr Methods methods{
+    begin_solve,   solve,          load_sample,     find_x0,           offer_start,
+    choose_start,  keep_if_useful, guess_if_better, forget_samples,    take_iterate,
+    solve_exactly, improve,        verify_iterate,  gradient_rounding, fail,
+    any_product};

@@ -1,0 +1,90 @@
+// The Cholesky factors of the library's port, on every instruction set.
+#include "qp/dense.hpp"
+#include "solver/common.hpp"
+#include "support/draws.hpp"
+#include "support/instruction_sets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "solver/factors_test.cpp"
+#include <hwy/foreach_target.h>
+
+#include "core/ports/highway-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace dfgm::qp::core::HWY_NAMESPACE {
+
+void update_at_random() {
+  constexpr int slots = 27;
+  testing::Draws draws(1);
+  const Matrix S = dense::gram(draws.matrix(slots, 60));
+  Aligned<double> factor = padded_vector(factor_length(slots));
+  Aligned<double> b = padded_vector(slots + 8);
+  Aligned<double> column = b;
+  Aligned<double> x = b;
+  std::vector<std::size_t> kept;
+  for (int step = 0; step < 600; ++step) {
+    const std::size_t row = draws.up_to(slots - 1);
+    const auto size = static_cast<int>(kept.size());
+    for (std::size_t k = 0; k < kept.size(); ++k) b[k] = S(row, kept[k]);
+    const double length2 = solve_forward(factor.data(), slots, size, b.data(), column.data());
+    const auto slot = std::ranges::find(kept, row);
+    if (slot == kept.end()) {
+      append_to_factor(factor.data(), slots, size, column.data(), S(row, row) - length2);
+      kept.push_back(row);
+      continue;
+    }
+    solve_backward(factor.data(), slots, size, column.data(), x.data());
+    for (std::size_t k = 0; k < kept.size(); ++k) ASSERT_NEAR(x[k], kept[k] == row ? 1 : 0, 1e-12);
+    if (draws.chance(step < 300 ? 0.1 : 1)) {
+      remove_from_factor(factor.data(), slots, size, static_cast<int>(slot - kept.begin()),
+                         b.data(), x.data());
+      kept.erase(slot);
+    }
+  }
+}
+
+// W'(P + I)W = I
+void invert_at_every_size() {
+  testing::Draws draws(2);
+  for (std::size_t n = 1; n <= 41; n += n < 17 ? 1 : 12) {
+    const Matrix P = dense::gram(draws.matrix(n, n + 3));
+    PaddedMatrix<double> whole(padded(n), n);
+    PaddedMatrix<double> V = whole;
+    PaddedMatrix<double> W = whole;
+    const auto size = static_cast<int>(n);
+    copy_rows(P.data(), size, size, whole.row(0), nullptr);
+    const Aligned<double> shift = padded_vector(n, 1.0);
+    ASSERT_TRUE(invert_cholesky_factor(whole.row(0), shift.data(), size, V.row(0), W.row(0)));
+    for (std::size_t i = 0; i < n; ++i) {
+      for (std::size_t j = 0; j < n; ++j) {
+        double sum = 0;
+        for (std::size_t k = 0; k < n * n; ++k)
+          sum += V(i, k / n) * (P(k / n, k % n) + (k / n == k % n ? 1 : 0)) * W(k % n, j);
+        ASSERT_NEAR(sum, i == j ? 1 : 0, 1e-12) << "n = " << n;
+      }
+    }
+    whole(n - 1, n - 1) = -2;
+    EXPECT_FALSE(invert_cholesky_factor(whole.row(0), shift.data(), size, V.row(0), W.row(0)));
+  }
+}
+
+}  // namespace dfgm::qp::core::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace dfgm::qp::core {
+
+HWY_EXPORT(update_at_random);
+HWY_EXPORT(invert_at_every_size);
+
+TEST(Factors, SolveAfterAnyUpdatesAndInvertAtEverySize) {
+  for (const std::int64_t target : testing::instruction_sets()) {
+    testing::use_instruction_set(target);
+    HWY_DYNAMIC_DISPATCH(update_at_random)();
+    HWY_DYNAMIC_DISPATCH(invert_at_every_size)();
+  }
+  testing::use_instruction_set(0);
+}
+
+}  // namespace dfgm::qp::core
+#endif
