@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 #include <mutex>
 #include <string>
 #include <utility>
@@ -11,8 +12,10 @@
 #include "io/controller_file.hpp"
 #include "mpc/bounds.hpp"
 #include "mpc/core.hpp"
+#include "qp/entries.hpp"
 #include "result.hpp"
 #include "settings.hpp"
+#include "simulation.hpp"
 #include "threads.hpp"
 
 namespace dfgm::python {
@@ -76,11 +79,18 @@ nb::tuple step_fields(const Step& step) {
                         step.error_bound);
 }
 
+/// The fields, and the bytes of ζ from which `prediction_of` can still tell the plan later.
 nb::tuple last_step(SharedController& self) {
-  const auto last =
-      self.turns.take([&] { return std::pair(self.core.last(), self.core.prediction()); });
-  return nb::make_tuple(step_fields(last.first), to_array(last.second.inputs),
-                        to_array(last.second.outputs));
+  const auto [step, zeta] =
+      self.turns.take([&] { return std::pair(self.core.last(), copy_of(self.core.zeta())); });
+  return nb::make_tuple(step_fields(step), nb::bytes(zeta.data(), zeta.size() * sizeof(double)));
+}
+
+nb::tuple prediction_of(SharedController& self, const nb::bytes& sample) {
+  Vector zeta(self.core.zeta().size());
+  std::memcpy(zeta.data(), sample.data(), std::min(sample.size(), zeta.size() * sizeof(double)));
+  const Prediction plan = self.turns.take([&] { return self.core.prediction(zeta); });
+  return nb::make_tuple(to_array(plan.inputs), to_array(plan.outputs));
 }
 
 void reset_controller(SharedController& self, nb::handle input, nb::handle state) {
@@ -225,6 +235,9 @@ void add_controller(nb::module_& module) {
       .def("step", take_step, "measurement"_a.none(), "reference"_a.none(), "applied"_a.none(),
            "disturbance"_a.none())
       .def("last", last_step)
+      .def("prediction", prediction_of)
+      .def("set_up",
+           [](const SharedController& self) { return SetUp{self.core.shared_blueprint()}; })
       .def("reset", reset_controller, "input"_a.none(), "state"_a.none())
       .def("take_over", take_over_from)
       .def("set_limits", change_limits)

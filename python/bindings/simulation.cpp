@@ -30,8 +30,8 @@ nb::list signal_fields(const Signals& signals, const Limit& limit) {
   return fields;
 }
 
-nb::dict simulate_spec(const io::Specification& spec, const nb::dict& keywords, nb::handle page,
-                       nb::handle callback) {
+nb::dict simulate_spec(const io::Specification& spec, const SetUp* set_up, const nb::dict& keywords,
+                       nb::handle page, nb::handle callback) {
   const Settings settings = settings_of(keywords);
   const auto path = optional_path("report", page);
   const design::Progress progress = progress_of(callback);
@@ -40,7 +40,10 @@ nb::dict simulate_spec(const io::Specification& spec, const nb::dict& keywords, 
   sim::Assessment assessment;
   const sim::Trace trace = without_gil([&] {
     if (path) report::check_page_path(*path);
-    core = spec.locating([&] { return std::make_unique<mpc::Core>(spec.design, settings); });
+    core = spec.locating([&] {
+      return set_up != nullptr ? std::make_unique<mpc::Core>(set_up->blueprint, settings)
+                               : std::make_unique<mpc::Core>(spec.design, settings);
+    });
     const auto plant = spec.locating([&] { return sim::make_plant(core->design(), scenario); });
     double done = 0;
     const auto advance = [&] { progress(++done / static_cast<double>(scenario.steps)); };
@@ -115,8 +118,9 @@ nb::dict trace_fields(const Design& design, const sim::Trace& trace,
 }
 
 void add_simulation(nb::module_& module) {
-  module.def("simulate", simulate_spec, "spec"_a, "settings"_a, "report"_a.none(),
-             "progress"_a.none());
+  const nb::class_<SetUp> opaque(module, "SetUp");
+  module.def("simulate", simulate_spec, "spec"_a, "set_up"_a.none(), "settings"_a,
+             "report"_a.none(), "progress"_a.none());
   nb::class_<tokamak::Study>(module, "Study")
       .def("__init__", make_study, "machine"_a.none(), "plant"_a.none(), "hard_limits"_a,
            "derated"_a)

@@ -3,8 +3,8 @@
 import os
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Self, Unpack
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from . import _core
 from ._pickles import check_stamp, stamped
@@ -44,6 +44,18 @@ class Step:
     fallback: bool
     error_bound: float
     prediction: Prediction
+
+    if not TYPE_CHECKING:  # which would then accept any name
+
+        def __getattr__(self, name: str) -> Prediction:
+            """Computes the prediction when it is first read, as most callers want only the rest."""
+            if name != "prediction" or "_sample" not in vars(self):
+                raise AttributeError(f"'Step' object has no attribute '{name}'")
+            controller, sample = self._sample
+            return vars(self).setdefault(name, Prediction(*controller.prediction(sample)))
+
+    def __getstate__(self) -> Table:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
 
 class Controller:
@@ -124,6 +136,10 @@ class Controller:
     def _spec(self) -> Any:
         return self._native.with_limits(self._declared)
 
+    def _set_up_to_share(self) -> Any:
+        """None if the limits in force are not those that it was made for."""
+        return None if self._native.changed_limits() else self._native.set_up()
+
     def _announced_spec(self, stacklevel: int) -> Any:
         if changed := self._native.changed_limits():
             warnings.warn(
@@ -156,8 +172,13 @@ class Controller:
     @property
     def last(self) -> Step:
         """The status, flags and prediction of the last step."""
-        (status, iterations, relaxed, fallback, bound), inputs, outputs = self._native.last()
-        return Step(status, iterations, relaxed, fallback, bound, Prediction(inputs, outputs))
+        (status, iterations, relaxed, fallback, bound), sample = self._native.last()
+        step = object.__new__(Step)
+        known = step.__dict__
+        known["status"], known["iterations"], known["error_bound"] = status, iterations, bound
+        known["rate_relaxed"], known["fallback"] = relaxed, fallback
+        known["_sample"] = self._native, sample
+        return step
 
     def reset(self, input: Numbers | None = None, state: Numbers | None = None) -> None:
         """Starts afresh from this previous input and estimate; None is the operating point."""

@@ -127,4 +127,5 @@ def simulate(
         if plant is not None:
             tables["plant"] = model_table("plant", plant, "estimator" in tables)
         spec = spec_from(tables, "simulate")
-    return Simulation._from_trace(_core.simulate(spec, chosen, report, progress))
+    set_up = controller._set_up_to_share() if isinstance(controller, Controller) else None
+    return Simulation._from_trace(_core.simulate(spec, set_up, chosen, report, progress))

@@ -5,6 +5,7 @@
 #include "codegen/footprint.hpp"
 #include "codegen/prefix.hpp"
 #include "codegen/self_test.hpp"
+#include "mpc/core.hpp"
 #include "mpc/engines.hpp"
 #include "mpc/tables.hpp"
 
@@ -44,18 +45,17 @@ Code generate(const Design& design, const std::optional<sim::Scenario>& scenario
   unlearned.learned_start = {};
   const auto blueprint = std::make_shared<const mpc::Blueprint>(mpc::make_blueprint(unlearned));
   check_size(blueprint->condensed.problem);
-  const solver::Engine engine = mpc::make_engine(blueprint->condensed, settings, nullptr);
-  const auto backup = mpc::make_backup(blueprint->condensed, engine, false);
+  const mpc::Core core(blueprint, settings);
+  const solver::Engine& engine = core.engine();
   Code code{.prefix = options.prefix,
             .method = describe_method(engine),
             .notes = notes_on(design, blueprint->condensed, settings)};
 
   Parts parts(settings.precision);
   parts.is_controller = true;
-  parts.solver = add_solver_data(engine, backup.get(), false, parts.header, parts.data);
-  control::Tables tables =
+  parts.solver = add_solver_data(engine, core.backup(), false, parts.header, parts.data);
+  const control::Tables tables =
       mpc::controller_tables(*blueprint, settings, engine.tolerance(), settings.precision);
-  tables.shape.has_backup = backup != nullptr;
   const ControllerEntries entries =
       add_controller_data(*blueprint, tables, parts.header, parts.data);
   parts.shifts_target = tables.shape.target_limits > 0;

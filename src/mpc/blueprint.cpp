@@ -65,14 +65,14 @@ Condensed condense(const Design& design, const Predictor& predictor, const Cost&
   return condensed;
 }
 
-/// Whether each Cholesky pivot keeps a fair part of its diagonal entry.
-bool is_well_conditioned(const Matrix& P) {
-  const std::optional<Matrix> L = qp::dense::cholesky(P);
-  if (!L) return false;
-  for (std::size_t j = 0; j < P.rows(); ++j) {
-    if (!((*L)(j, j) * (*L)(j, j) > 1e-5 * P(j, j))) return false;
+/// Whether each pivot of Cholesky's factor of S, repeated down P's diagonal, is a fair part of
+/// that.
+bool has_fair_pivots(const Matrix& S, const Matrix& P) {
+  const std::optional<Matrix> L = qp::dense::cholesky(S);
+  for (std::size_t j = 0; L && j < P.rows(); ++j) {
+    if (!(std::pow((*L)(j % S.rows(), j % S.rows()), 2) > 1e-5 * P(j, j))) return false;
   }
-  return true;
+  return L.has_value();
 }
 
 /// Feedback cannot act within a block, and the digits that the growth there cancels are lost.
@@ -89,10 +89,8 @@ void check_growth(const Design& design, double radius) {
 /// Feedback tames only the modes that the weights show.
 void check_size(const Condensed& condensed) {
   const Problem& problem = condensed.problem;
-  if (view(problem.P).allFinite() && view(problem.A).allFinite() &&
-      view(condensed.outputs).allFinite()) {
+  if (std::isfinite(view(problem.P).sum() + view(problem.A).sum() + view(condensed.outputs).sum()))
     return;
-  }
   throw FieldError("horizon.steps",
                    "is too long: an unstable mode that no weight shows overflows the predictions");
 }
@@ -105,7 +103,10 @@ Condensed condense_best(const Design& complete, const Predictor& predictor, doub
   Condensed condensed;
   if (plain) {
     condensed = condense(complete, predictor, cost, {});
-    plain = choice == Prestabilise::never || is_well_conditioned(condensed.problem.P);
+    // No pivot of P is less than that of the input weight, which mostly saves factoring P.
+    const Matrix& P = condensed.problem.P;
+    plain = choice == Prestabilise::never || has_fair_pivots(complete.weights.input, P) ||
+            has_fair_pivots(P, P);
   }
   if (!plain) condensed = condense(complete, predictor, cost, cost.optimal_feedback());
   check_size(condensed);

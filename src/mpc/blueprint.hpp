@@ -1,8 +1,15 @@
 #pragma once
 
+#include <memory>
+#include <mutex>
+
 #include "dfgm/design.hpp"
 #include "mpc/condensed.hpp"
 #include "mpc/observer.hpp"
+
+namespace dfgm::qp {
+struct Plan;
+}
 
 namespace dfgm::mpc {
 
@@ -10,11 +17,20 @@ namespace dfgm::mpc {
 /// controller is the same either way.
 enum class Prestabilise { automatic, never, always };
 
-/// All that set-up derives from a design, short of the solver's plan.
+/// See `plans_of`.
+struct Plans {
+  std::shared_ptr<const qp::Plan> own{};
+  /// With the hard limits on outputs and combinations made soft; `own` again if there are none.
+  std::shared_ptr<const qp::Plan> softened{};
+  std::mutex mutex{};
+};
+
+/// All that set-up derives from a design. A copy shares the plans, so its QP must stay as it is.
 struct Blueprint {
   Design design;  ///< completed
   Condensed condensed;
   ObserverMatrices observer;
+  std::shared_ptr<Plans> plans = std::make_shared<Plans>();
 };
 
 /// Throws `FieldError` on a bad design.

@@ -62,19 +62,22 @@ Core::Core(std::shared_ptr<const Blueprint> blueprint, const Settings& settings,
       in_force_(design(), blueprint_->condensed.rows),
       prediction_{Matrix(design().horizon.steps, design().model.B.cols()),
                   Matrix(design().horizon.steps, design().model.C.rows())} {
-  const Condensed& condensed = blueprint_->condensed;
-  // NOLINTNEXTLINE(modernize-make-unique): an engine cannot be moved
-  std::unique_ptr<solver::Engine> engine(new solver::Engine(
-      make_engine(condensed, settings, std::move(backend), start_of(*blueprint_))));
+  const Plans& plans = plans_of(*blueprint_);
+  auto engine = backend ? std::make_unique<solver::Engine>(plans.own, settings, std::move(backend))
+                        : std::make_unique<solver::Engine>(plans.own, settings);
+  Settings chosen = engine->settings();
   work_ = std::make_unique<control::Workspace>(
-      controller_tables(*blueprint_, settings, engine->tolerance()), blueprint_->observer);
-  const Backend chosen = engine->settings().backend;
-  work_->backup =
-      make_backup(condensed, *engine, chosen != Backend::cpu && chosen != Backend::reference);
-  work_->tables.shape.has_backup = work_->backup != nullptr;
-  work_->result = &engine->result();
-  work_->engine = std::move(engine);
-  work_->maps = &*condensed.problem.parameters;
+      controller_tables(*blueprint_, chosen, engine->tolerance()), blueprint_->observer);
+  control::Workspace* t = work_.get();
+  SHAPE.has_backup |= chosen.backend != Backend::cpu && chosen.backend != Backend::reference;
+  chosen.backend = Backend::cpu;
+  chosen.device.reset();
+  chosen.kernel = Kernel::automatic;
+  chosen.resident = false;
+  if (SHAPE.has_backup) t->backup = std::make_unique<solver::Engine>(plans.softened, chosen);
+  t->result = &engine->result();
+  t->engine = std::move(engine);
+  t->maps = &*blueprint_->condensed.problem.parameters;
   put_in_force();
   reset();
 }

@@ -46,6 +46,7 @@ class Core {
   [[nodiscard]] bool is_shortened() const noexcept { return is_shortened_; }
   [[nodiscard]] const Settings& settings() const noexcept { return engine().settings(); }
   [[nodiscard]] const Blueprint& blueprint() const noexcept { return *blueprint_; }
+  [[nodiscard]] const auto& shared_blueprint() const noexcept { return blueprint_; }
   [[nodiscard]] const control::Tables& tables() const noexcept;
   [[nodiscard]] const solver::Engine& engine() const noexcept;
   /// On the CPU, and feasible whatever the state. Null if `engine` always gives a move.

@@ -12,7 +12,7 @@ namespace {
 /// The backup's quadratic weight on a hard row, relative to the curvature of the cost across it.
 constexpr double backup_stiffness = 1e4;
 
-std::shared_ptr<const qp::Plan> plan_of(const Problem& problem, const Condensed& condensed) {
+std::shared_ptr<const qp::Plan> set_up(const Problem& problem, const Condensed& condensed) {
   try {
     return qp::make_plan(problem, condensed.warm_source);
   } catch (const Error& error) {
@@ -42,6 +42,16 @@ Problem with_start(const Condensed& condensed, LearnedStart start) {
   return problem;
 }
 
+std::shared_ptr<const qp::Plan> softened(const Condensed& condensed, const qp::Plan& plan) {
+  Problem problem = condensed.problem;
+  for (std::size_t i = 0; i < condensed.rows.size(); ++i) {
+    if (condensed.rows[i].group < output_group || qp::is_soft(problem, i)) continue;
+    const double e = plan.rows.scale[i];
+    problem.soft_quadratic[i] = e > 0 ? backup_stiffness * e * e : 1;
+  }
+  return set_up(problem, condensed);
+}
+
 }  // namespace
 
 bool is_always_feasible(const Condensed& condensed) noexcept {
@@ -51,32 +61,19 @@ bool is_always_feasible(const Condensed& condensed) noexcept {
   return true;
 }
 
-solver::Engine make_engine(const Condensed& condensed, const Settings& settings,
-                           std::unique_ptr<qp::BackendInterface> backend,
-                           const LearnedStart& learned_start) {
-  std::shared_ptr<const qp::Plan> plan =
-      learned_start.layers.empty() ? plan_of(condensed.problem, condensed)
-                                   : plan_of(with_start(condensed, learned_start), condensed);
-  if (backend) return {std::move(plan), settings, std::move(backend)};
-  return {std::move(plan), settings};
+std::shared_ptr<const qp::Plan> plan_of(const Condensed& condensed, LearnedStart start) {
+  if (start.layers.empty()) return set_up(condensed.problem, condensed);
+  return set_up(with_start(condensed, std::move(start)), condensed);
 }
 
-std::unique_ptr<solver::Engine> make_backup(const Condensed& condensed,
-                                            const solver::Engine& engine, bool engine_can_fail) {
-  Problem softened = condensed.problem;
-  for (std::size_t i = 0; i < condensed.rows.size(); ++i) {
-    if (condensed.rows[i].group < output_group || qp::is_soft(softened, i)) continue;
-    const double e = engine.plan().rows.scale[i];
-    softened.soft_quadratic[i] = e > 0 ? backup_stiffness * e * e : 1;
-  }
-  const bool softens = softened.soft_quadratic != condensed.problem.soft_quadratic;
-  if (!engine_can_fail && !softens) return {};
-  Settings settings = engine.settings();
-  settings.backend = Backend::cpu;
-  settings.device.reset();
-  settings.kernel = Kernel::automatic;
-  settings.resident = false;
-  return std::make_unique<solver::Engine>(plan_of(softened, condensed), settings);
+const Plans& plans_of(const Blueprint& blueprint) {
+  Plans& plans = *blueprint.plans;
+  const Condensed& condensed = blueprint.condensed;
+  const std::lock_guard lock(plans.mutex);
+  if (plans.softened) return plans;
+  plans.own = plan_of(condensed, start_of(blueprint));
+  plans.softened = is_always_feasible(condensed) ? plans.own : softened(condensed, *plans.own);
+  return plans;
 }
 
 }  // namespace dfgm::mpc

@@ -1,25 +1,19 @@
-// The solvers of a controller.
+// The plans of a controller's solvers.
 #pragma once
 
 #include <memory>
 
-#include "dfgm/settings.hpp"
-#include "mpc/condensed.hpp"
-#include "solver/engine.hpp"
+#include "mpc/blueprint.hpp"
+#include "qp/plan.hpp"
 
 namespace dfgm::mpc {
 
 /// The only hard limits are on inputs and rates, which the limiter reconciles.
 bool is_always_feasible(const Condensed& condensed) noexcept;
 
-/// A null `backend` means the one that the settings name.
-solver::Engine make_engine(const Condensed& condensed, const Settings& settings,
-                           std::unique_ptr<qp::BackendInterface> backend,
-                           const LearnedStart& learned_start = {});
-
-/// A solver on the CPU for the steps in which `engine` gives no move, with the hard limits on
-/// outputs and combinations made soft. Null if there are no such limits and `engine` cannot fail.
-std::unique_ptr<solver::Engine> make_backup(const Condensed& condensed,
-                                            const solver::Engine& engine, bool engine_can_fail);
+/// These throw `FieldError` if the QP cannot be set up, or the network does not fit it.
+std::shared_ptr<const qp::Plan> plan_of(const Condensed& condensed, LearnedStart start = {});
+/// With the design's learned start. The first call makes them, and all later ones share them.
+const Plans& plans_of(const Blueprint& blueprint);
 
 }  // namespace dfgm::mpc

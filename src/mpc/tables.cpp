@@ -105,7 +105,7 @@ void add_safeguards(const Condensed& condensed, Precision precision, control::Ta
 }
 
 control::Shape shape_of(const Blueprint& blueprint, const Settings& settings, double tolerance) {
-  const auto& [design, condensed, observer] = blueprint;
+  const auto& [design, condensed, observer, plans] = blueprint;
   const Layout& layout = condensed.layout;
   return {.margin = fixed_row_margin * tolerance,
           .reserve = 0,
@@ -136,7 +136,7 @@ control::Shape shape_of(const Blueprint& blueprint, const Settings& settings, do
           .is_reduced = design.reduce_to.has_value(),
           .is_prestabilised = condensed.prestabilised,
           .is_exact = !settings.iterations,
-          .has_backup = false,
+          .has_backup = !is_always_feasible(condensed),
           .always_feasible = is_always_feasible(condensed)};
 }
 
@@ -144,7 +144,7 @@ control::Shape shape_of(const Blueprint& blueprint, const Settings& settings, do
 
 control::Tables controller_tables(const Blueprint& blueprint, const Settings& settings,
                                   double tolerance, Precision precision) {
-  const auto& [design, condensed, observer] = blueprint;
+  const auto& [design, condensed, observer, plans] = blueprint;
   const TargetLimits& target = condensed.target;
   const Matrix& inputs = condensed.inputs;
   control::Tables tables{.shape = shape_of(blueprint, settings, tolerance),

@@ -7,7 +7,7 @@
 namespace dfgm::mpc {
 
 /// For a solver with these settings and this tolerance, whose active-set method works in
-/// `precision`. The caller sets `has_backup`.
+/// `precision`.
 control::Tables controller_tables(const Blueprint& blueprint, const Settings& settings,
                                   double tolerance, Precision precision = Precision::f64);
 

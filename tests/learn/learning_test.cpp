@@ -99,8 +99,7 @@ TEST(Learn, TheMeterAgreesWithTheSolver) {
   };
   const RecordedStep step{copy(exact.theta()), copy(exact.l()), copy(exact.u()),
                           copy(exact.variables()), copy(exact.multipliers())};
-  const solver::Engine engine =
-      mpc::make_engine(exact.blueprint().condensed, {}, nullptr, design.learned_start);
+  const solver::Engine engine(mpc::plan_of(exact.blueprint().condensed, design.learned_start), {});
   const learning::BudgetMeter::Needs needs = learning::BudgetMeter(engine.plan()).measure(step, {});
   ASSERT_TRUE(needs.guess_is_taken);
   const auto error_of = [&](const Design& used, int iterations) {

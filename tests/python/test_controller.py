@@ -1,4 +1,6 @@
 import copy
+import dataclasses
+import pickle
 import warnings
 
 import control
@@ -113,6 +115,18 @@ def test_last_tells_what_happened(integrator):
     assert (first.status, first.prediction.inputs[0, 0]) == ("solved", pytest.approx(3.5))
     assert np.isfinite(controller.step([np.nan], [10])).all()
     assert controller.last.status == "invalid_input"
+
+
+def test_a_step_keeps_its_prediction_wherever_it_goes(integrator):
+    controller = dfgm.Controller(integrator, horizon=2, limits={"input": {"max": 1}})
+    assert np.isnan(controller.last.prediction.outputs).all()
+    controller.step([0], [10])
+    steps = [controller.last for _ in range(3)]
+    controller.step([5], [-3])
+    del controller
+    for step in (steps[0], pickle.loads(pickle.dumps(steps[1])), dataclasses.replace(steps[2])):
+        assert_allclose(step.prediction.outputs, [[1], [2]])
+        assert step.status == "solved" and not hasattr(step, "plan")
 
 
 def test_preview_and_disturbances(integrator):

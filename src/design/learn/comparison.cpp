@@ -90,8 +90,8 @@ void measure_budgets(const RecordedRun& run, BudgetMeter& meter, Comparison& com
 
 Comparison compare(const Draws& draws, const std::shared_ptr<const mpc::Blueprint>& blueprint,
                    LoopOptions loops, const LearnedStart& start, const Settings& settings) {
-  solver::Engine without = mpc::make_engine(blueprint->condensed, settings, nullptr);
-  solver::Engine with = mpc::make_engine(blueprint->condensed, settings, nullptr, start);
+  solver::Engine without(mpc::plan_of(blueprint->condensed), settings);
+  solver::Engine with(mpc::plan_of(blueprint->condensed, start), settings);
   BudgetMeter meter(with.plan());
   GoodnessOfFit goodness(with.plan(), start);
   Comparison comparison;

@@ -55,7 +55,7 @@ Learned learn(const Specification& spec, const LearnOptions& options) {
   const Draws draws(plain, options.seed);
   const auto blueprint = shared_blueprint(plain.design);
   // This also refuses bad settings and a missing device before the work begins.
-  const auto plan = mpc::make_engine(blueprint->condensed, options.settings, nullptr).shared_plan();
+  const auto plan = solver::Engine(mpc::plans_of(*blueprint).own, options.settings).shared_plan();
 
   const std::size_t sample_size = plan->parameters.count + plan->m;
   io::require_between("samples", options.samples, 1, 4 * most_sample_units / sample_size);

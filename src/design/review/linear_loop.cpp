@@ -5,6 +5,7 @@
 #include <functional>
 #include <utility>
 
+#include "mpc/engines.hpp"
 #include "mpc/linalg.hpp"
 
 namespace dfgm::design {
@@ -155,8 +156,7 @@ LinearLoop linear_loop(const mpc::Blueprint& blueprint, const qp::Plan& plan,
 
 // The state also holds the last p at the inputs.
 MismatchLoop mismatch_loop(const mpc::Blueprint& blueprint, const Testbed& testbed) {
-  const LoopStep step =
-      one_step(blueprint, qp::make_plan(blueprint.condensed.problem)->singular, testbed);
+  const LoopStep step = one_step(blueprint, mpc::plans_of(blueprint).own->singular, testbed);
   const Index states = step.next.rows();
   const Index inputs = eigen_index(testbed.inputs());
   const Index outputs = eigen_index(testbed.outputs());
@@ -195,7 +195,7 @@ bool is_unstable(const LinearLoop& loop) noexcept {
 }
 
 bool is_stable(const mpc::Blueprint& blueprint, const Testbed& testbed) {
-  return !is_unstable(linear_loop(blueprint, *qp::make_plan(blueprint.condensed.problem), testbed));
+  return !is_unstable(linear_loop(blueprint, *mpc::plans_of(blueprint).own, testbed));
 }
 
 }  // namespace dfgm::design

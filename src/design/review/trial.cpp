@@ -31,7 +31,7 @@ void keep_sample(const mpc::Core& core, ExactLoops& loops) {
 Trial::Trial(const Draws& draws, std::shared_ptr<const mpc::Blueprint> blueprint,
              const Settings& settings, std::size_t runs, Progress progress)
     : draws_(draws), blueprint_(std::move(blueprint)), runs_(runs), progress_(std::move(progress)) {
-  const solver::Engine engine = mpc::make_engine(blueprint_->condensed, settings, nullptr);
+  const solver::Engine engine(mpc::plan_of(blueprint_->condensed), settings);
   plan_ = engine.shared_plan();
   settings_ = settings;
   settings_.backend = engine.settings().backend;
