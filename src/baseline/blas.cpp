@@ -2,9 +2,12 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <initializer_list>
 #include <string_view>
+
+#include "qp/gradient/cpu.hpp"
 
 namespace dfgm::baseline {
 namespace {
@@ -76,6 +79,28 @@ std::optional<Blas> load_openblas() {
 std::optional<Blas> load_blas() {
   const std::optional<Blas> mkl = load_mkl();
   return mkl ? mkl : load_openblas();
+}
+
+// G' has whole vectors in a row, which the BLAS is fastest with.
+std::unique_ptr<qp::BackendInterface> make_backend(const qp::Plan& plan, const Blas& blas) {
+  constexpr int row_major = 101;
+  constexpr int as_stored = 111;
+  constexpr int transposed = 112;
+  const std::size_t width = qp::padded<float>(plan.m);
+  qp::Aligned<float> Gt(plan.free * width);
+  for (std::size_t i = 0; i < plan.m; ++i) {
+    for (std::size_t j = 0; j < plan.free; ++j)
+      Gt[j * width + i] = static_cast<float>(plan.G(i, j));
+  }
+  const auto rows = static_cast<int>(plan.free);
+  const auto cols = static_cast<int>(width);
+  auto product = [=, sgemv = blas.sgemv, z = qp::Aligned<float>(plan.free)](const float* v,
+                                                                            float* p) mutable {
+    sgemv(row_major, as_stored, rows, cols, 1, Gt.data(), cols, v, 1, 0, z.data(), 1);
+    std::copy_n(v, cols, p);
+    sgemv(row_major, transposed, rows, cols, -1, Gt.data(), cols, z.data(), 1, 1, p, 1);
+  };
+  return cpu::backend_maker(plan, Precision::f32, product)();
 }
 
 }  // namespace dfgm::baseline

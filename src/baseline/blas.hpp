@@ -23,7 +23,7 @@ struct Blas {
 /// loaded. This may set an environment variable, so call it before other threads start.
 std::optional<Blas> load_blas();
 
-/// In float32, with two gemv calls an iteration. It never stops early.
+/// The `cpu` back end in float32, but with two gemv calls for its product.
 std::unique_ptr<qp::BackendInterface> make_backend(const qp::Plan& plan, const Blas& blas);
 
 }  // namespace dfgm::baseline

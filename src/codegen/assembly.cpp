@@ -52,7 +52,10 @@ std::string source_text(const Parts& parts) {
   text += sections({"solver/products.c", "types.h", "solver/port.c", "kkt.h", "infeasibility.h",
                     "solver/sample.c", "solver/certificate.c", "solver/check.c", "solver/start.c"});
   if (parts.solver.has_newton) text += sections({"solver/newton.c"});
-  if (parts.solver.has_iteration()) text += sections({"solver/iterate.c"});
+  if (parts.solver.has_iteration()) {
+    text += sections({"solver/packs.c", "gradient_step.h", "solver/gradient_port.c",
+                      "gradient_loop.h", "solver/iterate.c"});
+  }
   if (parts.solver.is_exact()) {
     text += sections({"finish/segments.c", "finish/working_set.c", "finish/steps.c",
                       "finish/conflict.c", "finish/finish.c", "traces.h", "finish/refine.c"});

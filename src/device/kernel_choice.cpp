@@ -6,8 +6,6 @@
 #include <bit>
 
 #include "dfgm/error.hpp"
-#include "qp/backend.hpp"
-#include "qp/momentum.hpp"
 #include "qp/plan.hpp"
 
 namespace dfgm::gpu {
@@ -29,7 +27,8 @@ constexpr std::size_t steady_max_rows(Precision precision) {
 
 // An upper bound on the kernels' own local arrays and on what the driver keeps for itself.
 std::size_t fixed_local_bytes(const KernelChoice& choice) {
-  return (9 * choice.threads + 1024) * real_bytes(choice.precision) + 1024;
+  const std::size_t each = choice.kernel == Kernel::tuned ? 72 : 9 * real_bytes(choice.precision);
+  return each * choice.threads + 1024 * real_bytes(choice.precision) + 1024;
 }
 
 // Why the device cannot run this choice; empty if it can.
@@ -100,12 +99,12 @@ KernelChoice describe(Kernel kernel, Precision precision, const Shape& shape, co
                                                       : shape_paper(choice, shape, device);
   choice.program.defines += fmt::format(
       " -DTHREADS={} -DFLOAT64={:d} -DLOCAL_VECTORS={:d} -DON_GPU={:d}"
-      " -DPADDING={} -DHEADER_BYTES={} -DTEST_INTERVAL={} -DMOMENTUM_STEPS={}",
+      " -DPADDING={} -DHEADER_BYTES={}",
       choice.threads, precision == Precision::f64, choice.local_vectors, device.gpu, padding,
-      header_bytes, qp::test_interval, qp::momentum_steps);
+      header_bytes);
   Files& files = choice.program.files;
-  files = {"team.cl",     "row.cl",      "job.cl",      "reductions.cl",
-           "products.cl", "stopping.cl", "prologue.cl", "epilogue.cl"};
+  files = {"team.cl",     "row.cl",  "gradient_step.h", "job.cl",      "reductions.cl",
+           "products.cl", "port.cl", "gradient_loop.h", "prologue.cl", "epilogue.cl"};
   files.insert(files.end(), iteration.begin(), iteration.end());
   files.insert(files.end(), {"sample.cl", "solve.cl"});
   return choice;

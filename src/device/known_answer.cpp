@@ -64,7 +64,7 @@ bool gives_known_answers(qp::BackendInterface& backend, const qp::Plan& plan, Pr
   const KnownAnswer known = plant_answer(plan);
   const double tolerance = precision == Precision::f32 ? 1e-3 : 1e-10;
 
-  // No restart can affect the first three iterations, so every kernel has the reference's.
+  // Rounding cannot yet have moved a restart.
   const qp::Budget three{.iterations = 3};
   Vector start(plan.m);
   for (std::size_t i = 0; i < plan.m; ++i) start[i] = plan.rows.scale[i] > 0 ? 0.25 : 0;

@@ -41,9 +41,8 @@ Bytes constants_table(const qp::Plan& plan, Precision precision) {
 }
 
 Bytes momentum_weights(Precision precision) {
-  const Vector beta = qp::momentum_table<double>();
-  return tabulate(1, beta.size() + padding, precision, [&](std::size_t, std::size_t k) {
-    return k < beta.size() ? beta[k] : beta.back();
+  return tabulate(1, qp::momentum_steps + padding, precision, [](std::size_t, std::size_t k) {
+    return qp::momentum_table<double>[std::min(k, qp::momentum_steps - 1)];
   });
 }
 

@@ -8,6 +8,8 @@
 #include <optional>
 #include <span>
 
+#include "qp/momentum.hpp"
+
 namespace dfgm::qp {
 
 /// One sample in the coordinates of the plan. A row outside the iteration has lo = −∞, hi = +∞.
@@ -17,15 +19,8 @@ struct Sample {
   std::span<const double> hi;  ///< m, may be +∞
 };
 
-/// Iterations between two stopping tests.
-inline constexpr int test_interval = 16;
-
-/// With `stop_early`, the iteration ends at the first multiple of `test_interval` where
-///
-///     max_i residual_weight_i · |(I − GG')(λ⁺ − v)|_i  ≤  tolerance·‖x₀ − R'λ⁺‖∞ + floor.
-///
-/// λ⁺ is exactly optimal for row values p − λ⁺, and the vector on the left is how far the true row
-/// values −GG'λ⁺ are from those: a bound on both violation and complementarity.
+/// With `stop_early`, the iteration ends at the first multiple of `test_interval` that `passes` the
+/// test of core/gradient_step.h.
 struct Budget {
   int iterations = 0;
   bool stop_early = false;

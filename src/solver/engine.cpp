@@ -12,8 +12,6 @@ namespace {
 
 /// Gradient iterations for a sample with more soft rows violated than the working set can hold.
 constexpr int iteration_cap = 200'000;
-/// Times that a back end may stop early and be sent back to work by the check.
-constexpr int early_stops = 4;
 
 }  // namespace
 
@@ -127,13 +125,11 @@ bool Engine::spend_budget(int iterations) noexcept {
   return true;
 }
 
-// A back end's own test, in its own precision, only says that the check is worth making. It aims
-// below the tolerance so that one round is the rule.
 bool Engine::iterate_to_tolerance(int iterations) noexcept {
   const int last = work_.iterations + iterations;
-  double aim = 0.5;
-  for (int round = 0; round <= early_stops; ++round, aim /= 8) {
-    const qp::Budget budget{last - work_.iterations, round < early_stops, aim * tolerance(),
+  for (int stops = 0; stops <= qp::gradient::EARLY_STOPS; ++stops) {
+    const double aim = qp::gradient::stopping_aim(stops);
+    const qp::Budget budget{last - work_.iterations, aim > 0, aim * tolerance(),
                             aim * instance_.rounding_floor()};
     if (!instance_.iterate(*backend_, budget).device_ok) return false;
     instance_.verify_iterate();

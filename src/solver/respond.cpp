@@ -12,7 +12,8 @@ const Result& Engine::respond(std::span<const double> theta) noexcept {
   qp::ParametricBackend* device = backend_->parametric();
   if (device == nullptr || !settings_.iterations || !plan_->has_iteration() || plan_->singular)
     return solve(theta);
-  if (has_learned_start()) return solve(theta);  // the host chooses the start
+  // The host chooses a learned start, and its check decides on an early stop.
+  if (has_learned_start() || settings_.tolerance) return solve(theta);
 
   const qp::FloatingPointMode mode;
   if (!device_has_origin_) {
@@ -20,20 +21,18 @@ const Result& Engine::respond(std::span<const double> theta) noexcept {
     device_has_origin_ = device->set_origin(instance_.sample());
     if (!device_has_origin_) return fail(Status::device_error);
   }
-  const auto post = [&](double floor) {
-    device->post(
-        theta, {*settings_.iterations, settings_.tolerance.has_value(), tolerance(), floor},
-        {.warm = settings_.warm_start && device_has_start_, .shortcut = settings_.shortcut});
+  const auto post = [&] {
+    device->post(theta, {.iterations = *settings_.iterations},
+                 {.warm = settings_.warm_start && device_has_start_});
   };
-  // The device needs the host's work only for the shortcut and for a floor that float32 cannot see.
-  const bool at_once = !settings_.shortcut && settings_.precision == Precision::f32 &&
-                       theta.size() == plan_->parameters.count;
-  if (at_once) post(0);
+  // The device waits for the host's work only for the shortcut.
+  const bool at_once = !settings_.shortcut && theta.size() == plan_->parameters.count;
+  if (at_once) post();
   if (settles_at_once(instance_.expand(theta))) {
     if (at_once) device->collect(estimate_.x);
     return report();
   }
-  if (!at_once) post(instance_.rounding_floor());
+  if (!at_once) post();
   estimate_multipliers();
   const qp::Progress progress = device->collect(result_.x);
   if (!progress.device_ok) return fail(Status::device_error);

@@ -100,7 +100,7 @@ TEST_F(AbsenceDeathTest, OfTheCompiler) {
 [[noreturn]] void compile_with_no_help_from_the_loader() {
   loader_knows_nvrtc = false;
   hidden_library = "libcuda.so";  // NVRTC would take the emulator for the real driver
-  std::_Exit(cuda::compile({{"row.cl"}, "-DFLOAT64=0"}, 90).image.empty() ? 1 : 0);
+  std::_Exit(cuda::compile({{"row.cl"}, "-DFLOAT64=0 -DPADDING=32"}, 90).image.empty() ? 1 : 0);
 }
 
 TEST_F(AbsenceDeathTest, OfTheCompilerFromTheLoadersFoldersDoesNoHarm) {

@@ -85,11 +85,10 @@ TEST_P(BatchKernels, TakeTheReferencesFirstSteps) {
   });
 }
 
-TEST_P(BatchKernels, FollowTheReferenceIfTheyRestartAtEachStep) {
+TEST_P(BatchKernels, FollowTheReferenceThroughItsRestarts) {
   const auto reference = reference::make_backend(*plan_, Precision::f64);
   const qp::Budget budget{.iterations = 27};
   for_each_kernel([&] {
-    layout_ = with_restarts(layout_, Restarts::each_step);
     const std::vector<End> ends = run(starts_, budget);
     for (std::size_t p = 0; p < ends.size(); ++p) {
       Vector lambda = starts_[p].lambda;

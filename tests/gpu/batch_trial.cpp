@@ -75,7 +75,7 @@ Vector primal(const qp::Plan& plan, const Start& start, const Vector& lambda) {
 }
 
 Model model(const qp::Plan& plan, const Start& start, const qp::Budget& budget) {
-  static const Vector beta = qp::momentum_table<double>();
+  const auto& beta = qp::momentum_table<double>;
   Model result{.lambda = start.lambda, .tests = {}};
   Vector& lambda = result.lambda;
   Vector v = lambda;
@@ -98,9 +98,9 @@ Model model(const qp::Plan& plan, const Start& start, const qp::Budget& budget) 
       const double size = testing::max_abs(primal(plan, start, lambda));
       result.tests.push_back(model_residual(plan, step) / (budget.tolerance * size + start.floor));
     }
-    if (done % restart_interval == 0 && opposition > 0) {
+    if (opposition > 0) {
       v = lambda;
-      k = 0;
+      k = 1;
     }
   }
   return result;

@@ -33,8 +33,7 @@ std::vector<Start> starts(const qp::Plan& plan, std::size_t count);
 /// x₀ − R'λ
 Vector primal(const qp::Plan& plan, const Start& start, const Vector& lambda);
 
-/// The batch kernels' iteration in float64. They only differ from the reference back end in when
-/// they test for a restart.
+/// The iteration in float64, with what each stopping test finds.
 struct Model {
   Vector lambda;
   /// The left side of each stopping test over its right side.

@@ -18,8 +18,7 @@ void expect_short_runs_agree(Kernel kernel, Precision precision, std::size_t n, 
   solver::Engine device(plan, settings);
   solver::Engine host(
       plan, {.backend = Backend::reference, .iterations = iterations, .tolerance = 1e-14});
-  // The tuned kernel restarts at other times, so it only comes close.
-  const double tolerance = kernel == Kernel::tuned ? 0.05 : 1e-3;
+  const double tolerance = 1e-3;
 
   Vector theta = fixtures::random_theta(1);
   EXPECT_LT(fixtures::relative_error(device.solve(theta).x, host.solve(theta).x), tolerance);

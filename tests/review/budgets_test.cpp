@@ -95,6 +95,37 @@ TEST(ReviewBudgets, HaveTheErrorsOfTheBackEndThatIsNamed) {
   EXPECT_NEAR(design::Trial(draws, blueprint, settings, 1, {}).row(20).worst_error, worst, 1e-9);
 }
 
+// The same closed loops, with shifted starts and, at the last, early stops.
+TEST(ReviewBudgets, HoldOnADevice) {
+  DFGM_SKIP_WITHOUT(test_backend());
+  const design::Specification spec = limited_cart();
+  const design::Draws draws(spec, 0);
+  const auto blueprint = std::make_shared<const mpc::Blueprint>(mpc::make_blueprint(spec.design));
+  const auto run = [&](const Settings& settings) {
+    mpc::Core controller(blueprint, settings);
+    Vector plans;
+    const auto keep = [&] {
+      plans.insert(plans.end(), controller.variables().begin(), controller.variables().end());
+      plans.push_back(controller.last().iterations);
+    };
+    design::replay(draws, 0, controller, {.after_step = keep});
+    return plans;
+  };
+  const int recommended = design::review(spec, {.goal = {.accuracy = 1e-3}, .runs = 2})
+                              .recommendation.iterations.value();
+  for (const int iterations : {5, 20, 100, recommended, 1001}) {
+    Settings settings{.backend = Backend::cpu, .iterations = iterations};
+    if (iterations == 1001) settings.tolerance = 1e-5;
+    const Vector on_cpu = run(settings);
+    settings.backend = Backend::reference;
+    EXPECT_THAT(run(settings), ::testing::Pointwise(::testing::DoubleNear(1e-10), on_cpu));
+    settings.backend = test_backend();
+    settings.device = test_device();
+    EXPECT_THAT(run(settings), ::testing::Pointwise(::testing::DoubleNear(1e-10), on_cpu))
+        << iterations;
+  }
+}
+
 TEST(ReviewBudgets, ConvergeToTheExactLoops) {
   const design::Review review = design::review(
       limited_cart(), {.settings = {.iterations = 1}, .goal = {.accuracy = 1e-6}, .runs = 2});

@@ -54,10 +54,9 @@ TEST_P(Conformance, TheShortcutCanBeTurnedOff) {
   EXPECT_TRUE(solved_at(result, {2, 2}, 0));
 }
 
-// No restart falls in the first steps, so every kernel takes the same ones.
-TEST_P(Conformance, FirstIteratesEqualTheReference) {
+TEST_P(Conformance, IteratesEqualTheReference) {
   const Planted planted = medium_problem();
-  for (const int budget : {1, 2, 3}) {
+  for (const int budget : {1, 2, 3, 5, 20, 100}) {
     const Result expected =
         solve_once(planted, {.backend = Backend::reference, .iterations = budget});
     const double rounding = is_single() ? 0x1p-23 : 0x1p-52;

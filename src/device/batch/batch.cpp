@@ -58,13 +58,11 @@ class EveryPlace final : public qp::BackendInterface {
 };
 
 // A kernel's own limit on the group is only known once it is built.
-BatchLayout layout_that_runs(Runtime& runtime, const qp::Plan& plan, Precision precision,
-                             Restarts restarts) {
+BatchLayout layout_that_runs(Runtime& runtime, const qp::Plan& plan, Precision precision) {
   Device device = runtime.device();
   while (true) {
-    BatchLayout layout = with_restarts(
-        std::move(batch_layouts(plan, precision, device, runtime.architecture()).front()),
-        restarts);
+    BatchLayout layout =
+        std::move(batch_layouts(plan, precision, device, runtime.architecture()).front());
     const std::size_t limit = runtime.build(layout.program, "iterate_batch")->thread_limit();
     if (layout.threads <= limit) return layout;
     device.work_group_limit = limit;
@@ -116,10 +114,10 @@ class SlottedBackend final : public qp::BatchBackend {
 }  // namespace
 
 std::unique_ptr<BatchKernel> make_batch_kernel(Runtime& runtime, const qp::Plan& plan,
-                                               Precision precision, Restarts restarts) {
+                                               Precision precision) {
   const Device& device = runtime.device();
   require_precision(device, precision);
-  const BatchLayout layout = layout_that_runs(runtime, plan, precision, restarts);
+  const BatchLayout layout = layout_that_runs(runtime, plan, precision);
   std::unique_ptr<BatchKernel> kernel = load_batch_kernel(runtime, plan, layout);
   EveryPlace trial(runtime, *kernel, plan, layout);
   if (!gives_known_answers(trial, plan, precision)) {

@@ -25,9 +25,6 @@ struct BatchArrays {
   bool marked = false;
 };
 
-/// When to test for a restart. `each_step` is slower, and gives the CPU's iterates to rounding.
-enum class Restarts { each_block, each_step };
-
 /// A plan's tables and kernel on a device. Threads may call at once, each with its own queue.
 class BatchKernel {
  public:
@@ -44,8 +41,13 @@ class BatchKernel {
 // Both need m > 0 and free > 0, run a known-answer check, and throw `Error`.
 
 std::unique_ptr<BatchKernel> make_batch_kernel(Runtime& runtime, const qp::Plan& plan,
-                                               Precision precision,
-                                               Restarts restarts = Restarts::each_block);
+                                               Precision precision);
+
+enum class Restarts { each_step };
+inline auto make_batch_kernel(Runtime& runtime, const qp::Plan& plan, Precision precision,
+                              Restarts /*restarts*/) {
+  return make_batch_kernel(runtime, plan, precision);
+}
 
 /// With room for pieces of `wanted` samples, or fewer where memory or speed calls for that.
 std::unique_ptr<qp::BatchBackend> make_batch_backend(Runtime& runtime, const qp::Plan& plan,

@@ -46,7 +46,6 @@ class LoadedBatchKernel final : public BatchKernel {
         grid_{.threads = layout.threads, .shared_bytes = layout.shared_bytes},
         group_problems_(layout.problems),
         tile_columns_(layout.tile_columns),
-        block_(layout.restarts == Restarts::each_step ? 1 : restart_interval),
         scratch_width_(padding + 2 * round_up(plan.m) + round_up(layout.scratch_width)),
         units_(std::max<std::size_t>(runtime.device().compute_units, 1)),
         on_gpu_(runtime.device().gpu),
@@ -125,9 +124,7 @@ class LoadedBatchKernel final : public BatchKernel {
       launch_one(Phase::residual, shape_.m);
       launch_one(Phase::recover, shape_.n);
     }
-    if (stretch.until % block_ == 0 || stretch.until == stretch.budget.iterations) {
-      launch_one(Phase::decide, 1);
-    }
+    launch_one(Phase::decide, 1);
   }
 
   void launch(Stretch& stretch, Phase first, Phase last, std::size_t parts) noexcept {
@@ -157,7 +154,6 @@ class LoadedBatchKernel final : public BatchKernel {
   Grid grid_;
   std::size_t group_problems_;
   std::size_t tile_columns_;
-  int block_;
   std::size_t scratch_width_;
   std::size_t units_;
   bool on_gpu_;

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "qp/momentum.hpp"
-
 namespace dfgm::gpu {
 namespace {
 
@@ -64,20 +62,11 @@ Bytes quad_table(std::size_t sums, std::size_t terms, Precision precision, const
 
 Program batch_program(Precision precision, bool on_gpu, const std::vector<std::string>& files,
                       const std::string& defines) {
-  Program program{.files = {"team.cl", "row.cl", "batch/piece.cl"},
-                  .defines = fmt::format(
-                      "-DFLOAT64={:d} -DON_GPU={:d} -DPADDING={} -DBLOCK={} -DTEST_INTERVAL={} "
-                      "-DMOMENTUM_STEPS={} {}",
-                      precision == Precision::f64, on_gpu, padding, restart_interval,
-                      qp::test_interval, qp::momentum_steps, defines)};
+  Program program{.files = {"team.cl", "row.cl", "gradient_step.h", "batch/piece.cl"},
+                  .defines = fmt::format("-DFLOAT64={:d} -DON_GPU={:d} -DPADDING={} {}",
+                                         precision == Precision::f64, on_gpu, padding, defines)};
   for (const std::string& file : files) program.files.push_back("batch/" + file);
   return program;
-}
-
-BatchLayout with_restarts(BatchLayout layout, Restarts restarts) {
-  layout.restarts = restarts;
-  if (restarts == Restarts::each_step) layout.program.defines += " -DEVERY_STEP";
-  return layout;
 }
 
 std::uint64_t soft_bits(const qp::Plan& plan, std::size_t unit, std::size_t period) {

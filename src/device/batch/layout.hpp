@@ -12,9 +12,6 @@
 
 namespace dfgm::gpu {
 
-/// The iterations of a block, for `Restarts::each_block`.
-inline constexpr int restart_interval = 8;
-
 /// The entries in a row of `BatchArrays`.
 constexpr std::size_t batch_width(std::size_t entries) noexcept { return round_up(entries, 4); }
 
@@ -29,10 +26,7 @@ struct BatchLayout {
   std::size_t scratch_width = 0;  ///< numbers a problem, beyond those of kernels/batch/piece.cl
   std::size_t tile_columns = 0;   ///< not 0: the kernel has phases, and tiles of this width
   Bytes G{}, Gt{}, R{};
-  Restarts restarts = Restarts::each_block;
 };
-
-BatchLayout with_restarts(BatchLayout layout, Restarts restarts);
 
 /// What the kernels share, then these files of kernels/batch/ and these defines.
 Program batch_program(Precision precision, bool on_gpu, const std::vector<std::string>& files,

@@ -1,5 +1,19 @@
 // From the last iterate to the reply.
 
+FUNCTION bool test_is_due(const Job* job) {
+  return job->request.stop_early && job->done % TEST_INTERVAL == 0;
+}
+
+// Needs λ and the last step, and a barrier since they were written.
+TEAM_FUNCTION bool test_passes(Job* job) {
+  return close_enough(job, job->request.tolerance, job->request.floor);
+}
+
+// All threads must call. The host's check decides the status.
+FUNCTION void stop_if_close_enough(Job* job) {
+  job->stop = from_team(job, IN_TEAM && test_is_due(job) && test_passes(job));
+}
+
 // Needs λ and v, and a barrier since they were written.
 TEAM_FUNCTION void finish(const Job* job, GLOBAL Reply* reply, GLOBAL real* output) {
   const bool finished = job->stop || job->done >= job->request.iterations;

@@ -43,7 +43,7 @@ typedef struct {
 
   VECTOR real *x0, *lo, *hi;  // consecutive
   VECTOR real *lambda, *v;
-  VECTOR real* step;       // λ⁺ − v of the last iteration
+  VECTOR real* step;       // v − λ⁺ of the last iteration
   VECTOR real *p, *z, *x;  // temporaries
   VECTOR int* nonzeros;
   LOCAL real* partial;  // TEAM + REDUCERS entries
@@ -54,14 +54,12 @@ typedef struct {
   bool feasible, stop;
 } Job;
 
-FUNCTION int padded(int count) { return (count + PADDING - 1) / PADDING * PADDING; }
-
 FUNCTION real row_constant(const Job* job, int which, int i) {
   return job->constants[which * job->padded_m + i];
 }
 
-FUNCTION Row load_row(const Job* job, int i) {
-  const Row row = {job->lo[i], job->hi[i], row_constant(job, CAP_OFFSET, i),
+FUNCTION Bounds bounds_at(const Job* job, int i) {
+  const Bounds row = {job->lo[i], job->hi[i], row_constant(job, CAP_OFFSET, i),
                    row_constant(job, CAP_SLOPE, i)};
   return row;
 }
@@ -90,11 +88,4 @@ FUNCTION void store_iterate(const Job* job, int i, real lambda, real v, real ste
   job->lambda[i] = lambda;
   job->v[i] = v;
   job->step[i] = step;
-}
-
-// β for this iteration, and k for the next.
-FUNCTION real next_momentum(Job* job, bool restart) {
-  const int k = restart ? 0 : job->k;
-  job->k = min(k + 1, MOMENTUM_STEPS - 1);
-  return job->momentum[k];
 }

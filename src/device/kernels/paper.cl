@@ -62,7 +62,7 @@ FUNCTION bool restart_is_due(const Job* job, LOCAL const real* terms) {
 FUNCTION void iterate(Job* job, LOCAL Scratch* scratch, LOCAL real* matrix) {
   const int i = THREAD;
   const bool has_row = i < ROWS;
-  const Row row = load_row(job, has_row ? i : 0);
+  const Bounds row = bounds_at(job, has_row ? i : 0);
   real lambda = has_row ? job->lambda[i] : ZERO;
   real v = has_row ? job->v[i] : ZERO;
   copy_matrix(job, matrix);
@@ -75,9 +75,13 @@ FUNCTION void iterate(Job* job, LOCAL Scratch* scratch, LOCAL real* matrix) {
     const real next = has_row ? clip(row, v - row_product(job, matrix, scratch->z, i)) : ZERO;
     scratch->opposition[i] = opposition(v, next, lambda);
     LOCAL_BARRIER();
-    if (i == 0) scratch->beta = next_momentum(job, restart_is_due(job, scratch->opposition));
+    if (i == 0) {
+      const bool restart = restart_is_due(job, scratch->opposition);
+      scratch->beta = job->momentum[restart ? 0 : job->k];
+      job->k = next_k(job->k, restart);
+    }
     LOCAL_BARRIER();
-    const real step = next - v;
+    const real step = v - next;
     v = extrapolate(next, lambda, scratch->beta);
     lambda = next;
     scratch->v[i] = v;

@@ -1,5 +1,6 @@
 // Matrix-vector products of any size, as sums of matrix rows, which skip zero multipliers.
-// The whole team calls. A barrier must follow the last write to an input; one ends each product.
+// The whole team calls. An input needs a barrier since its last write, unless FOR_EACH made that.
+// A barrier ends each product.
 
 // Lists in job->nonzeros, in order, where a vector of m entries is not zero. Returns the count.
 TEAM_FUNCTION int list_nonzeros(const Job* job, VECTOR const real* vector) {
@@ -109,10 +110,9 @@ TEAM_FUNCTION void gradient_step(const Job* job, VECTOR const real* vector) {
   TEAM_BARRIER();
 }
 
-// x = x₀ − R'λ. Leaves the non-zeros of λ listed, and returns their count.
-TEAM_FUNCTION int recover_x(const Job* job) {
+// x = x₀ − R'λ
+TEAM_FUNCTION void recover_x(const Job* job) {
   const RowSum sum = {job->R, job->padded_n, job->lambda, list_nonzeros(job, job->lambda), true};
   combine(job, sum, true, job->x0, job->x);
   TEAM_BARRIER();
-  return sum.count;
 }

@@ -4,11 +4,6 @@
 #define REDUCERS (TEAM < 16 ? TEAM : 16)
 #define VOTE_WORDS ((THREADS + 31) / 32)
 
-// A maximum in which NaN counts as ∞, so that no test passes on it.
-FUNCTION real worse(real a, real b) { return isnan(a) || isnan(b) ? (real)INFINITY : fmax(a, b); }
-
-FUNCTION real fold(bool sum, real a, real b) { return sum ? a + b : worse(a, b); }
-
 // Each of the two stages has its own memory, so the barrier of one guards the reuse of the other.
 FUNCTION real reduce(const Job* job, bool sum, real value) {
   LOCAL real* first = job->partial;

@@ -1,4 +1,13 @@
-// The arithmetic of one row, which every kernel shares.
+// What goes before the core's gradient_step.h in every kernel that iterates.
+
+#define CORE_FUNCTION FUNCTION
+#define ENDLESS ((real)INFINITY)
+typedef real Pack;
+
+// Unlike min and max, fmin and fmax are defined for infinite arguments.
+#define least(a, b) fmin(a, b)
+#define greatest(a, b) fmax(a, b)
+#define absolute(a) fabs(a)
 
 // The rows of the table of constants, each with an entry a row of G.
 enum {
@@ -10,32 +19,14 @@ enum {
   SOFT_CURVATURE   // 1/(2c); 0 where c = 0
 };
 
-typedef struct {
-  real lo, hi, cap_offset, cap_slope;
-} Row;
+FUNCTION int steps_of(int count, int unit) { return (count + unit - 1) / unit; }
+FUNCTION int padded(int count) { return steps_of(count, PADDING) * PADDING; }
 
-// δ = p − clamp(p, lo, hi), which is λ⁺ on a hard row.
-// Unlike min, max and clamp, fmin and fmax are defined for infinite arguments.
-FUNCTION real overshoot(Row row, real p) { return p - fmin(fmax(p, row.lo), row.hi); }
-
-// λ⁺ = sign(δ)·min(|δ|, (s + c|δ|)/(1 + c))
-FUNCTION real clip(Row row, real p) {
-  const real delta = overshoot(row, p);
-  const real cap = row.cap_offset + row.cap_slope * fabs(delta);
-  return fmax(fmin(delta, cap), -cap);
+// The greater of a size and |value|, in which NaN counts as ∞, so that no test passes on it.
+FUNCTION real largest(real size, real value) {
+  return isnan(size + value) ? ENDLESS : fmax(size, fabs(value));
 }
 
-// The same from p − hi and p − lo: more operations, but fewer that wait for one another.
-FUNCTION real clip_promptly(Row row, real over_hi, real over_lo) {
-  const real up = fmin(over_hi, row.cap_slope * over_hi + row.cap_offset);
-  const real down = fmax(over_lo, row.cap_slope * over_lo - row.cap_offset);
-  return fmin(fmax(up, ZERO), down);
-}
-
-// The row's term of (v − λ⁺)'(λ⁺ − λ), which calls for a restart when it is positive.
-FUNCTION real opposition(real v, real next, real lambda) { return (v - next) * (next - lambda); }
-
-// v = λ⁺ + β(λ⁺ − λ)
-FUNCTION real extrapolate(real next, real lambda, real beta) {
-  return next + beta * (next - lambda);
+FUNCTION real fold(bool sum, real so_far, real value) {
+  return sum ? so_far + value : largest(so_far, value);
 }

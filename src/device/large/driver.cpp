@@ -9,7 +9,6 @@
 
 #include "device/known_answer.hpp"
 #include "qp/block_product.hpp"
-#include "qp/momentum.hpp"
 
 namespace dfgm::gpu::large {
 namespace {
@@ -98,11 +97,9 @@ std::size_t Driver::offset_of(std::size_t part) const noexcept {
 Program program_of(const std::vector<std::string>& files, Precision precision,
                    const std::string& defines) {
   Program program{
-      .files = {"row.cl", "large/job.cl"},
-      .defines = fmt::format(
-          "-DFLOAT64={:d} -DPADDING={} -DHEADER_BYTES={} -DTEST_INTERVAL={} -DMOMENTUM_STEPS={} {}",
-          precision == Precision::f64, padding, header_bytes, qp::test_interval, qp::momentum_steps,
-          defines)};
+      .files = {"row.cl", "gradient_step.h", "large/job.cl"},
+      .defines = fmt::format("-DFLOAT64={:d} -DPADDING={} -DHEADER_BYTES={} {}",
+                             precision == Precision::f64, padding, header_bytes, defines)};
   for (const std::string& file : files) program.files.push_back("large/" + file);
   return program;
 }

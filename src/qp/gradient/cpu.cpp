@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
-
-#include "qp/momentum.hpp"
+#include <type_traits>
 
 // Highway compiles what follows once for each instruction set, by including this file again.
 #undef HWY_TARGET_INCLUDE
@@ -17,19 +17,24 @@
 HWY_BEFORE_NAMESPACE();
 namespace dfgm::cpu::HWY_NAMESPACE {
 
+template <class Pack>
+HWY_INLINE auto operator-(Pack a) -> decltype(hn::Neg(a)) {
+  return hn::Neg(a);
+}
+
 /// Most multipliers are zero, so a gradient step sums only the rows of GG' where v ≠ 0. Past
 /// the count where two products with G are cheaper it takes those, which bounds the worst case.
 template <class T>
 class SparseIteration final : public qp::BackendInterface {
  public:
-  explicit SparseIteration(const qp::Plan& plan)
+  SparseIteration(const qp::Plan& plan, OwnProduct own_product)
       : n_(plan.n),
         m_(plan.m),
         G_(plan.m, plan.free, [&](std::size_t i, std::size_t j) { return plan.G(i, j); }),
         minus_Gt_(plan.free, plan.m, [&](std::size_t j, std::size_t i) { return -plan.G(i, j); }),
         minus_R_(plan.m, plan.n, [&](std::size_t i, std::size_t j) { return -plan.R(i, j); }),
         any_soft_(std::ranges::any_of(plan.rows.cap_slope, [](double b) { return b < 1; })),
-        beta_(qp::momentum_table<T>()),
+        own_product_(std::move(own_product)),
         every_column_(plan.free),
         listed_(qp::padded<T>(m_) + lanes),
         z_(qp::padded_vector<T>(plan.free)),
@@ -53,8 +58,8 @@ class SparseIteration final : public qp::BackendInterface {
     std::ranges::copy(sample.hi, hi_.begin());
     // An overflow spoils the padding too.
     std::fill(std::ranges::copy(lambda, lambda_.begin()).out, lambda_.end(), 0);
-    std::ranges::copy(lambda_, v_.begin());
-    const int done = any_soft_ ? run<true>(budget) : run<false>(budget);
+    products_ = 0;
+    const int done = any_soft_ ? Port<true>::run(*this, budget) : Port<false>::run(*this, budget);
     std::copy_n(lambda_.begin(), m_, lambda.begin());
     return {.iterations = done};
   }
@@ -74,77 +79,81 @@ class SparseIteration final : public qp::BackendInterface {
     sparse_limit_ = 1 + (wide > G_.packs() ? plan.free * wide / (wide - G_.packs()) : m_);
   }
 
+  /// The port of core/gradient_loop.h. Without `soft` rows, it leaves out their caps.
   template <bool soft>
-  int run(const qp::Budget& budget) noexcept {
-    std::size_t k = 0;  // steps since the last restart
-    int done = 0;
-    while (done < budget.iterations) {
-      list_rows(v_.data());  // also drops the rows that have gone back to zero
-      const int steps = std::min(qp::test_interval, budget.iterations - done);
-      const bool test = budget.stop_early && steps == qp::test_interval;
-      for (int step = 1; step <= steps; ++step) {
-        if (test && step == steps) std::ranges::copy(v_, step_.begin());
-        gradient_step(v_.data());
-        k = std::min(advance<soft>(beta_[k]) ? k + 1 : 1, qp::momentum_steps - 1);
-      }
-      done += steps;
-      if (test && close_enough(budget)) break;
-    }
-    return done;
-  }
+  struct Port {
+    using real = T;
+    struct Iteration {
+      SparseIteration* owner;
+      std::size_t m;
+      T *lambda, *v, *p, *step;
+      const T *lo, *hi, *cap_offset, *cap_slope;
+    };
 
-  // p = v − GG'v, for a v that is zero off the list.
+#define CORE_FUNCTION static HWY_INLINE
+#define ENDLESS std::numeric_limits<T>::infinity()
+#define FOR_PACKS(i, count) \
+  for (std::size_t i = 0; i < (count); i += lanes)  // NOLINT(*-parentheses)
+    CORE_FUNCTION Pack spread(T value) { return hn::Set(d, value); }
+    CORE_FUNCTION Pack load(const T* from) { return hn::Load(d, from); }
+    CORE_FUNCTION void store(T* to, Pack pack) { hn::Store(pack, d, to); }
+    CORE_FUNCTION Pack least(Pack a, Pack b) { return hn::Min(a, b); }
+    CORE_FUNCTION Pack greatest(Pack a, Pack b) { return hn::Max(a, b); }
+    CORE_FUNCTION Pack absolute(Pack a) { return hn::Abs(a); }
+#include "core/gradient_step.h"
+
+    CORE_FUNCTION Pack clip_row(const Iteration* t, std::size_t i, Pack p) {
+      const Bounds row{load(t->lo + i), load(t->hi + i), load(t->cap_offset + i),
+                       load(t->cap_slope + i)};
+      return soft ? clip(row, p) : overshoot(row, p);
+    }
+    CORE_FUNCTION T momentum_weight(Iteration* /*t*/, int k) { return qp::momentum_table<T>[k]; }
+    CORE_FUNCTION T total(Iteration* /*t*/, Pack part) {
+      return hn::GetLane(hn::SumOfLanes(d, part));
+    }
+    CORE_FUNCTION void gradient_step(Iteration* t, const T* v) { t->owner->gradient_step(v); }
+    CORE_FUNCTION T residual_size(Iteration* t) { return t->owner->residual_size(); }
+    CORE_FUNCTION T x_size(Iteration* t) { return t->owner->x_size(); }
+#include "core/gradient_loop.h"
+#undef CORE_FUNCTION
+#undef ENDLESS
+#undef FOR_PACKS
+
+    static int run(SparseIteration& s, const qp::Budget& budget) noexcept {
+      Iteration t{&s,
+                  s.m_,
+                  s.lambda_.data(),
+                  s.v_.data(),
+                  s.p_.data(),
+                  s.step_.data(),
+                  s.lo_.data(),
+                  s.hi_.data(),
+                  s.cap_offset_.data(),
+                  s.cap_slope_.data()};
+      return static_cast<int>(spend_iterations(&t, budget.iterations, budget.stop_early,
+                                               static_cast<T>(budget.tolerance),
+                                               static_cast<T>(budget.floor)));
+    }
+  };
+
+  // p = v − GG'v. A new list also drops the rows that have gone back to zero, so one is made now
+  // and then. The product bets that none is needed, and so need not wait to know.
   HWY_INLINE void gradient_step(const T* v) noexcept {
+    if constexpr (std::is_same_v<T, float>) {
+      if (own_product_) return own_product_(v, p_.data());
+    }
+    Pack unlisted = hn::Zero(d);
+    for (std::size_t i = 0; i < m_; i += lanes) {
+      unlisted =
+          hn::Or(unlisted, hn::AndNot(hn::Load(d, is_listed_.data() + i), hn::Load(d, v + i)));
+    }
+    if (products_++ % 16 == 0 || !hn::AllTrue(d, hn::Eq(unlisted, hn::Zero(d)))) list_rows(v);
     if (count_ < sparse_limit_) {
       minus_gram_.combine(listed_.data(), count_, v, v, p_.data());
     } else {
       G_.combine(listed_.data(), count_, v, nullptr, z_.data());
       minus_Gt_.combine(every_column_.data(), every_column_.size(), z_.data(), v, p_.data());
     }
-  }
-
-  // Clips p to λ⁺ and extrapolates, in one pass that bets on no restart and no new row: neither
-  // test then holds up the next product. False after a restart.
-  template <bool soft>
-  HWY_INLINE bool advance(T beta) noexcept {
-    T* HWY_RESTRICT lambda = lambda_.data();
-    T* HWY_RESTRICT v = v_.data();
-    const Inputs in{p_.data(), lo_.data(), hi_.data(), cap_offset_.data(), cap_slope_.data()};
-    const T* is_listed = is_listed_.data();
-    const std::size_t m = m_;
-    Pack opposition = hn::Zero(d);  // (v − λ⁺)'(λ⁺ − λ)
-    Pack unlisted = hn::Zero(d);
-    for (std::size_t i = 0; i < m; i += lanes) {
-      const Pack next = clip<soft>(in, i);
-      const Pack change = hn::Sub(next, hn::Load(d, lambda + i));
-      opposition = hn::MulAdd(hn::Sub(hn::Load(d, v + i), next), change, opposition);
-      hn::Store(hn::MulAdd(hn::Set(d, beta), change, next), d, v + i);
-      hn::Store(next, d, lambda + i);
-      unlisted = hn::Or(unlisted, hn::AndNot(hn::Load(d, is_listed + i), hn::Or(next, change)));
-    }
-    const bool restart = hn::GetLane(hn::SumOfLanes(d, opposition)) > 0;
-    if (restart) {
-      for (std::size_t i = 0; i < m; i += lanes) hn::Store(hn::Load(d, lambda + i), d, v + i);
-    }
-    if (!hn::AllTrue(d, hn::Eq(unlisted, hn::Zero(d)))) list_rows(v);
-    return !restart;
-  }
-
-  struct Inputs {
-    const T *p, *lo, *hi, *cap_offset, *cap_slope;
-  };
-
-  // δ = p − clamp(p, lo, hi), limited on soft rows to ±(cap_offset + cap_slope·|δ|)
-  template <bool soft>
-  static HWY_INLINE Pack clip(const Inputs& in, std::size_t i) noexcept {
-    const Pack p = hn::Load(d, in.p + i);
-    const Pack delta =
-        hn::Sub(p, hn::Min(hn::Max(p, hn::Load(d, in.lo + i)), hn::Load(d, in.hi + i)));
-    if constexpr (!soft) return delta;
-    const Pack size = hn::Abs(delta);
-    const Pack cap =
-        hn::MulAdd(hn::Load(d, in.cap_slope + i), size, hn::Load(d, in.cap_offset + i));
-    return hn::CopySignToAbs(hn::Min(size, cap), delta);
   }
 
   HWY_NOINLINE void list_rows(const T* v) noexcept {
@@ -163,30 +172,34 @@ class SparseIteration final : public qp::BackendInterface {
     count_ = count;
   }
 
-  // The stopping test of qp::Budget. On entry step_ holds the v that λ came from.
-  bool close_enough(const qp::Budget& budget) noexcept {
-    for (std::size_t i = 0; i < m_; ++i) step_[i] = lambda_[i] - step_[i];
-    list_rows(step_.data());
-    gradient_step(step_.data());
+  T residual_size() noexcept {
     for (std::size_t i = 0; i < m_; ++i) p_[i] *= weight_[i];
-    list_rows(lambda_.data());
-    minus_R_.combine(listed_.data(), count_, lambda_.data(), x0_.data(), x_.data());
-    return max_norm(p_.data(), m_) <= budget.tolerance * max_norm(x_.data(), n_) + budget.floor;
+    return max_norm(p_.data(), m_);
   }
 
-  static double max_norm(const T* vector, std::size_t count) noexcept {
+  T x_size() noexcept {
+    list_rows(lambda_.data());
+    minus_R_.combine(listed_.data(), count_, lambda_.data(), x0_.data(), x_.data());
+    return max_norm(x_.data(), n_);
+  }
+
+  // NaN unless all are finite.
+  static T max_norm(const T* vector, std::size_t count) noexcept {
     Pack largest = hn::Zero(d);
+    Pack poison = hn::Zero(d);
     for (std::size_t i = 0; i < count; i += lanes) {
       largest = hn::Max(largest, hn::Abs(hn::Load(d, vector + i)));
+      poison = hn::MulAdd(hn::Load(d, vector + i), hn::Zero(d), poison);
     }
-    return hn::GetLane(hn::MaxOfLanes(d, largest));
+    return hn::GetLane(hn::MaxOfLanes(d, largest)) + hn::GetLane(hn::SumOfLanes(d, poison));
   }
 
   std::size_t n_, m_;
   RowCombiner<T> G_, minus_Gt_, minus_R_, minus_gram_;
   std::size_t sparse_limit_ = 0;  // fewer listed rows than this go through minus_gram_
   bool any_soft_;
-  std::vector<T> beta_;
+  OwnProduct own_product_;
+  unsigned products_ = 0;
   std::vector<Index> every_column_;
   std::vector<Index> listed_;  // covers the rows where v ≠ 0
   std::size_t count_ = 0;
@@ -196,13 +209,14 @@ class SparseIteration final : public qp::BackendInterface {
 };
 
 template <class T>
-qp::BackendMaker copier(const qp::Plan& plan) {
-  const auto original = std::make_shared<const SparseIteration<T>>(plan);
+qp::BackendMaker copier(const qp::Plan& plan, OwnProduct product) {
+  const auto original = std::make_shared<const SparseIteration<T>>(plan, std::move(product));
   return [original] { return std::make_unique<SparseIteration<T>>(*original); };
 }
 
-qp::BackendMaker backend_maker(const qp::Plan& plan, Precision precision) {
-  return precision == Precision::f32 ? copier<float>(plan) : copier<double>(plan);
+qp::BackendMaker backend_maker(const qp::Plan& plan, Precision precision, OwnProduct product) {
+  return precision == Precision::f32 ? copier<float>(plan, std::move(product))
+                                     : copier<double>(plan, {});
 }
 
 const char* target_name() { return hwy::TargetName(HWY_TARGET); }
@@ -214,8 +228,8 @@ HWY_AFTER_NAMESPACE();
 namespace dfgm::cpu {
 
 HWY_EXPORT(backend_maker);
-qp::BackendMaker backend_maker(const qp::Plan& plan, Precision precision) {
-  return HWY_DYNAMIC_DISPATCH(backend_maker)(plan, precision);
+qp::BackendMaker backend_maker(const qp::Plan& plan, Precision precision, OwnProduct product) {
+  return HWY_DYNAMIC_DISPATCH(backend_maker)(plan, precision, std::move(product));
 }
 
 std::unique_ptr<qp::BackendInterface> make_backend(const qp::Plan& plan, Precision precision) {

@@ -48,7 +48,6 @@ class PlainLoops final : public qp::BackendInterface {
         cap_offset_(plan.rows.cap_offset.begin(), plan.rows.cap_offset.end()),
         cap_slope_(plan.rows.cap_slope.begin(), plan.rows.cap_slope.end()),
         weight_(plan.rows.residual_weight.begin(), plan.rows.residual_weight.end()),
-        beta_(qp::momentum_table<T>()),
         z_(plan.free) {
     for (auto* vector : {&lo_, &hi_, &lambda_, &next_, &v_, &p_, &step_}) vector->resize(m_);
   }
@@ -69,7 +68,7 @@ class PlainLoops final : public qp::BackendInterface {
       ++done;
       stop = budget.stop_early && done % qp::test_interval == 0 && close_enough(sample, budget);
       if (momentum_opposes_step()) k = 0;
-      extrapolate(beta_[k]);
+      extrapolate(qp::momentum_table<T>[k]);
       k = std::min(k + 1, qp::momentum_steps - 1);
     }
     std::ranges::copy(lambda_, lambda.begin());
@@ -113,18 +112,20 @@ class PlainLoops final : public qp::BackendInterface {
     gradient_step(step_, p_);
     T residual = 0;
     for (std::size_t i = 0; i < m_; ++i) {
+      if (std::isnan(p_[i])) return false;
       residual = std::max(residual, weight_[i] * std::abs(p_[i]));
     }
     double x_norm = 0;
     for (std::size_t j = 0; j < Rt_.size(); ++j) {
       x_norm = std::max(x_norm, std::abs(sample.x0[j] - dot(Rt_[j], next_)));
     }
-    return residual <= budget.tolerance * x_norm + budget.floor;
+    const double allowed = budget.tolerance * x_norm + budget.floor;
+    return residual <= allowed && std::isfinite(allowed);
   }
 
   std::size_t m_;
   Rows<T> G_, Gt_, Rt_;
-  std::vector<T> cap_offset_, cap_slope_, weight_, beta_;
+  std::vector<T> cap_offset_, cap_slope_, weight_;
   std::vector<T> z_, lo_, hi_, lambda_, next_, v_, p_, step_;
 };
 

@@ -5,7 +5,7 @@ typedef struct {
 } Rows;
 
 FUNCTION real clip_one(real lo, real hi, real cap_offset, real cap_slope, real p, bool soft) {
-  const Row row = {lo, hi, cap_offset, cap_slope};
+  const Bounds row = {lo, hi, cap_offset, cap_slope};
   return soft ? clip(row, p) : overshoot(row, p);
 }
 

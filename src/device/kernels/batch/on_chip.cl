@@ -74,44 +74,32 @@ FUNCTION real4 clip_row(const Piece* piece, const State* state, int a, real4 p) 
   return clip_four(rows, p, soft);
 }
 
-// Returns the thread's part of each opposition, and leaves λ⁺ − v in the scratch before a test.
-FUNCTION real4 run_block(const Piece* piece, LOCAL Shared* shared, State* state, int steps,
-                         bool test) {
+// With `keep_step`, it leaves v − λ⁺ in the scratch.
+FUNCTION void take_step(const Piece* piece, LOCAL Shared* shared, State* state, bool keep_step) {
+  real beta[4];
+  EACH(j, 4) beta[j] = piece->momentum[state->k[j]];
+  real4 next[OWN_ROWS];
+  gradient_step(piece, shared, next);
   real4 opposed = ZERO;
-  KEEP_SMALL
-  for (int step = 0; step < steps; ++step) {
-    GLOBAL const real* momentum = piece->momentum + step;
-    const real4 beta = MAKE4(momentum[state->k[0]], momentum[state->k[1]], momentum[state->k[2]],
-                             momentum[state->k[3]]);
-    real4 next[OWN_ROWS];
-    gradient_step(piece, shared, next);
-    EACH_ROW(a) next[a] = clip_row(piece, state, a, next[a]);
-    if (step == steps - 1) {
-      EACH_ROW(a) {
-        const real4 v = own_entry(shared, a);
-        opposed += opposition_four(v, next[a], state->lambda[a]);
-        set_own_entry(shared, a, next[a] - v);
-      }
-      if (test) {
-        save_vector(shared, saved_step(piece, state->first), piece->scratch_width, state->running);
-      }
-    }
-    EACH_ROW(a) {
-      set_own_entry(shared, a, extrapolate_four(next[a], state->lambda[a], beta));
-      state->lambda[a] = next[a];
-    }
-  }
-  return opposed;
-}
-
-FUNCTION void restart_where(LOCAL Shared* shared, State* state, real4 opposed) {
-  EACH(j, 4) state->k[j] = next_k(state->k[j], entry_of(opposed, j) > 0);
   EACH_ROW(a) {
     const real4 v = own_entry(shared, a);
-    const real4 lambda = state->lambda[a];
-    set_own_entry(shared, a,
-                  MAKE4(opposed.x > 0 ? lambda.x : v.x, opposed.y > 0 ? lambda.y : v.y,
-                        opposed.z > 0 ? lambda.z : v.z, opposed.w > 0 ? lambda.w : v.w));
+    next[a] = clip_row(piece, state, a, next[a]);
+    opposed += opposition_four(v, next[a], state->lambda[a]);
+    if (keep_step) set_own_entry(shared, a, v - next[a]);
+  }
+  if (keep_step) {
+    save_vector(shared, saved_step(piece, state->first), piece->scratch_width, state->running);
+  }
+  opposed = fold_rows(shared, opposed, true);
+  EACH(j, 4) {
+    const bool restart = entry_of(opposed, j) > 0;
+    if (restart) beta[j] = ZERO;
+    state->k[j] = next_k(state->k[j], restart);
+  }
+  const real4 weights = MAKE4(beta[0], beta[1], beta[2], beta[3]);
+  EACH_ROW(a) {
+    set_own_entry(shared, a, extrapolate_four(next[a], state->lambda[a], weights));
+    state->lambda[a] = next[a];
   }
 }
 
@@ -127,6 +115,7 @@ FUNCTION int passing(const Piece* piece, LOCAL Shared* shared, const State* stat
   }
   residual = fold_rows(shared, residual, false);  // also waits for λ
 
+  LOCAL_BARRIER();                                // the parts have been read
   real4 size = ZERO;
   KEEP_SMALL
   for (int j = ROW_LANE; j < piece->n; j += ROW_LANES) {
@@ -138,8 +127,8 @@ FUNCTION int passing(const Piece* piece, LOCAL Shared* shared, const State* stat
   int passed = 0;
   EACH(j, 4) {
     if ((state->running >> j & 1) == 0) continue;
-    const real least = piece->floor[state->first + j];
-    passed |= passes(piece, entry_of(residual, j), entry_of(size, j), least) << j;
+    const real rounding = piece->floor[state->first + j];
+    passed |= passes(entry_of(residual, j), entry_of(size, j), piece->tolerance, rounding) << j;
   }
   return passed;
 }
@@ -182,8 +171,10 @@ KERNEL void iterate_batch(PIECE_PARAMETERS AND_DYNAMIC_SHARED) {
     const int steps = min(BLOCK, until - done);
     done += steps;
     const bool test = test_follows(&piece, done);
-    const real4 opposed = run_block(&piece, shared, &state, steps, test);
-    restart_where(shared, &state, fold_rows(shared, opposed, true));
+    KEEP_SMALL
+    for (int step = 1; step <= steps; ++step) {
+      take_step(&piece, shared, &state, test && step == steps);
+    }
     if (test || done == until) take_stock(&piece, shared, &state, done);
   }
 }

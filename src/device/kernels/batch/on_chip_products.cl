@@ -118,7 +118,8 @@ FUNCTION real4 largest_each(real4 sizes, real4 values) {
                largest(sizes.w, values.w));
 }
 
-// The sum or the largest of the row lanes' parts. All threads must call.
+// The sum or the largest of the row lanes' parts. All threads must call, with a barrier between
+// two calls.
 FUNCTION real4 fold_rows(LOCAL Shared* shared, real4 part, bool sum) {
   shared->parts[ROW_LANE][PROBLEM_LANE] = part;
   LOCAL_BARRIER();  // all parts are there
@@ -128,6 +129,5 @@ FUNCTION real4 fold_rows(LOCAL Shared* shared, real4 part, bool sum) {
     const real4 other = shared->parts[lane][PROBLEM_LANE];
     whole = sum ? whole + other : largest_each(whole, other);
   }
-  LOCAL_BARRIER();  // and have been read
   return whole;
 }

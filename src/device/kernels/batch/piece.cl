@@ -2,17 +2,8 @@
 //
 // A run is cut into launches, each for some problems and some iterations. Between two launches a
 // problem is its λ, and its v and k in `scratch`. Its entry of `iterations` is 0 until it ends.
-//
-// Iterations go in blocks of BLOCK, and each problem tests for a restart at the end of a block.
-// With EVERY_STEP they are the reference back end's, whose restart counts as a step.
 
-#ifdef EVERY_STEP
-#undef BLOCK
-#define BLOCK 1
-#define K_AFTER_RESTART 1
-#else
-#define K_AFTER_RESTART 0
-#endif
+#define BLOCK 8  // iterations between two looks at which problems still run
 
 typedef struct {
   GLOBAL const real* G;  // these three are laid out as each kernel needs them
@@ -51,11 +42,7 @@ typedef struct {
 
 #define EACH(index, count) _Pragma("unroll") for (int index = 0; index < (count); ++index)
 
-FUNCTION int steps_of(int count, int unit) { return (count + unit - 1) / unit; }
-
-FUNCTION int padded(int count) { return steps_of(count, PADDING) * PADDING; }
-
-// A problem's scratch is k, v and the last step λ⁺ − v, each padded, and then what a kernel adds.
+// A problem's scratch is k, v and the last step v − λ⁺, each padded, and then what a kernel adds.
 FUNCTION GLOBAL real* saved_k(const Piece* piece, int problem) {
   return piece->scratch + (size_t)(problem - piece->first) * piece->scratch_width;
 }
@@ -83,25 +70,10 @@ FUNCTION GLOBAL const real* constants_of(const Piece* piece, int which) {
 FUNCTION real4 load_four(GLOBAL const real* at) { return *(GLOBAL const real4*)at; }
 FUNCTION void store_four(GLOBAL real* at, real4 value) { *(GLOBAL real4*)at = value; }
 
-// k at the start of the next block. The table of weights ends with a block of its last one.
-FUNCTION int next_k(int k, bool restart) {
-  return restart ? K_AFTER_RESTART : min(k + BLOCK, MOMENTUM_STEPS);
-}
-
 FUNCTION bool test_follows(const Piece* piece, int done) {
   return piece->stop_early && done % TEST_INTERVAL == 0;
 }
 
-// The stopping test of qp::Budget, with the problem's floor as `least`.
-FUNCTION bool passes(const Piece* piece, real residual, real x_size, real least) {
-  const real allowed = piece->tolerance * x_size + least;
-  return residual <= allowed && isfinite(allowed);
-}
-
-// A maximum of sizes in which NaN counts as ∞, so that no test passes on it.
-FUNCTION real largest(real size, real value) {
-  return isnan(value) ? (real)INFINITY : fmax(size, fabs(value));
-}
 FUNCTION real largest_of_four(real size, real4 values) {
   return largest(largest(largest(largest(size, values.x), values.y), values.z), values.w);
 }

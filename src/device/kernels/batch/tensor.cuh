@@ -7,37 +7,40 @@
 
 static_assert(BLOCK <= 8, "the scale leaves room for the growth of eight iterations");
 
-FUNCTION PerProblem momentum_at(const Piece& piece, const State& state, int step) {
-  PerProblem beta;
-  EACH_PROBLEM(s, h) beta.of[s][h] = piece.momentum[max(state.k[s][h], 0) + step];
-  return beta;
-}
-
-// One iteration. The LAST of a block returns the lane's part of each opposition, and with
-// `keep_step` moves v to the scratch and leaves the step λ⁺ − v in its place.
+// Until the restart is known, the place of v holds λ⁺ − λ. The LAST of a block can `keep_step`,
+// v − λ⁺, in the scratch.
 template <bool LAST>
-FUNCTION PerProblem iterate(const Piece& piece, Shared& shared, State& state, const Scale& scale,
-                            const PerProblem& beta, bool keep_step) {
-  PerProblem opposed = {};
+FUNCTION void take_step(const Piece& piece, Shared& shared, State& state, const Scale& scale,
+                        bool keep_step) {
+  PerProblem beta, opposed = {};
+  EACH_PROBLEM(s, h) beta.of[s][h] = piece.momentum[max(state.k[s][h], 0)];  // arrives meanwhile
   const auto v = [&](int tile, int s) { return state.v[tile][s]; };
   const auto update = [&](int tile, int s, const Tile& p) {
     const Tile next = clip_tile(shared, tile, s, p);
     EACH(h, 2) {
       float(&lambda)[2] = state.lambda[tile][s].at[h];
       float(&v)[2] = state.v[tile][s].at[h];
-      const float change[2] = {next.at[h][0] - v[0], next.at[h][1] - v[1]};
+      const float step[2] = {v[0] - next.at[h][0], v[1] - next.at[h][1]};
       EACH(e, 2) {
-        if (LAST) opposed.of[s][h] += opposition(v[e], next.at[h][e], lambda[e]);
-        v[e] = extrapolate(next.at[h][e], lambda[e], beta.of[s][h]);
+        opposed.of[s][h] += opposition(v[e], next.at[h][e], lambda[e]);
+        v[e] = next.at[h][e] - lambda[e];
         lambda[e] = next.at[h][e];
       }
       if (!LAST) continue;
-      store_rows(saved_v(&piece, problem_of(piece, s, h)), tile, keep_step && runs(state, s, h), v);
-      EACH(e, 2) v[e] = keep_step ? change[e] : v[e];
+      float* to = saved_step(&piece, problem_of(piece, s, h));
+      store_rows(to, tile, keep_step && runs(state, s, h), step);
     }
   };
   gradient_step(piece, shared.tables, shared.exchange(), v, scale, update);
-  return opposed;
+  opposed = sum_over_rows(shared.exchange(), opposed);
+  EACH_PROBLEM(s, h) {
+    const bool restart = opposed.of[s][h] > 0;
+    if (runs(state, s, h)) state.k[s][h] = next_k(state.k[s][h], restart);
+    EACH(tile, OWN_ROWS) EACH(e, 2) {
+      float& v = state.v[tile][s].at[h][e];
+      v = state.lambda[tile][s].at[h][e] + (restart ? 0 : beta.of[s][h]) * v;
+    }
+  }
 }
 
 FUNCTION Scale scale_of(Shared& shared, const State& state) {
@@ -47,16 +50,6 @@ FUNCTION Scale scale_of(Shared& shared, const State& state) {
     widen(size, s, state.v[tile][s]);
   }
   return scale_for(max_over_rows(shared.exchange(), size));
-}
-
-FUNCTION void restart_where(State& state, const PerProblem& opposed) {
-  EACH_PROBLEM(s, h) {
-    const bool restart = opposed.of[s][h] > 0;
-    if (runs(state, s, h)) state.k[s][h] = next_k(state.k[s][h], restart);
-    EACH(tile, OWN_ROWS) EACH(e, 2) {
-      if (restart) state.v[tile][s].at[h][e] = state.lambda[tile][s].at[h][e];
-    }
-  }
 }
 
 // The left side of the stopping test.
@@ -96,9 +89,14 @@ FUNCTION PerProblem size_of_x(const Piece& piece, Shared& shared, const State& s
   return size;
 }
 
-// Takes the step from the place of v, and puts v back.
+// Meanwhile the step takes the place of v.
 FUNCTION void test_for_stops(const Piece& piece, Shared& shared, State& state, const Scale& scale,
                              bool (&stops)[STACKS][2]) {
+  EACH_PROBLEM(s, h) EACH(tile, OWN_ROWS) {
+    const int problem = problem_of(piece, s, h);
+    store_rows(saved_v(&piece, problem), tile, runs(state, s, h), state.v[tile][s].at[h]);
+    load_rows(saved_step(&piece, problem), tile, runs(state, s, h), state.v[tile][s].at[h]);
+  }
   const PerProblem residual = residual_of(piece, shared, state, scale);
   PerProblem floors;  // these reads arrive during the next product
   EACH_PROBLEM(s, h) {
@@ -110,7 +108,7 @@ FUNCTION void test_for_stops(const Piece& piece, Shared& shared, State& state, c
   }
   const PerProblem size = size_of_x(piece, shared, state, scale);
   EACH_PROBLEM(s, h) {
-    stops[s][h] = passes(&piece, residual.of[s][h], size.of[s][h], floors.of[s][h]);
+    stops[s][h] = passes(residual.of[s][h], size.of[s][h], piece.tolerance, floors.of[s][h]);
   }
 }
 
@@ -132,18 +130,12 @@ KERNEL void iterate_batch(PIECE_PARAMETERS) {
     const int steps = min(BLOCK, until - done);
     done += steps;
     const bool test = test_follows(&piece, done);
-    PerProblem beta = momentum_at(piece, state, 0);
     const Scale scale = scale_of(shared, state);
     KEEP_SMALL
-    for (int step = 0; step < steps - 1; ++step) {
-      const PerProblem later = momentum_at(piece, state, step + 1);  // arrives meanwhile
-      iterate<false>(piece, shared, state, scale, beta, false);
-      beta = later;
-    }
-    const PerProblem opposed = iterate<true>(piece, shared, state, scale, beta, test);
+    for (int step = 1; step < steps; ++step) take_step<false>(piece, shared, state, scale, false);
+    take_step<true>(piece, shared, state, scale, test);
     bool stops[STACKS][2] = {};
     if (test) test_for_stops(piece, shared, state, scale, stops);
-    restart_where(state, sum_over_rows(shared.exchange(), opposed));
     if (test || done == until) save(piece, state, done, stops);
   }
 }

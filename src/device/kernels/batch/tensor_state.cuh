@@ -76,7 +76,7 @@ FUNCTION Tile clip_tile(Shared& shared, int tile, int s, const Tile& p) {
   EACH(h, 2) {
     const TwoRanges bounds = bounds_of(shared, tile, s, h);
     EACH(e, 2) {
-      const Row row = {bounds.lo[e], bounds.hi[e], caps.offset[e], caps.slope[e]};
+      const Bounds row = {bounds.lo[e], bounds.hi[e], caps.offset[e], caps.slope[e]};
       next.at[h][e] = soft ? clip(row, p.at[h][e]) : overshoot(row, p.at[h][e]);
     }
   }

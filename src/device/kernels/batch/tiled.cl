@@ -10,8 +10,7 @@
 // Whether a phase is part of the iteration that brings the count to `done`.
 FUNCTION bool is_due(const Piece* piece, int phase, int done) {
   if (phase == BEGIN) return done == 1;
-  if (phase == DECIDE) return done % BLOCK == 0 || done == piece->budget;
-  return phase <= UPDATE || test_follows(piece, done);
+  return phase <= UPDATE || phase == DECIDE || test_follows(piece, done);
 }
 
 FUNCTION real whole_of(const Piece* piece, int problem, int kind) {
@@ -20,7 +19,7 @@ FUNCTION real whole_of(const Piece* piece, int problem, int kind) {
   real whole = ZERO;
   UNROLL_BY_8
   for (int j = 0; j < tiles * COLUMN_LANES; ++j) {
-    whole = kind == OPPOSITION_PART ? whole + parts[j] : largest(whole, parts[j]);
+    whole = fold(kind == OPPOSITION_PART, whole, parts[j]);
   }
   return whole;
 }
@@ -28,8 +27,8 @@ FUNCTION real whole_of(const Piece* piece, int problem, int kind) {
 FUNCTION bool has_ended(const Piece* piece, int problem, int done) {
   if (done == piece->budget) return true;
   return test_follows(piece, done) &&
-         passes(piece, whole_of(piece, problem, RESIDUAL_PART),
-                whole_of(piece, problem, SIZE_PART), piece->floor[problem]);
+         passes(whole_of(piece, problem, RESIDUAL_PART), whole_of(piece, problem, SIZE_PART),
+                piece->tolerance, piece->floor[problem]);
 }
 
 // One thread decides for a problem, and all carry out the restarts. To begin is to restart.

@@ -7,10 +7,10 @@ enum {
   BEGIN,         // v = λ, before the first iteration
   PROJECT,       // z = G'v
   UPDATE,        // λ and v, from p = v − Gz
-  PROJECT_STEP,  // z = G'(λ⁺ − v); this and the next two only before a stopping test
+  PROJECT_STEP,  // z = G'(v − λ⁺); this and the next two only before a stopping test
   RESIDUAL,
   RECOVER,  // ‖x₀ − R'λ‖∞
-  DECIDE    // the restart and the end, after a block
+  DECIDE    // the restart and the end
 };
 
 // For a problem, each column lane of each tile leaves its part of these in the scratch, after z.
@@ -87,7 +87,7 @@ FUNCTION real update_rows(const Piece* piece, int problem, int i, Entries old, r
   const real4 next = clip_four(rows, old.v - Gz, true);
   store_four(lambda_of(piece, problem) + i, next);
   store_four(saved_v(piece, problem) + i, extrapolate_four(next, old.lambda, four_of(beta)));
-  if (test_follows(piece, done)) store_four(saved_step(piece, problem) + i, next - old.v);
+  if (test_follows(piece, done)) store_four(saved_step(piece, problem) + i, old.v - next);
   const real4 opposed = opposition_four(old.v, next, old.lambda);
   return (opposed.x + opposed.y) + (opposed.z + opposed.w);
 }
@@ -101,7 +101,7 @@ FUNCTION void update_tile(const Piece* piece, LOCAL const Shared* shared, int fi
     real beta[READ_TOGETHER];
     EACH(b, READ_TOGETHER) {
       const int own = own_problem(a + b);
-      beta[b] = piece->momentum[max(shared->k[own], 0) + (done - 1) % BLOCK];
+      beta[b] = piece->momentum[max(shared->k[own], 0)];
       EACH(q, OWN_QUADS) {
         const int i = own_column(tile, q);
         old[b][q] = load_entries(piece, first + own, i, shared->k[own] >= 0 && i < piece->m);
@@ -116,7 +116,7 @@ FUNCTION void update_tile(const Piece* piece, LOCAL const Shared* shared, int fi
         if (i >= piece->m) continue;
         opposed += update_rows(piece, problem, i, old[b][q], Gz[a + b][q], beta[b], done);
       }
-      if (done % BLOCK == 0) leave_part(piece, problem, OPPOSITION_PART, tile, opposed);
+      leave_part(piece, problem, OPPOSITION_PART, tile, opposed);
     }
   }
 }

@@ -37,18 +37,18 @@ struct Exchange {
 
 // Folds the lanes' parts, in an order that is the same for every problem. All threads must call.
 template <class Fold>
-FUNCTION PerProblem fold_rows(Exchange& exchange, PerProblem values, const Fold& fold) {
+FUNCTION PerProblem fold_rows(Exchange& exchange, PerProblem values, const Fold& join) {
   EACH_PROBLEM(s, h) {
     float& value = values.of[s][h];
-    value = fold(value, __shfl_xor_sync(ALL_LANES, value, 1));
-    value = fold(value, __shfl_xor_sync(ALL_LANES, value, 2));
+    value = join(value, __shfl_xor_sync(ALL_LANES, value, 1));
+    value = join(value, __shfl_xor_sync(ALL_LANES, value, 2));
   }
 #if WARPS > 1
   if (LANE % 4 == 0) exchange.parts[WARP][LANE / 4] = values;
   LOCAL_BARRIER();  // every warp has written its parts
   values = exchange.parts[0][LANE / 4];
   EACH(warp, WARPS - 1) EACH_PROBLEM(s, h) {
-    values.of[s][h] = fold(values.of[s][h], exchange.parts[warp + 1][LANE / 4].of[s][h]);
+    values.of[s][h] = join(values.of[s][h], exchange.parts[warp + 1][LANE / 4].of[s][h]);
   }
   LOCAL_BARRIER();  // and read all
 #endif

@@ -94,7 +94,7 @@ FUNCTION real over_lanes(bool sum, real value) {
   if constexpr (MOST < LEAST) {
     return value;
   } else {
-    return over_lanes<MOST / 2, LEAST>(sum, combine(sum, value, from_lane_across(value, MOST)));
+    return over_lanes<MOST / 2, LEAST>(sum, fold(sum, value, from_lane_across(value, MOST)));
   }
 }
 
@@ -104,7 +104,7 @@ FUNCTION real over_entries(bool sum, const real* values, int stride = 1) {
   if constexpr (COUNT == 1) {
     return values[0];
   } else {
-    return combine(sum, over_entries<COUNT / 2>(sum, values, stride),
+    return fold(sum, over_entries<COUNT / 2>(sum, values, stride),
                    over_entries<COUNT - COUNT / 2>(sum, values + COUNT / 2 * stride, stride));
   }
 }

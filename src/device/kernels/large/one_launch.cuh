@@ -5,7 +5,7 @@ FUNCTION void begin(Owner& owner, Iterate& at, const real* constants, const real
                     bool fresh) {
   const Job& job = owner.job;
   EACH_HELD(h) {
-    at.row[h] = is_row(job, h) ? row_of(job.message, constants, job.m, row_index(h)) : Row{};
+    at.row[h] = is_row(job, h) ? row_of(job.message, constants, job.m, row_index(h)) : Bounds{};
   }
   read_rows(job, part_of(job.message, job.m, LAMBDA), at.lambda);
   read_rows(job, fresh ? part_of(job.message, job.m, LAMBDA) : saved, at.v);

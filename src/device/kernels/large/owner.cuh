@@ -94,7 +94,7 @@ FUNCTION bool close_enough(Owner& owner, StoppingTest& test, const Held& lambda,
   Held product;
   const real bound = test.measured + multiply(owner, step, growth, product);
   real residual = ZERO;
-  EACH_HELD(h) residual = combine(false, residual, test.weight[h] * fabs(step[h] - product[h]));
+  EACH_HELD(h) residual = largest(residual, test.weight[h] * (step[h] - product[h]));
   residual = over_grid(owner, false, residual);
   if (residual > test.tolerance * bound * (real)1.01 + test.floor) return false;
 
@@ -104,7 +104,7 @@ FUNCTION bool close_enough(Owner& owner, StoppingTest& test, const Held& lambda,
 }
 
 struct Iterate {
-  Row row[HELD];
+  Bounds row[HELD];
   Held lambda, v;
   Held lambda_product, v_product;  // with GG'
   int k;
@@ -121,7 +121,7 @@ FUNCTION void advance(Owner& owner, Iterate& at, const real* momentum, Held& ste
   }
   const bool restart = multiply(owner, next, opposed, product) > 0;
   const real beta = restart ? ZERO : weight;
-  at.k = next_step(restart ? 0 : at.k);
+  at.k = next_k(at.k, restart);
   EACH_HELD(h) {
     step[h] = next[h] - at.v[h];
     at.v[h] = extrapolate(next[h], at.lambda[h], beta);

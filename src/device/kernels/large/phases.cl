@@ -49,7 +49,7 @@ FUNCTION real advance_row(const Job* job, int i, int done, real next, real produ
     v = extrapolate(next, *lambda, momentum[k]);
     v_product = extrapolate(product, vector_of(job, LAMBDA_PRODUCT)[i], momentum[k]);
     *lambda = next;
-    *steps = next_step(k);
+    *steps = next_k(k, restart);
   } else {
     *steps = 0;
   }

@@ -16,12 +16,13 @@ typedef struct {
 
 // Thread t < width gets the result over scratch[t·across + c·along], c < count. One barrier follows
 // the writes to the scratch, and one goes before the next.
-FUNCTION real fold(LOCAL real* scratch, bool sum, int width, int across, int count, int along) {
+FUNCTION real fold_scratch(LOCAL real* scratch, bool sum, int width, int across, int count,
+                           int along) {
   LOCAL_BARRIER();
   real result = ZERO;
   if (THREAD < width) {
     for (int c = 0; c < count; ++c) {
-      result = combine(sum, result, scratch[THREAD * across + c * along]);
+      result = fold(sum, result, scratch[THREAD * across + c * along]);
     }
   }
   LOCAL_BARRIER();
@@ -31,15 +32,15 @@ FUNCTION real fold(LOCAL real* scratch, bool sum, int width, int across, int cou
 // Over the values of the first `count` threads, for the first ROWS.
 FUNCTION real over_threads(LOCAL real* scratch, bool sum, real value, int count) {
   scratch[THREAD] = value;
-  return fold(scratch, sum, ROWS, 0, count, 1);
+  return fold_scratch(scratch, sum, ROWS, 0, count, 1);
 }
 
 // Over a number from each of `count` groups, for the first ROWS threads.
 FUNCTION real over_groups(LOCAL real* scratch, bool sum, GLOBAL const real* values, int count) {
   real own = ZERO;
-  for (int g = THREAD; g < count; g += THREADS) own = combine(sum, own, values[g]);
+  for (int g = THREAD; g < count; g += THREADS) own = fold(sum, own, values[g]);
   scratch[THREAD] = own;
-  return over_threads(scratch, sum, fold(scratch, sum, ROWS, 1, LANES, ROWS), ROWS);
+  return over_threads(scratch, sum, fold_scratch(scratch, sum, ROWS, 1, LANES, ROWS), ROWS);
 }
 
 // Thread t < ROWS gets entry GROUP·ROWS + t of table·vector.
@@ -53,7 +54,7 @@ FUNCTION real multiply(LOCAL real* scratch, Table table, GLOBAL const real* vect
     sum += row[j] * ((GLOBAL const real4*)vector)[j];
   }
   scratch[THREAD % LANES * ROWS + THREAD / LANES] = (sum.x + sum.y) + (sum.z + sum.w);
-  return fold(scratch, true, ROWS, 1, LANES, ROWS);
+  return fold_scratch(scratch, true, ROWS, 1, LANES, ROWS);
 }
 
 // Thread t < STRIP gets entry GROUP·STRIP + t of table'·weights. Most weights are zero, and their
@@ -79,6 +80,6 @@ FUNCTION real multiply_transposed(LOCAL real* scratch, Table table, GLOBAL const
   }
   ((LOCAL real4*)scratch)[THREAD] = sum;
   // Four slices at a time, then the rest.
-  scratch[THREAD] = fold(scratch, true, THREADS, 1, 4, THREADS);
-  return fold(scratch, true, STRIP, 1, THREADS / STRIP, STRIP);
+  scratch[THREAD] = fold_scratch(scratch, true, THREADS, 1, 4, THREADS);
+  return fold_scratch(scratch, true, STRIP, 1, THREADS / STRIP, STRIP);
 }

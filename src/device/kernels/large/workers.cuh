@@ -41,10 +41,10 @@ FUNCTION void add_parts(const PartMail& parts, const VectorMail& vector) {
   }
 }
 
-// The largest |x₀ − R'λ| over the warp's share of x.
+// The size |x₀ − R'λ| over the warp's share of x.
 FUNCTION real measure_x(const Job& job, const LambdaMail& mail) {
   constexpr int AT_ONCE = 8;
-  real largest = ZERO;
+  real size = ZERO;
   for (int j = WARP * BLOCKS + GROUP; j < job.n; j += WARPS * BLOCKS) {
     const real* const row = job.Rt + (size_t)j * padded(job.m);
     real sum = ZERO;
@@ -58,9 +58,9 @@ FUNCTION real measure_x(const Job& job, const LambdaMail& mail) {
       }
     }
     const real x = part_of(job.message, job.m, X0)[j] - over_lanes(true, sum);
-    largest = combine(false, largest, fabs(x));
+    size = largest(size, x);
   }
-  return largest;
+  return size;
 }
 
 // Leaves in `board.sums` what each warp adds to the block's rows of GG'·vector.
@@ -90,8 +90,8 @@ FUNCTION void work(const Job& job, Board& board) {
       take_part_in_product(job, slab, vector, board);
       ++vector.round;
     } else {
-      const real largest = measure_x(job, lambda);
-      if (LANE == 0) board.sums[WARP * ROWS] = largest;
+      const real size = measure_x(job, lambda);
+      if (LANE == 0) board.sums[WARP * ROWS] = size;
       ++lambda.round;
     }
     meet();

@@ -12,14 +12,15 @@
 // Assumes THREADS = padded_m ≤ 256, LOCAL_VECTORS and job->gram.
 
 #define SLOTS 32
-#define LONGEST_DENSE_RUN (32 * BLOCK)
+#define LONGEST_DENSE_RUN 256
 
 struct alignas(32) Scratch {
   DenseScratch dense;
   alignas(32) real trail[3][BLOCK][SLOTS];  // the v of each iteration of the last blocks, in turn
   alignas(16) unsigned keys[THREADS];
   alignas(16) int row_of[THREADS];  // the working set comes first
-  int k;
+  int is_last[3];  // of those blocks
+  int k, done;
 };
 
 // Lower for a row that needs a slot more, and never the same for two rows. Bits of floats that are
@@ -54,13 +55,13 @@ FUNCTION bool choose_rows(const Job* job, Scratch* scratch) {
 
 struct Member {
   int i;
-  Row row;
+  Bounds row;
   real entries[SLOTS];
 };
 
 FUNCTION void load_member(const Job* job, const Scratch* scratch, Member* member) {
   member->i = scratch->row_of[THREAD];
-  member->row = load_row(job, member->i);
+  member->row = bounds_at(job, member->i);
   UNROLL
   for (int j = 0; j < SLOTS; ++j) member->entries[j] = gram_entry(job, member->i, scratch->row_of[j]);
 }
@@ -68,7 +69,7 @@ FUNCTION void load_member(const Job* job, const Scratch* scratch, Member* member
 FUNCTION real packed_product(const Member& member, const real* v) {
   real sums[4];
   multiply<SLOTS, 4>(member.entries, v, sums);
-  return total<4>(sums);
+  return pairwise_sum<4>(sums);
 }
 
 // Whether the row's multiplier stays zero through a block.
@@ -84,14 +85,14 @@ FUNCTION bool stays_out(const Member& member, const real (*trail)[SLOTS]) {
   return inside;
 }
 
-// The watchers' side of `lead`: returns how many of the blocks hold.
-FUNCTION int watch(const Member& member, const Scratch* scratch, int blocks) {
+// The watchers' side of `lead`.
+FUNCTION void watch(const Member& member, const Scratch* scratch) {
   all_agree(true);
   KEEP_SMALL
-  for (int block = 0, turn = 0; block < blocks; ++block, turn = (turn + 1) % 3) {
-    if (!all_agree(stays_out(member, scratch->trail[turn]))) return block;
+  for (int turn = 0;; turn = (turn + 1) % 3) {
+    const bool is_last = scratch->is_last[turn];
+    if (!all_agree(stays_out(member, scratch->trail[turn])) || is_last) return;
   }
-  return blocks;
 }
 
 FUNCTION void publish(real* shared_v, real own, real* v) {
@@ -100,69 +101,84 @@ FUNCTION void publish(real* shared_v, real own, real* v) {
   load_entries<SLOTS>(shared_v, v);
 }
 
-struct Progress {
-  Iterate it;
-  int k;
-};
-
-// The restart product is summed as in steady_block. The last iteration publishes to `next_trail`.
-FUNCTION bool lead_block(const Member& member, Iterate* it, real* v, real8 momentum,
-                         real (*trail)[SLOTS], real (*next_trail)[SLOTS]) {
-  const real beta[BLOCK] = EIGHT_OF(momentum);
-  real opposition = ZERO;
+// Returns a bit for each step that a restart should have come before. The last step publishes to
+// `next_trail`.
+FUNCTION unsigned lead_block(const Member& member, Scratch* scratch, Iterate* it, real* v,
+                             PerStep beta, PerStep* lambdas, real (*trail)[SLOTS],
+                             real (*next_trail)[SLOTS]) {
+  unsigned restarts;
   UNROLL
   for (int s = 0; s < BLOCK; ++s) {
-    if (s == BLOCK - 3) opposition = total_across<4>(it->opposition, 1);
-    if (s == BLOCK - 2) opposition = total_across<8>(opposition, 4);
-    advance(it, next_multiplier(member.row, it->v, packed_product(member, v)),
-            s == BLOCK - 1 && opposition > 0 ? ZERO : beta[s]);
+    lambdas->at[s] = it->lambda;
+    scratch->dense.opposed[s][THREAD] = it->opposition;
+    const real sums = s == BLOCK - 1 ? sums_of_warp(scratch->dense.opposed) : ZERO;
+    advance(it, member.row, packed_product(member, v), beta.at[s]);
     publish(s < BLOCK - 1 ? trail[s + 1] : next_trail[0], it->v, v);
+    if (s == BLOCK - 1) restarts = __ballot_sync(~0u, sums > 0);
   }
-  return opposition > 0;
+  return restarts;
 }
 
 // The barrier after a block passes its trail to the watchers, and brings their verdict on the one
-// before. Stores the iterate after the last block that holds, and returns how many do.
-FUNCTION int lead(const Job* job, const Member& member, Scratch* scratch, int blocks) {
-  Progress now = {load_iterate(job, member.i), job->k};
-  Progress checked = now, unchecked = now;
-  const real8 first = momentum_block(job, 0);
-  real8 momentum = momentum_block(job, now.k);
-  real v[SLOTS];
-  publish(scratch->trail[0][0], now.it.v, v);
-  int led = 0;
-  bool holds = true;
+// before. Hands back the iterate after the last block that holds.
+FUNCTION void lead(Job* job, const Member& member, Scratch* scratch, int end) {
+  Iterate now = load_iterate(job, member.i);
+  Iterate checked = now, unchecked = now;
+  bool holds = true, is_last = false;
   KEEP_SMALL
-  for (int turn = 0; holds && led < blocks; ++led) {
-    checked = unchecked;
-    unchecked = now;
-    const int next_turn = turn == 2 ? 0 : turn + 1;
-    const real8 later = momentum_block(job, next_block(now.k));  // arrives during the block
-    const bool restart =
-        lead_block(member, &now.it, v, momentum, scratch->trail[turn], scratch->trail[next_turn]);
-    now.k = restart ? 0 : next_block(now.k);
-    momentum = restart ? first : later;
-    turn = next_turn;
-    holds = all_agree(true);
+  for (int turn = 0; holds && !is_last;) {
+    PerStep beta = momentum_from(job, now.k), lambdas;
+    real v[SLOTS];
+    publish(scratch->trail[turn][0], now.v, v);
+    unsigned restarts;
+    KEEP_SMALL
+    do {
+      checked = unchecked;
+      unchecked = now;
+      count_steps(&now, BLOCK);
+      const PerStep later = momentum_from(job, now.k);  // arrives during the block
+      is_last = now.done >= end;
+      if (THREAD == 0) scratch->is_last[turn] = is_last;
+      const int next_turn = turn == 2 ? 0 : turn + 1;
+      restarts = lead_block(member, scratch, &now, v, beta, &lambdas, scratch->trail[turn],
+                            scratch->trail[next_turn]);
+      turn = next_turn;
+      beta = later;
+      holds = all_agree(true);
+    } while (holds & !is_last & (restarts == 0));
+    const int wanted = end - unchecked.done;
+    if (wanted < BLOCK && wanted <= lowest_bit(restarts)) {  // the block went past the end
+      const real(*trail)[SLOTS] = scratch->trail[turn == 0 ? 2 : turn - 1];
+      now = unchecked;
+      count_steps(&now, wanted);
+      now.lambda = entry_at(&lambdas, wanted);
+      now.v = trail[wanted][THREAD];
+      now.step = trail[wanted - 1][THREAD] - now.lambda;
+      now.opposition = scratch->dense.opposed[wanted][THREAD];
+    } else if (restarts != 0) {
+      go_back(&now, &lambdas, lowest_bit(restarts), BLOCK);
+    }
   }
-  const int lost = !holds ? 2 : !all_agree(true);
-  const Progress kept = lost == 2 ? checked : lost == 1 ? unchecked : now;
-  if (led > lost) store_iterate(job, member.i, kept.it.lambda, kept.it.v, kept.it.step);
-  if (THREAD == 0) scratch->k = kept.k;
-  return led - lost;
+  Iterate kept = !holds ? checked : !all_agree(true) ? unchecked : now;
+  if (over_warp(kept.opposition) > 0) restart(&kept);
+  hand_back(job, member.i, kept);
+  if (THREAD == 0) scratch->k = job->k;
+  if (THREAD == 0) scratch->done = job->done;
 }
 
-// Whole blocks, up to iteration `end` or until a watched row turns active. Ends with a barrier.
+// Up to iteration `end`, or until a watched row turns active. Ends with a barrier.
 FUNCTION void packed_run(Job* job, Scratch* scratch, int end) {
   Member member;
   load_member(job, scratch, &member);
-  const int blocks = (end - job->done) / BLOCK;
   // Through a shuffle, the compiler knows that a warp does not split here.
-  const bool leads = __shfl_sync(~0u, THREAD, 0) == 0;
-  const int held = leads ? lead(job, member, scratch, blocks) : watch(member, scratch, blocks);
-  if (!leads && held > 0) job->step[member.i] = ZERO;
+  if (__shfl_sync(~0u, THREAD, 0) == 0) {
+    lead(job, member, scratch, end);
+  } else {
+    watch(member, scratch);
+    job->step[member.i] = ZERO;
+  }
   LOCAL_BARRIER();
-  job->done += held * BLOCK;
+  job->done = scratch->done;
   job->k = scratch->k;
 }
 
@@ -171,13 +187,13 @@ FUNCTION void iterate(Job* job, Scratch* scratch, real* spare) {
   int dense_length = BLOCK;
   while (running(job)) {
     const int start = job->done;
-    const int end = job->request.stop_early ? next_test(job) : job->request.pause_at;
+    const int end = next_halt(job);
     if (start < dense_until) {
       dense_run(job, &scratch->dense, min(end, dense_until));
       LOCAL_BARRIER();
     } else {
       if (end - start >= BLOCK && choose_rows(job, scratch)) packed_run(job, scratch, end);
-      if (job->done == end || job->done - start >= 4 * BLOCK) dense_length = BLOCK;
+      if (job->done == end || job->done - start >= 32) dense_length = BLOCK;
       if (job->done < end) {
         dense_until = after(job, dense_length);
         dense_length = min(2 * dense_length, LONGEST_DENSE_RUN);

@@ -12,14 +12,16 @@
 #define PLACES (4 * PITCH + THREADS - 4 * TILE_WIDTH)
 
 struct alignas(32) DenseScratch {
-  real v[2][PLACES];    // in turn, so that one can be written while the other is still read
-  real opposition[32];  // a sum for each four threads
+  real v[2][PLACES];  // in turn, so that one can be written while the other is still read
+  alignas(32) Oppositions opposed;
+  alignas(32) real sums[32][4];  // each warp's, for each step
+  real open[4];                  // and for the step after them
 };
 
 struct Lane {
   real tile[4][TILE_WIDTH];  // [k] is of the row of thread i ^ 8k
   real v[TILE_WIDTH];        // for those columns
-  Row row;
+  Bounds row;
   int place;    // of this thread's entry in the shared v; those past the last column go at its end
   int quarter;
 };
@@ -33,46 +35,53 @@ FUNCTION void load_lane(const Job* job, Lane* lane) {
       lane->tile[k][j] = gram_entry(job, THREAD ^ (8 * k), lane->quarter * TILE_WIDTH + j);
     }
   }
-  lane->row = load_row(job, THREAD);
+  lane->row = bounds_at(job, THREAD);
   lane->place = THREAD + min(THREAD / TILE_WIDTH, 4) * (PITCH - TILE_WIDTH);
 }
 
-FUNCTION void exchange(Lane* lane, real* shared_v, real v) {
-  shared_v[lane->place] = v;
-  LOCAL_BARRIER();
-  load_entries<TILE_WIDTH>(shared_v + lane->quarter * PITCH, lane->v);
-}
-
-// It ends with the exchange, so that a loop's own instructions run while the loads are under way.
-FUNCTION void steady_step(Lane* lane, Iterate* it, real beta, real* shared_v) {
+FUNCTION real steady_product(const Lane& lane) {
   real sums[7];
   UNROLL
   for (int k = 1; k < 4; ++k) {
-    multiply<TILE_WIDTH, 1>(lane->tile[k], lane->v, sums + k - 1);
+    multiply<TILE_WIDTH, 1>(lane.tile[k], lane.v, sums + k - 1);
     sums[k - 1] = __shfl_xor_sync(~0u, sums[k - 1], 8 * k);
   }
-  multiply<TILE_WIDTH, 4>(lane->tile[0], lane->v, sums + 3);
-  advance(it, next_multiplier(lane->row, it->v, total<7>(sums)), beta);
-  exchange(lane, shared_v, it->v);
+  multiply<TILE_WIDTH, 4>(lane.tile[0], lane.v, sums + 3);
+  return pairwise_sum<7>(sums);
 }
 
-// The restart product is summed in stages beside the last iterations, where it fills idle cycles,
-// so it is three iterations old. Returns whether the block ended in a restart.
-FUNCTION bool steady_block(Lane* lane, DenseScratch* scratch, Iterate* it, real8 momentum) {
-  const real beta[BLOCK] = EIGHT_OF(momentum);
-  bool restart = false;
+// Returns a bit for each step that a restart should have come before. A step ends with the
+// exchange, so that what follows runs while the loads are under way.
+FUNCTION unsigned steady_block(Lane* lane, DenseScratch* scratch, Iterate* it, PerStep beta,
+                               PerStep* lambdas) {
+  real sums[THREADS / 32];
   UNROLL
   for (int s = 0; s < BLOCK; ++s) {
-    if (s == BLOCK - 3) {
-      const real sum = total_across<4>(it->opposition, 1);
-      if (THREAD % 4 == 0) scratch->opposition[THREAD / 4] = sum;
-    }
-    if (s == BLOCK - 2) {
-      restart = total_across<4>(sum_of(scratch->opposition + 8 * lane->quarter, 8), 8) > 0;
-    }
-    steady_step(lane, it, s == BLOCK - 1 && restart ? ZERO : beta[s], scratch->v[(s + 1) & 1]);
+    lambdas->at[s] = it->lambda;
+    scratch->opposed[s][THREAD] = it->opposition;
+    if (s == BLOCK - 1) sums[0] = sums_of_warp(scratch->opposed);
+    advance(it, lane->row, steady_product(*lane), beta.at[s]);
+    if (s == BLOCK - 1) scratch->sums[THREAD % 32][THREAD / 32] = sums[0];
+    scratch->v[(s + 1) & 1][lane->place] = it->v;
+    LOCAL_BARRIER();
+    if (s == BLOCK - 1) load_entries<THREADS / 32>(scratch->sums[THREAD % BLOCK], sums);
+    load_entries<TILE_WIDTH>(scratch->v[(s + 1) & 1] + lane->quarter * PITCH, lane->v);
   }
-  return restart;
+  return __ballot_sync(~0u, pairwise_sum<THREADS / 32>(sums) > 0);
+}
+
+// Whole blocks, at least one, up to iteration `end` or the first restart.
+FUNCTION void steady_run(const Job* job, Lane* lane, DenseScratch* scratch, Iterate* it, int end) {
+  PerStep beta = momentum_from(job, it->k), lambdas;
+  unsigned restarts;
+  KEEP_SMALL
+  do {
+    count_steps(it, BLOCK);
+    const PerStep later = momentum_from(job, it->k);  // arrives during the block
+    restarts = steady_block(lane, scratch, it, beta, &lambdas);
+    beta = later;
+  } while ((restarts == 0) & (end - it->done >= BLOCK));
+  if (restarts != 0) go_back(it, &lambdas, lowest_bit(restarts), BLOCK);
 }
 
 // Takes the job's iterate to iteration `end`. A barrier must come before and after.
@@ -80,20 +89,22 @@ FUNCTION void dense_run(Job* job, DenseScratch* scratch, int end) {
   Lane lane;
   load_lane(job, &lane);
   Iterate it = load_iterate(job, THREAD);
-  const real8 first = momentum_block(job, 0);
-  real8 momentum = momentum_block(job, job->k);
-  if (THREAD < 32) scratch->opposition[THREAD] = ZERO;  // a small group never writes them all
-  exchange(&lane, scratch->v[0], it.v);
   KEEP_SMALL
-  for (; end - job->done >= BLOCK; job->done += BLOCK) {
-    const real8 later = momentum_block(job, next_block(job->k));  // arrives during the block
-    const bool restart = steady_block(&lane, scratch, &it, momentum);
-    job->k = restart ? 0 : next_block(job->k);
-    momentum = restart ? first : later;
+  while (it.done < end) {
+    scratch->v[0][lane.place] = it.v;
+    LOCAL_BARRIER();
+    load_entries<TILE_WIDTH>(scratch->v[0] + lane.quarter * PITCH, lane.v);
+    if (end - it.done >= BLOCK) {
+      steady_run(job, &lane, scratch, &it, end);
+    } else {
+      advance(&it, lane.row, steady_product(lane), job->momentum[it.k]);
+      count_steps(&it, 1);
+    }
+    const real sum = over_warp(it.opposition);
+    if (THREAD % 32 == 0) scratch->open[THREAD / 32] = sum;
+    LOCAL_BARRIER();  // also frees v
+    if (pairwise_sum<THREADS / 32>(scratch->open) > 0) restart(&it);
+    it.opposition = ZERO;
   }
-  KEEP_SMALL
-  for (int s = 0; job->done < end; ++s, ++job->done) {
-    steady_step(&lane, &it, job->momentum[job->k + s], scratch->v[(s + 1) & 1]);
-  }
-  store_iterate(job, THREAD, it.lambda, it.v, it.step);
+  hand_back(job, THREAD, it);
 }

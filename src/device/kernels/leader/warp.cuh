@@ -2,11 +2,11 @@
 
 // Pairwise, so that few additions wait for one another.
 template <int count>
-FUNCTION real total(const real* terms) {
+FUNCTION real pairwise_sum(const real* terms) {
   if constexpr (count == 1) {
     return terms[0];
   } else {
-    return total<count / 2>(terms) + total<count - count / 2>(terms + count / 2);
+    return pairwise_sum<count / 2>(terms) + pairwise_sum<count - count / 2>(terms + count / 2);
   }
 }
 
@@ -17,8 +17,19 @@ FUNCTION real total_across(real value, int stride) {
   real terms[count] = {value};
   UNROLL
   for (int k = 1; k < count; ++k) terms[k] = __shfl_xor_sync(~0u, value, k * stride);
-  return total<count>(terms);
+  return pairwise_sum<count>(terms);
 }
+
+FUNCTION real over_warp(real value) { return total_across<8>(total_across<4>(value, 1), 4); }
+
+// Lane l gets the sum for step l % BLOCK over the warp's rows.
+FUNCTION real sums_of_warp(const Oppositions& opposed) {
+  const int step = THREAD % BLOCK;
+  __syncwarp();
+  return total_across<32 / BLOCK>(sum_of_fours(opposed[step] + THREAD - step, BLOCK / 4, 4), BLOCK);
+}
+
+FUNCTION int lowest_bit(unsigned bits) { return __popc((bits - 1) & ~bits); }
 
 template <int count>
 FUNCTION void load_entries(const real* shared, real* entries) {
@@ -39,9 +50,4 @@ FUNCTION void multiply(const real* a, const real* b, real* sums) {
   for (int j = 0; j < chains; ++j) sums[j] = j < count ? a[j] * b[j] : ZERO;
   UNROLL
   for (int j = chains; j < count; ++j) sums[j % chains] += a[j] * b[j];
-}
-
-// λ⁺ for p = v − Mv, where Mv comes last.
-FUNCTION real next_multiplier(Row row, real v, real Mv) {
-  return clip_promptly(row, (v - row.hi) - Mv, (v - row.lo) - Mv);
 }
