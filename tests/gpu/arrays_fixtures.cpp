@@ -50,12 +50,15 @@ class ReferenceKernel final : public BatchKernel {
     const Matrix hi = fetch(arrays.hi, lo.cols());
     const Matrix floors = fetch(arrays.floor, 1);
     Matrix lambda = fetch(arrays.lambda, lo.cols());
-    std::vector<std::int32_t> iterations(count);
+    std::vector iterations = downloaded<std::int32_t>(queue, *arrays.iterations, count);
     for (std::size_t k = 0; k < count; ++k) {
+      if (iterations[k] > 0) continue;
       qp::Budget own = budget;
+      own.iterations += iterations[k];
       own.floor = floors(k, 0);
       const qp::Sample sample{x0.row(k).first(n_), lo.row(k).first(m_), hi.row(k).first(m_)};
-      iterations[k] = backend_->iterate(sample, own, lambda.row(k).first(m_)).iterations;
+      iterations[k] =
+          backend_->iterate(sample, own, lambda.row(k).first(m_)).iterations - iterations[k];
     }
     Bytes bytes(count * lambda.cols() * real_bytes(precision_));
     store_reals({lambda.data(), count * lambda.cols()}, precision_, bytes.data());

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+#include "gpu/arrays_fixtures.hpp"
 #include "gpu/batch_trial.hpp"
 #include "gpu/fixtures.hpp"
 #include "qp/gradient/reference.hpp"
@@ -126,6 +127,33 @@ TEST_P(BatchKernels, GiveTheSameBitsWhateverThePlaceAndTheNeighbours) {
 
 TEST_P(BatchKernels, GiveTheSameBitsInShortLaunches) {
   for_each_kernel([&] { EXPECT_TRUE(run(starts_, until_close, 1) == run(starts_, until_close)); });
+}
+
+// The stopping test looks at the largest entry of x, so beside a large one the check refuses stops.
+TEST_P(BatchKernels, GoOnAfterARefusedStopAsTheHostDoes) {
+  Problem problem = fixtures::parametric_problem(GetParam().n, GetParam().m);
+  for (std::size_t i = 0; i < GetParam().m; ++i) problem.A(i, 0) = 0;
+  const double tolerance = GetParam().precision == Precision::f32 ? 1e-3 : 1e-8;
+  problem.parameters->q.offset[0] = 0.1 / tolerance;
+  if (GetParam().n > 1) problem.P(0, 1) = problem.P(1, 0) = 0;
+  plan_ = qp::make_plan(problem);
+  if (!plan_->has_iteration()) GTEST_SKIP() << "no variable is left for the rows";
+  const Settings settings{
+      .precision = GetParam().precision, .iterations = 75, .tolerance = tolerance};
+  const fixtures::Samples samples = fixtures::parametric_samples(10);
+  const std::vector<Result> expected = fixtures::results_on_host(problem, settings, samples);
+  EXPECT_GT(std::ranges::max(expected, {}, &Result::iterations).iterations, qp::test_interval);
+  for_each_kernel([&] {
+    for (const std::size_t operations : {watchdog_operations, std::size_t{1}}) {
+      const ArraySolver solver = fixtures::solver_with(
+          *plan_, settings, load_batch_kernel(*runtime_, *plan_, layout_, operations));
+      const std::vector<Result> found = fixtures::results_on_device(solver, *plan_, samples);
+      for (std::size_t k = 0; k < found.size(); ++k) {
+        EXPECT_EQ(found[k].iterations, expected[k].iterations) << k;
+        EXPECT_LE(fixtures::relative_error(found[k].y, expected[k].y), 30 * rounding_) << k;
+      }
+    }
+  });
 }
 
 TEST_P(BatchKernels, EndLongBeforeAHugeBudget) {

@@ -98,14 +98,16 @@ class ArrayLane {
   /// The samples that go through the kernels together.
   struct Round {
     std::size_t first, count;
-    bool listed;  ///< they are not the rows from `first` on, but those that the last round listed
-    double aim;   ///< the share of the tolerance at which the iteration stops; 0: it does not
+    std::size_t slots = 0;  ///< of the iteration; a sample keeps its own through all rounds
+    bool listed =
+        false;  ///< they are not the rows from `first` on, but those that the last round listed
+    double aim = 0;  ///< the share of the tolerance at which the iteration stops; 0: it does not
   };
 
-  /// These two return how many samples need iterations, and how many another round.
+  /// These two return how many samples took a slot, and how many another round.
   std::size_t prepare(const ArrayInputs& inputs, const Round& round);
   std::size_t judge(const ArrayOutputs& outputs, const Round& round);
-  void iterate(std::size_t slots, const Round& round) noexcept;
+  void iterate(const Round& round) noexcept;
   [[nodiscard]] std::vector<Argument> common_arguments(const Round& round) const;
   arrays::Tally run(const Function& function, const std::vector<Argument>& arguments,
                     const Round& round, std::int32_t arrays::Tally::*groups_done);

@@ -10,11 +10,6 @@
 namespace dfgm::gpu {
 namespace {
 
-/// The kernel's own test only says that the check is worth making. A sample that stops early and
-/// then fails the check starts again with the next of these, and so passes through the same
-/// iterates and beyond.
-constexpr std::array stopping_aims{0.5, 1.0 / 64, 0.0};
-
 void append_arrays(std::vector<Argument>& arguments, std::initializer_list<Array> arrays) {
   for (const Array& array : arrays) {
     arguments.insert(arguments.end(), {array.buffer, integer(array.stride),
@@ -44,7 +39,7 @@ ArrayLane::ArrayLane(const ArraySolver& solver, std::size_t capacity)
   };
   scratch_ =
       runtime.allocate(round_up(capacity_, lanes_) * solver.scratch_numbers_ * sizeof(double));
-  list_ = runtime.allocate(capacity_ * sizeof(std::int32_t));
+  list_ = runtime.allocate(2 * capacity_ * sizeof(std::int32_t));
   tally_ = runtime.allocate(sizeof(arrays::Tally));
   host_tally_ = runtime.allocate_on_host(sizeof(arrays::Tally));
   x0_ = reals(round_up(solver.n_, 4));
@@ -60,14 +55,14 @@ ArrayLane::ArrayLane(const ArraySolver& solver, std::size_t capacity)
 void ArrayLane::solve(const ArrayInputs& inputs, const ArrayOutputs& outputs, std::size_t count) {
   const std::size_t pieces = steps_of(count, capacity_);
   for (std::size_t first = 0, left = pieces; left > 0; --left) {
-    Round round{.first = first, .count = (count - first) / left, .listed = false, .aim = 0};
+    Round round{.first = first, .count = (count - first) / left};
     first += round.count;
-    for (const double aim : stopping_aims) {
-      round.aim = solver_.settings_.tolerance ? aim : 0;
-      iterate(prepare(inputs, round), round);
+    for (int stops = 0; round.count > 0; ++stops) {
+      round.aim = solver_.settings_.tolerance ? qp::gradient::stopping_aim(stops) : 0;
+      round.slots += prepare(inputs, round);
+      iterate(round);
       round.count = judge(outputs, round);
       round.listed = true;
-      if (round.count == 0) break;
     }
   }
 }
@@ -95,12 +90,12 @@ std::size_t ArrayLane::prepare(const ArrayInputs& inputs, const Round& round) {
       run(*prepare_, arguments, round, &arrays::Tally::groups_prepared).slots);
 }
 
-void ArrayLane::iterate(std::size_t slots, const Round& round) noexcept {
-  if (slots == 0 || !solver_.kernel_) return;
+void ArrayLane::iterate(const Round& round) noexcept {
+  if (round.slots == 0 || !solver_.kernel_) return;
   solver_.kernel_->enqueue(*queue_,
                            {x0_.get(), lo_.get(), hi_.get(), floor_.get(), lambda_.get(),
-                            iterations_.get(), kernel_scratch_.get()},
-                           slots,
+                            iterations_.get(), kernel_scratch_.get(), round.listed},
+                           round.slots,
                            {.iterations = solver_.settings_.iterations.value_or(0),
                             .stop_early = round.aim > 0,
                             .tolerance = round.aim * solver_.tolerance_});

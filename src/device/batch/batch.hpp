@@ -17,12 +17,15 @@ struct BatchArrays {
   const Buffer* x0;  ///< read only by the stopping test
   const Buffer* lo;
   const Buffer* hi;
-  const Buffer* floor;       ///< a number a sample, for `Budget::floor`; likewise
-  const Buffer* lambda;      ///< the start, and then the last iterate
-  const Buffer* iterations;  ///< the result: an int32 a sample, or 0 if it never ended
-  const Buffer* scratch;     ///< of `BatchKernel::scratch_bytes`, holding anything
-  /// The caller has set `iterations`: to 0 for a sample that is to run, and to −1 for one to skip.
-  bool marked = false;
+  const Buffer* floor;   ///< a number a sample, for `Budget::floor`; likewise
+  const Buffer* lambda;  ///< the start, and then the last iterate
+  /// An int32 a sample. The caller sets 0 to run it, and −1 to skip it. The kernel leaves the
+  /// iteration at which it ended.
+  const Buffer* iterations;
+  const Buffer* scratch;  ///< of `BatchKernel::scratch_bytes`, holding anything
+  /// The caller has negated the `iterations` of samples that stopped early. They start again from
+  /// there, with what is left of the budget.
+  bool resumes = false;
 };
 
 /// A plan's tables and kernel on a device. Threads may call at once, each with its own queue.

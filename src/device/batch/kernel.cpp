@@ -34,7 +34,7 @@ bool any_still_runs(const Stretch& stretch) noexcept {
   stretch.queue.download(*stretch.arrays.iterations, stretch.first * sizeof(std::int32_t),
                          std::as_writable_bytes(std::span(iterations)));
   while (stretch.queue.busy()) std::this_thread::sleep_for(std::chrono::microseconds(20));
-  return std::ranges::find(iterations, 0) != iterations.end();
+  return std::ranges::any_of(iterations, [](int mark) { return mark <= 0 && mark != -1; });
 }
 
 class LoadedBatchKernel final : public BatchKernel {
@@ -73,7 +73,6 @@ class LoadedBatchKernel final : public BatchKernel {
 
   void enqueue(Queue& queue, const BatchArrays& arrays, std::size_t count,
                const qp::Budget& budget) noexcept override {
-    if (!arrays.marked) queue.clear(*arrays.iterations, count * sizeof(std::int32_t));
     for (std::size_t first = 0; first < count; first += launch_problems()) {
       run({queue, arrays, budget, first, std::min(count, first + launch_problems())});
     }
@@ -93,8 +92,8 @@ class LoadedBatchKernel final : public BatchKernel {
     const std::size_t room = unit_iterations_ / steps_of(groups, units_);
     const bool too_few = on_gpu_ && groups < units_ && shape_.m > 2 * tile_columns_;
     const bool by_phase = tile_columns_ > 0 && (too_few || room < qp::test_interval);
-    const std::size_t stride =
-        by_phase ? 1 : std::max<std::size_t>(room / qp::test_interval, 1) * qp::test_interval;
+    const std::size_t tests = stretch.arrays.resumes ? 1 : room / qp::test_interval;
+    const std::size_t stride = by_phase ? 1 : std::max<std::size_t>(tests, 1) * qp::test_interval;
 
     while (stretch.done < stretch.budget.iterations) {
       if (stretch.budget.stop_early && stretch.launches >= launches_between_looks) {
@@ -116,7 +115,7 @@ class LoadedBatchKernel final : public BatchKernel {
     const auto launch_one = [&](Phase phase, std::size_t columns) {
       launch(stretch, phase, phase, steps_of(columns, tile_columns_));
     };
-    if (stretch.done == 0) launch_one(Phase::begin, 1);
+    if (stretch.done % qp::test_interval == 0) launch_one(Phase::begin, 1);
     launch_one(Phase::project, shape_.free);
     launch_one(Phase::update, shape_.m);
     if (stretch.budget.stop_early && stretch.until % qp::test_interval == 0) {

@@ -60,6 +60,7 @@ void BatchSlot::start(std::size_t count, const qp::Budget& budget) noexcept {
     upload(x0_);
     upload(floor_);
   }
+  queue_->clear(*iterations_.device, count * sizeof(std::int32_t));
   kernel_.enqueue(*queue_,
                   {x0_.device.get(), lo_.device.get(), hi_.device.get(), floor_.device.get(),
                    lambda_.device.get(), iterations_.device.get(), scratch_.get()},

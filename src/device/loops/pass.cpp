@@ -101,7 +101,7 @@ class LoadedLoop::Pass {
       // With no stopping test, nothing reads the floors.
       solver.kernel->enqueue(*queue_,
                              {x0_.get(), lo_.get(), hi_.get(), x0_.get(), lambda_.get(),
-                              iterations_.get(), kernel_scratch_.get(), true},
+                              iterations_.get(), kernel_scratch_.get()},
                              count_, {.iterations = budget});
     }
     launch(*loop_.recover_, solver.plan.get(),

@@ -49,7 +49,11 @@ KERNEL void judge(GLOBAL const Plan* plan, GLOBAL double* scratch, int lanes, in
     int status = (int)SCALAR(VERDICT);
     if (status == OPEN) status = is_optimal(found, within) ? SOLVED : BUDGET_SPENT;
     if (short_of_budget && !(stops_early && done > 0 && done < budget)) status = DEVICE_ERROR;
-    if (short_of_budget && status == BUDGET_SPENT) list[atomic_add(&tally->listed, 1)] = index;
+    if (short_of_budget && status == BUDGET_SPENT) {
+      const int place = atomic_add(&tally->listed, 1);
+      list[2 * place] = index;
+      list[2 * place + 1] = slot;
+    }
     if (t.sample >= count || (short_of_budget && status == BUDGET_SPENT)) status = OPEN;
     SCALAR(VERDICT) = status;
     if (status != OPEN) {

@@ -1,8 +1,8 @@
 // Before the iterations: settles the samples that need none, and packs the others for them.
 
-// The samples are the rows that `list` names, or without one, those from `first` on. A lane past
-// the end repeats the last. Each sample that needs iterations takes a slot from the tally. `aim` is
-// the share of the rounding floor that the stopping test allows.
+// The samples are the rows from `first` on, and each that needs iterations takes a slot from the
+// tally. Or they go on from an earlier round, and `list` has the row and the slot of each. A lane
+// past the end repeats the last. `aim` is the share of the rounding floor that the test allows.
 KERNEL void prepare(GLOBAL const Plan* plan, GLOBAL double* scratch, int lanes, int workers,
                     int count, double tolerance, GLOBAL void* lambda, GLOBAL int* iterations,
                     int is_double, GLOBAL void* x0, GLOBAL void* lo, GLOBAL void* hi,
@@ -14,7 +14,7 @@ KERNEL void prepare(GLOBAL const Plan* plan, GLOBAL double* scratch, int lanes, 
   const Team along = along_rows(t);
   const int parametric = !q_data;
   const int last = min(along.sample, count - 1);
-  const int index = list ? list[last] : first + last;
+  const int index = list ? list[2 * last] : first + last;
 
   if (parametric) {
     read_row(along, ARRAY_OF(theta), index, t.Ax, plan->parameters);
@@ -40,16 +40,18 @@ KERNEL void prepare(GLOBAL const Plan* plan, GLOBAL double* scratch, int lanes, 
     const int verdict = fault != OPEN ? fault : centre.verdict;
     int slot = -1;
     if (t.sample < count && verdict == OPEN && iterates && !(shortcut && centre.feasible)) {
-      slot = atomic_add(&tally->slots, 1);
+      slot = list ? list[2 * t.sample + 1] : atomic_add(&tally->slots, 1);
       write_entry(array_of(floors, 1, is_double), slot, 0, aim * centre.rounding_floor);
-      iterations[slot] = 0;
+      iterations[slot] = list ? -iterations[slot] : 0;
     }
     SCALAR(VERDICT) = verdict;
     SCALAR(SLOT) = slot;
     SCALAR(WARM) = warm;
   }
   GROUP_BARRIER();  // the scalars are in place
-  pack(along, padded_array(x0, t.n, is_double), padded_array(lo, t.m, is_double),
-       padded_array(hi, t.m, is_double), padded_array(lambda, t.m, is_double));
+  if (!list) {
+    pack(along, padded_array(x0, t.n, is_double), padded_array(lo, t.m, is_double),
+         padded_array(hi, t.m, is_double), padded_array(lambda, t.m, is_double));
+  }
   if (THREAD == 0) atomic_add(&tally->groups_prepared, 1);
 }

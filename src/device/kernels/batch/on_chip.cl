@@ -53,8 +53,10 @@ FUNCTION void load(const Piece* piece, LOCAL Shared* shared, State* state) {
   const int first = piece->first + 4 * (GROUP * PROBLEM_LANES + PROBLEM_LANE);
   state->first = first;
   state->running = 0;
+  int fresh = 0;
   EACH(j, 4) {
-    const int k = starting_k(piece, first + j, piece->done > 0);
+    const int k = starting_k(piece, first + j);
+    fresh |= (k >= 0 && is_fresh(piece, first + j)) << j;
     state->running |= (k >= 0) << j;
     state->k[j] = max(k, 0);
   }
@@ -62,6 +64,7 @@ FUNCTION void load(const Piece* piece, LOCAL Shared* shared, State* state) {
   load_entries(shared, piece->hi, state, state->hi);
   load_entries(shared, piece->lambda, state, state->lambda);
   if (piece->done > 0) {
+    save_vector(shared, saved_v(piece, first), piece->scratch_width, fresh);
     load_vector(shared, saved_v(piece, first), piece->scratch_width, state->running);
   }
 }

@@ -1,7 +1,7 @@
 // What every batch kernel is given. batch/kernel.cpp is the host's side of this file.
 //
 // A run is cut into launches, each for some problems and some iterations. Between two launches a
-// problem is its λ, and its v and k in `scratch`. Its entry of `iterations` is 0 until it ends.
+// problem is its λ, and its v and k in `scratch`. gpu::BatchArrays explains `iterations`.
 
 #define BLOCK 8  // iterations between two looks at which problems still run
 
@@ -53,10 +53,16 @@ FUNCTION GLOBAL real* saved_step(const Piece* piece, int problem) {
   return saved_v(piece, problem) + padded(piece->m);
 }
 
-// −1 if the problem has ended, or does not exist.
-FUNCTION int starting_k(const Piece* piece, int problem, bool begun) {
-  if (problem >= piece->end || piece->iterations[problem] != 0) return -1;
-  return begun ? (int)*saved_k(piece, problem) : 0;
+// Whether the problem starts with this launch, from v = λ.
+FUNCTION bool is_fresh(const Piece* piece, int problem) {
+  return problem < piece->end && piece->iterations[problem] == -piece->done;
+}
+
+// −1 if the problem has ended, has yet to start, or does not exist.
+FUNCTION int starting_k(const Piece* piece, int problem) {
+  const int start = problem < piece->end ? -piece->iterations[problem] : -1;
+  if (start < 0 || start % TEST_INTERVAL != 0 || start > piece->done) return -1;
+  return start == piece->done ? 0 : (int)*saved_k(piece, problem);
 }
 
 FUNCTION GLOBAL real* lambda_of(const Piece* piece, int problem) {

@@ -85,9 +85,9 @@ FUNCTION Tile clip_tile(Shared& shared, int tile, int s, const Tile& p) {
 
 FUNCTION void load_problem(const Piece& piece, Shared& shared, State& state, int s, int h) {
   const int problem = problem_of(piece, s, h);
-  state.k[s][h] = starting_k(&piece, problem, piece.done > 0);
+  state.k[s][h] = starting_k(&piece, problem);
   const bool wanted = runs(state, s, h);
-  const float* v = piece.done > 0 ? saved_v(&piece, problem) : lambda_of(&piece, problem);
+  const float* v = is_fresh(&piece, problem) ? lambda_of(&piece, problem) : saved_v(&piece, problem);
   EACH(tile, OWN_ROWS) {
     TwoRanges bounds;
     load_rows(piece.lo + (size_t)problem * ROWS, tile, wanted, bounds.lo);

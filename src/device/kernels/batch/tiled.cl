@@ -9,7 +9,7 @@
 
 // Whether a phase is part of the iteration that brings the count to `done`.
 FUNCTION bool is_due(const Piece* piece, int phase, int done) {
-  if (phase == BEGIN) return done == 1;
+  if (phase == BEGIN) return done == piece->done + 1;
   return phase <= UPDATE || phase == DECIDE || test_follows(piece, done);
 }
 
@@ -36,7 +36,7 @@ FUNCTION void decide(const Piece* piece, LOCAL Shared* shared, bool begin, int f
   FOR_EACH(own, TILE_PROBLEMS) {
     const int problem = first + own;
     shared->restart[own] = 0;
-    if (shared->k[own] < 0) continue;
+    if (shared->k[own] < 0 || (begin && !is_fresh(piece, problem))) continue;
     if (!begin && has_ended(piece, problem, done)) {
       piece->iterations[problem] = done;
       shared->k[own] = -1;
@@ -70,8 +70,7 @@ KERNEL void iterate_batch(PIECE_PARAMETERS, int first_phase, int last_phase, int
   SHARED Shared shared;
   const Piece piece = PIECE;
   const int own_first = first + GROUP / parts * TILE_PROBLEMS;
-  const bool begun = done > 0 || first_phase > BEGIN;
-  FOR_EACH(own, TILE_PROBLEMS) shared.k[own] = starting_k(&piece, own_first + own, begun);
+  FOR_EACH(own, TILE_PROBLEMS) shared.k[own] = starting_k(&piece, own_first + own);
   TEAM_BARRIER();  // every k is there
   bool running = any_running(&shared);
   TEAM_BARRIER();  // and may change again

@@ -4,7 +4,7 @@
 
 // batch/kernel.cpp has the same list.
 enum {
-  BEGIN,         // v = λ, before the first iteration
+  BEGIN,         // v = λ, before a problem's first iteration
   PROJECT,       // z = G'v
   UPDATE,        // λ and v, from p = v − Gz
   PROJECT_STEP,  // z = G'(v − λ⁺); this and the next two only before a stopping test
