@@ -22,20 +22,28 @@ MatrixXd gramian_root(MatrixXd A, const MatrixXd& C) {
   return principal_root(F);
 }
 
-/// A mode stays only if its Hankel value is well above what rounding leaves of the largest, and of
-/// `input_size`, the norm of B before the other modes were split off.
+/// A state is left out if its Hankel value is rounding, or if it is reached far less than it is
+/// seen, or the reverse: a slow mode magnifies the rounding that links it up to 1e-7. The sizes are
+/// the norms of B and C before the other modes were split off.
 Projection truncate_stable(const MatrixXd& A, const MatrixXd& B, const MatrixXd& C, Index order,
-                           double input_size) {
+                           double B_size, double C_size) {
   if (A.size() == 0) return {};
   const MatrixXd reach = gramian_root(A.transpose(), B.transpose());
   const MatrixXd sight = gramian_root(A, C);
   const Svd hankel = svd(times(sight, reach.transpose()));
-  const double rounding = std::max(1e-13 * hankel.values(0), 3e-15 * input_size * sight.norm());
-  const Index kept = std::min(order, hankel.rank(rounding));
-  const VectorXd weight = hankel.values.head(kept).cwiseSqrt().cwiseInverse();
-  return {.left = inner(hankel.U.leftCols(kept) * weight.asDiagonal(), sight),
-          .right = inner(reach, hankel.V.leftCols(kept) * weight.asDiagonal()),
-          .error_bound = 2 * hankel.values.tail(hankel.values.size() - kept).sum()};
+  const MatrixXd left = inner(hankel.U, sight);
+  const MatrixXd right = inner(reach, hankel.V);
+  std::vector<Index> kept;
+  for (Index i = 0; i < hankel.rank(1e-13 * hankel.values(0)) && std::ssize(kept) < order; ++i) {
+    const double sight_over_reach = left.row(i).norm() * (reach.norm() + B_size) /
+                                    (right.col(i).norm() * (sight.norm() + C_size));
+    if (sight_over_reach > 1e-6 && sight_over_reach < 1e6) kept.push_back(i);
+  }
+  const VectorXd values = hankel.values(kept);
+  const VectorXd weight = values.cwiseSqrt().cwiseInverse();
+  return {.left = weight.asDiagonal() * left(kept, Eigen::all),
+          .right = right(Eigen::all, kept) * weight.asDiagonal(),
+          .error_bound = 2 * (hankel.values.sum() - values.sum())};
 }
 
 /// State scales that balance [A B; C 0], with all inputs and outputs lumped into one more node.
@@ -43,30 +51,6 @@ VectorXd state_scales(const MatrixXd& A, const MatrixXd& B, const MatrixXd& C) {
   const VectorXd D =
       balancing(above(beside(A, B.rowwise().norm()), beside(C.colwise().norm(), zeros(1, 1))));
   return D.head(A.rows());
-}
-
-/// 1 for each state to which a chain of entries that are not 0 leads from B, else 0.
-VectorXd linked_states(const MatrixXd& A, const MatrixXd& B) {
-  VectorXd linked = B.cwiseAbs().rowwise().sum().cwiseSign();
-  for (double count = 0; linked.sum() > count;) {
-    count = linked.sum();
-    linked = (linked + times(A.cwiseAbs(), linked)).cwiseSign();
-  }
-  return linked;
-}
-
-/// The count of stable modes that can link an input to an output. The Hankel values of the others
-/// are rounding, which must not decide whether they stay.
-Index linking_modes(const MatrixXd& A, const MatrixXd& B, const MatrixXd& C) {
-  const VectorXd links =
-      linked_states(A, B).cwiseProduct(linked_states(A.transpose(), C.transpose()));
-  std::vector<Index> states;
-  for (Index i = 0; i < links.size(); ++i) {
-    if (links(i) > 0) states.push_back(i);
-  }
-  if (std::ssize(states) == A.rows()) return A.rows();
-  const std::optional<ModeSplit> modes = split_modes(A(states, states));
-  return modes ? modes->stable.left.rows() : A.rows();
 }
 
 }  // namespace
@@ -93,7 +77,7 @@ Projection balanced_truncation(const MatrixXd& A, const MatrixXd& B, const Matri
   }
   const Projection cut = truncate_stable(
       times(stable.left, times(A, stable.right)), times(stable.left, B), times(C, stable.right),
-      std::min(order - exact, linking_modes(A, B, C)), (D.cwiseInverse().asDiagonal() * B).norm());
+      order - exact, (D.cwiseInverse().asDiagonal() * B).norm(), (C * D.asDiagonal()).norm());
   return {.left = above(outer.left, times(cut.left, stable.left)),
           .right = beside(outer.right, times(stable.right, cut.right)),
           .exact = exact,
