@@ -38,6 +38,11 @@ std::string pair_literal(const auto& pair) {
   return fmt::format("{{{}, {}}}", double_literal(first), double_literal(second));
 }
 
+std::string unit_literal(const control::Unit& unit) {
+  return fmt::format("{{{}, {}, {}}}", double_literal(unit.offset), double_literal(unit.scale),
+                     double_literal(unit.reach));
+}
+
 void add_shape(const control::Shape& shape, Tables& data) {
 #define DFGM_FIELD(name) fmt::format("." #name " = {}", shape.name)
   data.array(
@@ -105,6 +110,7 @@ ControllerEntries add_maps(const Problem& problem, const control::Tables& tables
   if (tables.shape.target_limits == 0) return entries;
   add("target_values", tables.target_values, "Of the limited signals, from theta");
   data.integers("target_limit_rows", tables.target_limit_rows);
+  add_table("Unit target_units[]", tables.target_units, data, unit_literal);
   data.integers("target_ends", tables.target_ends);
   data.doubles("target_normals", tables.target_normals);
   data.doubles("target_shift", tables.target_shift);
@@ -148,10 +154,7 @@ ControllerEntries add_controller_data(const mpc::Blueprint& blueprint,
   header.define("PREFIX_KEPT_ROWS", shape.step_cap < 0 ? 0 : shape.rows, "private");
 
   add_shape(shape, data);
-  add_table("Unit signal_units[]", tables.signal_units, data, [](const control::Unit& unit) {
-    return fmt::format("{{{}, {}, {}}}", double_literal(unit.offset), double_literal(unit.scale),
-                       double_literal(unit.reach));
-  });
+  add_table("Unit signal_units[]", tables.signal_units, data, unit_literal);
   data.integers("delayed_inputs", tables.delayed_inputs);
   data.integers("block_lengths", tables.block_lengths);
   data.integers("shorter_horizons", tables.shorter_horizons);

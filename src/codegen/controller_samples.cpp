@@ -6,6 +6,7 @@
 #include "codegen/self_test.hpp"
 #include "mpc/core.hpp"
 #include "mpc/units.hpp"
+#include "qp/entries.hpp"
 #include "qp/floating_point.hpp"
 #include "sim/scenario.hpp"
 
@@ -42,16 +43,6 @@ sim::Scenario reference_steps(const Model& model) {
   return scenario;
 }
 
-Vector rows_from(const Matrix& series, const Signals& signals, std::size_t first,
-                 std::size_t count) {
-  Vector values;
-  for (std::size_t step = first; step < first + count; ++step) {
-    const auto row = sim::at_step(series, step, signals.operating_point);
-    values.insert(values.end(), row.begin(), row.end());
-  }
-  return values;
-}
-
 bool has_run_away(const Signals& outputs, std::span<const double> y) {
   for (std::size_t i = 0; i < y.size(); ++i) {
     if (!(std::abs(mpc::scaled(outputs, i, y[i])) < runaway)) return true;
@@ -75,21 +66,17 @@ void record_step(mpc::Core& core, Vector measurement, Vector reference, Vector d
 Recording record(mpc::Core& core, const sim::Scenario& scenario, Verdicts& verdicts) {
   const Model& model = core.design().model;
   const mpc::Layout& layout = core.blueprint().condensed.layout;
-  const std::size_t ahead = core.design().horizon.preview ? 1 : 0;
   const std::size_t width = core.theta().size() + model.A.rows();
   const std::size_t steps = std::clamp<std::size_t>(
       scenario.steps, 1, std::max(most_recorded_numbers / width, least_steps));
   const std::unique_ptr<sim::Plant> plant = sim::make_plant(core.design(), scenario);
   Recording recording;
-  core.reset(scenario.initial_input, scenario.initial_estimate);
+  sim::ClosedLoop loop(core, *plant, scenario);
   for (std::size_t k = 0; k < steps; ++k) {
     if (has_run_away(model.outputs, plant->outputs()) && k > 0) break;
-    const auto measurement = plant->measurement();
-    record_step(core, {measurement.begin(), measurement.end()},
-                rows_from(scenario.reference, model.outputs, k + ahead, layout.reference_steps),
-                rows_from(scenario.disturbance, model.disturbances, k, layout.disturbance_steps),
+    record_step(core, copy_of(plant->measurement()), loop.references(), loop.disturbances(),
                 recording, verdicts);
-    plant->advance(recording.moves.back());
+    loop.advance(recording.moves.back());
   }
   // Even after a quiet scenario, these move every input, reach the limits and lose a measurement.
   for (const double scales : std::array{1.0, -10.0, 0.0}) {

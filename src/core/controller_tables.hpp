@@ -12,9 +12,37 @@ namespace dfgm::control {
 
 #include "core/controller_types.h"
 
-struct Tables {
+/// A state that holds an input as it was `age` samples ago.
+struct PastInput {
+  std::size_t input, age;
+};
+
+/// The matrices of estimator.h, in scaled deviations.
+struct Observer {
+  Matrix transition{};              ///< the next s from (s, u, v, 1)
+  Matrix output_map{};              ///< y from (s, u, v)
+  Matrix filter_gain{};             ///< Kalman's; empty if the state is measured
+  Matrix from_model{}, to_model{};  ///< between the model's state and the first entries of s
+  Matrix response{};  ///< y over the next steps from (s, u, v, 1), which `take_over` matches
+  Matrix matching{};  ///< the change of s for a change of that response
+  std::vector<PastInput> past{};
+};
+
+/// What hard limits do to the steady-state target: the problem of target.h. A limited signal is
+/// offset + scale·value, and has two rows there, for its max and its min.
+struct TargetLimits {
+  std::vector<std::int32_t> target_limit_rows{};  ///< each signal's last, whose bounds hold at rest
+  std::vector<Unit> target_units{};
+  Matrix target_values{};  ///< at the target without limits, from (θ, 1); a step after another
+  Vector target_normals{};
+  std::vector<std::int32_t> target_ends{0, 0, 0, 0};
+  Vector target_shift{};  ///< of the target's inputs, from x; a row after another
+};
+
+/// Here `from_model` and `to_model` are empty unless the model is reduced.
+struct Tables : Observer, TargetLimits {
   Shape shape{};
-  /// Of the inputs, the outputs, the measured disturbances, the states, and the target's limits.
+  /// Of the inputs, the outputs, the measured disturbances, and the states.
   std::vector<Unit> signal_units{};
 
   /// The QP's rows; then the hard limits of step 0, of each input and of each rate.
@@ -23,13 +51,7 @@ struct Tables {
   std::vector<Link> links{};
   std::vector<std::int32_t> chain_starts{};  ///< of each input among the links, and their end
 
-  Matrix transition{};   ///< the next s from (s, u, v, 1)
-  Matrix output_map{};   ///< y from (s, u, v)
-  Matrix filter_gain{};  ///< Kalman's; empty if the state is measured
-  /// Between the model's state and the first entries of s; empty unless the model is reduced.
-  Matrix from_model{}, to_model{};
-  std::vector<std::int32_t>
-      delayed_inputs{};  ///< the input that each entry of the delay line holds
+  std::vector<std::int32_t> delayed_inputs{};  ///< of each entry of the delay line
 
   Matrix first_move{};  ///< from ζ
   std::vector<std::int32_t> block_lengths{};
@@ -38,11 +60,6 @@ struct Tables {
   /// verified. Each is at most half the one before, and the last keeps no limit.
   std::vector<std::int32_t> shorter_horizons{};
   Vector cost_roots{};  ///< of P's diagonal; empty if `most_growth` is 0
-
-  // See `mpc::TargetLimits`.
-  Matrix target_values{};
-  std::vector<std::int32_t> target_limit_rows{}, target_ends{};
-  Vector target_normals{}, target_shift{};
 
   /// The entries of the scratch vectors `seen` and `target_work`. `target_rows` has inputs + 2.
   [[nodiscard]] std::size_t seen() const noexcept {

@@ -23,7 +23,7 @@ CORE_FUNCTION int shift_targets(Controller t) {
     int differs = k == 0;
     for (int i = 0; i < count; ++i) {
       const Interval limit = limit_at(t, (int)ENTRY(int, target_limit_rows, i));
-      const Unit unit = UNIT(STATE_UNITS + SHAPE.states + i);
+      const Unit unit = ENTRY(Unit, target_units, i);
       const double value = (double)OWN(seen, k * count + i);
       const double above = (limit.max - unit.offset) / unit.scale - value;
       const double below = value - (limit.min - unit.offset) / unit.scale;

@@ -60,7 +60,7 @@ Condensed condense(const Design& design, const Predictor& predictor, const Cost&
     for (std::size_t k = 0; k < layout.target_steps; ++k) {
       values = above(values, times(steady->limited_values(), given.steady_causes(k)));
     }
-    condensed.target.values = to_matrix(values);
+    condensed.target.target_values = to_matrix(values);
   }
   return condensed;
 }

@@ -5,7 +5,6 @@
 
 #include "dfgm/design.hpp"
 #include "mpc/condensed.hpp"
-#include "mpc/observer.hpp"
 
 namespace dfgm::qp {
 struct Plan;
@@ -29,7 +28,7 @@ struct Plans {
 struct Blueprint {
   Design design;  ///< completed
   Condensed condensed;
-  ObserverMatrices observer;
+  control::Observer observer;
   std::shared_ptr<Plans> plans = std::make_shared<Plans>();
 };
 

@@ -3,11 +3,11 @@
 // target), all in scaled deviations.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
 
+#include "core/controller_tables.hpp"
 #include "dfgm/problem.hpp"
 
 namespace dfgm::mpc {
@@ -39,23 +39,12 @@ struct Row {
   double size = 1;  ///< typical of the scaled signal, whether or not it was given a scale
 };
 
-/// What hard limits do to the steady-state target: the problem of core/target.h. A limited signal
-/// is offset + length·value, and has two rows of A, for its max and its min.
-struct TargetLimits {
-  std::vector<std::int32_t> rows;  ///< each signal's last in the QP, whose bounds hold at rest
-  Vector offsets, lengths;
-  Matrix values;  ///< at the target without limits, from (θ, 1); a step after another
-  Matrix A;
-  std::array<std::int32_t, 4> ends{};
-  Matrix shift;  ///< of the target's inputs, from x
-};
-
 struct Condensed {
   Problem problem;  ///< its parameter maps have zero offsets for l and u
   Layout layout;
   std::vector<Row> rows;
   std::vector<std::int32_t> warm_source;
-  TargetLimits target;
+  control::TargetLimits target;
   Matrix inputs;   ///< u at steps 0..N−1 from ζ
   Matrix outputs;  ///< y at steps 1..N from ζ
   /// False: z holds the inputs, a block after another. True: what they add to a feedback law.

@@ -13,37 +13,6 @@ static_assert(control::PLAN_UNVERIFIED == static_cast<int>(Status::budget_spent)
               control::PLAN_INFEASIBLE == static_cast<int>(Status::infeasible) &&
               control::PLAN_DEVICE_ERROR == static_cast<int>(Status::device_error));
 
-control::Workspace::Workspace(Tables given, const mpc::ObserverMatrices& observer)
-    : tables(std::move(given)),
-      transition(tables.transition),
-      output_map(tables.output_map),
-      filter_gain(tables.filter_gain),
-      from_model(tables.from_model),
-      to_model(tables.to_model),
-      first_move(tables.first_move),
-      target_values(tables.target_values),
-      response(observer.response),
-      matching(observer.matching),
-      zeta(qp::padded_vector(first_move.cols())),
-      known(qp::padded_vector(transition.cols())),
-      ahead(known),
-      next(known),
-      seen(qp::padded_vector(tables.seen())),
-      wanted_response(qp::padded_vector(response.rows())),
-      mismatch(wanted_response),
-      move(tables.shape.inputs),
-      previous(move),
-      l(tables.shape.rows),
-      u(l),
-      target_work(tables.target_work()),
-      limits(tables.design_limits),
-      widened(move.size()),
-      started(1),
-      target_rows(move.size() + 2),
-      kept_l(l),
-      kept_u(l),
-      progress(l) {}
-
 namespace mpc {
 namespace {
 
@@ -66,8 +35,8 @@ Core::Core(std::shared_ptr<const Blueprint> blueprint, const Settings& settings,
   auto engine = backend ? std::make_unique<solver::Engine>(plans.own, settings, std::move(backend))
                         : std::make_unique<solver::Engine>(plans.own, settings);
   Settings chosen = engine->settings();
-  work_ = std::make_unique<control::Workspace>(
-      controller_tables(*blueprint_, chosen, engine->tolerance()), blueprint_->observer);
+  // NOLINTNEXTLINE(modernize-make-unique): it cannot fill an aggregate everywhere
+  work_.reset(new control::Workspace{controller_tables(*blueprint_, chosen, engine->tolerance())});
   control::Workspace* t = work_.get();
   SHAPE.has_backup |= chosen.backend != Backend::cpu && chosen.backend != Backend::reference;
   chosen.backend = Backend::cpu;
@@ -184,7 +153,7 @@ std::span<const double> Core::variables() const noexcept {
 }
 
 Bounds design_bounds(const Blueprint& blueprint) {
-  control::Workspace work(controller_tables(blueprint, {.iterations = 0}, 0), blueprint.observer);
+  control::Workspace work{controller_tables(blueprint, {.iterations = 0}, 0)};
   bound_all_rows(&work);
   return {work.l, work.u};
 }

@@ -22,17 +22,17 @@ bool is_stationary(const Condensed& condensed, const Vector& zeta, const Vector&
 }
 
 /// The estimate of `to` that predicts the same outputs as `known`, which is (s, u, v, 1) of `from`.
-VectorXd equivalent(const ObserverMatrices& from, const ObserverMatrices& to, VectorXd known) {
-  const Index size = eigen_index(to.advance.rows());
+VectorXd equivalent(const control::Observer& from, const control::Observer& to, VectorXd known) {
+  const Index size = eigen_index(to.transition.rows());
   const Index own = eigen_index(from.to_model.cols());
   const Index past = eigen_index(to.past.size());
-  if (from.advance == to.advance && from.output == to.output) return known.head(size);
+  if (from.transition == to.transition && from.output_map == to.output_map) return known.head(size);
   const MatrixXd wanted = times(view(from.response), known);
   const MatrixXd states =
       above(times(view(to.from_model), times(view(from.to_model), known.head(own))),
             known.segment(own, past));
   known = above(above(states, zeros(size - states.rows(), 1)),
-                known.tail(eigen_index(to.advance.cols()) - size));
+                known.tail(eigen_index(to.transition.cols()) - size));
   for (int pass = 0; pass < 2; ++pass) {
     known.head(size) += times(view(to.matching), wanted - times(view(to.response), known));
   }
@@ -56,9 +56,9 @@ Memory carried_into(const Blueprint& blueprint, Memory saved) {
                             : Blueprint{{}, {}, blueprint.observer};
   const Matrix& to_model = old.observer.to_model;
   const Index own = eigen_index(to_model.cols());
-  const Index rest = eigen_index(old.observer.advance.cols()) - own;
+  const Index rest = eigen_index(old.observer.transition.cols()) - own;
   const Index order = std::ssize(saved.observer) - rest;
-  const Index size = order + eigen_index(old.observer.advance.rows()) - own;
+  const Index size = order + eigen_index(old.observer.transition.rows()) - own;
   const std::size_t others = layout.estimate + layout.target_shifts - layout.references + 1;
   if (order < 1 || (!design.reduce_to && order != own) ||
       saved.move.size() != design.model.B.cols() ||

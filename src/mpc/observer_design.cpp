@@ -11,6 +11,8 @@
 namespace dfgm::mpc {
 namespace {
 
+/// Steps over which a controller that takes over matches the other's predicted outputs.
+constexpr std::size_t matched_steps = 32;
 /// A mode of this size or more does not decay.
 constexpr double lasting = 1 - 1e-6;
 
@@ -128,17 +130,17 @@ MatrixXd matching_gain(const MatrixXd& response, const Predictor& predictor) {
 
 }  // namespace
 
-ObserverMatrices design_observer(const Design& design, const Predictor& predictor) {
+control::Observer design_observer(const Design& design, const Predictor& predictor) {
   const System system = with_disturbance_states(predictor);
   const MatrixXd response = free_response(system);
-  ObserverMatrices matrices{.advance = to_matrix(beside(system.A, forcing_of(system))),
-                            .output = to_matrix(beside(system.C, beside(system.D, system.F))),
-                            .from_model = to_matrix(predictor.projection.left),
-                            .to_model = to_matrix(predictor.projection.right),
-                            .response = to_matrix(response),
-                            .matching = to_matrix(matching_gain(response, predictor)),
-                            .past = predictor.past};
-  if (design.estimator) matrices.gain = to_matrix(filter_gain(design, predictor, system));
+  control::Observer matrices{.transition = to_matrix(beside(system.A, forcing_of(system))),
+                             .output_map = to_matrix(beside(system.C, beside(system.D, system.F))),
+                             .from_model = to_matrix(predictor.projection.left),
+                             .to_model = to_matrix(predictor.projection.right),
+                             .response = to_matrix(response),
+                             .matching = to_matrix(matching_gain(response, predictor)),
+                             .past = predictor.past};
+  if (design.estimator) matrices.filter_gain = to_matrix(filter_gain(design, predictor, system));
   return matrices;
 }
 

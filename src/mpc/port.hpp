@@ -16,23 +16,29 @@
 
 namespace dfgm::control {
 
-/// All that a step reads and writes. Only the constructor allocates.
+/// All that a step reads and writes. The tables give the rest its sizes.
 struct Workspace {
-  Workspace(Tables given, const mpc::ObserverMatrices& observer);
+  using Panels = qp::PanelMatrix;
 
   Tables tables;
-  qp::PanelMatrix transition, output_map, filter_gain, from_model, to_model, first_move,
-      target_values;
-  qp::PanelMatrix response, matching;  // for `take_over`
-  qp::Aligned<double> zeta, known, ahead, next, seen, wanted_response, mismatch;
-  Vector move, previous, l, u, target_work;
-  std::vector<Interval> limits;  ///< in force
-  std::vector<std::int32_t> widened, started, target_rows;
+  Panels transition{tables.transition}, output_map{tables.output_map};
+  Panels filter_gain{tables.filter_gain}, from_model{tables.from_model}, to_model{tables.to_model};
+  Panels first_move{tables.first_move}, target_values{tables.target_values};
+  Panels response{tables.response}, matching{tables.matching};
+  qp::Aligned<double> zeta = qp::padded_vector(first_move.cols());
+  qp::Aligned<double> known = qp::padded_vector(transition.cols()), ahead = known, next = known;
+  qp::Aligned<double> seen = qp::padded_vector(tables.seen());
+  qp::Aligned<double> wanted = qp::padded_vector(response.rows()), mismatch = wanted;
+  Vector move = Vector(first_move.rows()), previous = move, widened = move, started{0};
+  Vector l = Vector(tables.shape.rows), u = l;
+  std::vector<Interval> limits = tables.design_limits;  ///< in force
+  Vector target_work = Vector(tables.target_work());
+  std::vector<std::int32_t> target_rows = std::vector<std::int32_t>(move.size() + 2);
 
   std::unique_ptr<solver::Engine> engine{}, backup{};
   const Result* result = nullptr;  ///< of the last solve
   const ParameterMaps* maps = nullptr;
-  Vector kept_l, kept_u, progress;
+  Vector kept_l = l, kept_u = l, progress = l;
   int imposed = -1;  ///< the steps whose l and u the engines have; −1 if those have changed since
 };
 

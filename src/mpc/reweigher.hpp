@@ -24,7 +24,7 @@ class Reweigher {
   std::shared_ptr<const Predictor> predictor_;
   double radius_;
   std::optional<Matrix> output_weight_;  // if the predictor depends on it
-  ObserverMatrices observer_;
+  control::Observer observer_;
 };
 
 }  // namespace dfgm::mpc

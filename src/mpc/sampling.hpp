@@ -3,11 +3,13 @@
 #include <cstddef>
 #include <vector>
 
+#include "core/controller_tables.hpp"
 #include "dfgm/model.hpp"
 #include "mpc/linalg.hpp"
-#include "mpc/past_input.hpp"
 
 namespace dfgm::mpc {
+
+using control::PastInput;
 
 /// x⁺ = Ax + Bu + Ev + offset,  y = Cx + Du + Fv
 struct System {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "mpc/bounds.hpp"
+#include "qp/entries.hpp"
 
 namespace dfgm::mpc {
 namespace {
@@ -192,24 +193,23 @@ SteadyTarget::SteadyTarget(const Design& design, const Predictor& p) {
     const MatrixXd slack = -identity(2).row(each.group == input_group ? 0 : 1);
     A = above(A, above(beside(slack, normal / length), beside(slack, -normal / length)));
     values_ = above(values_, times(each.gain, above(steady, g)) / length);
-    limits_.offsets.push_back(each.offset);
-    limits_.lengths.push_back(length);
+    limits_.target_units.push_back({each.offset, length, 0});
     limited_.push_back(each);
   }
-  limits_.A = to_matrix(A);
-  limits_.ends = {1, 2, static_cast<std::int32_t>(2 + errors),
-                  static_cast<std::int32_t>(2 + errors + costs)};
-  limits_.shift =
-      to_matrix(beside(zeros(m, 2), units.tail(m).asDiagonal() * directions.bottomRows(m)));
+  limits_.target_normals = copy_of(entries(to_matrix(A)));
+  limits_.target_ends = {1, 2, static_cast<std::int32_t>(2 + errors),
+                         static_cast<std::int32_t>(2 + errors + costs)};
+  limits_.target_shift = copy_of(entries(
+      to_matrix(beside(zeros(m, 2), units.tail(m).asDiagonal() * directions.bottomRows(m)))));
 }
 
-TargetLimits SteadyTarget::limits(const std::vector<Row>& rows) const {
-  TargetLimits limits = limits_;
+control::TargetLimits SteadyTarget::limits(const std::vector<Row>& rows) const {
+  control::TargetLimits limits = limits_;
   for (const Limited& each : limited_) {
     const auto last = std::find_if(rows.rbegin(), rows.rend(), [&](const Row& row) {
       return row.group == each.group && row.signal == each.signal;
     });
-    limits.rows.push_back(static_cast<std::int32_t>(rows.rend() - last - 1));
+    limits.target_limit_rows.push_back(static_cast<std::int32_t>(rows.rend() - last - 1));
   }
   return limits;
 }

@@ -23,8 +23,8 @@ class SteadyTarget {
 
   /// Whether a hard limit can shift the target.
   [[nodiscard]] bool is_limited() const { return values_.rows() > 0; }
-  /// All but its `values`.
-  [[nodiscard]] TargetLimits limits(const std::vector<Row>& rows) const;
+  /// All but its `target_values`.
+  [[nodiscard]] control::TargetLimits limits(const std::vector<Row>& rows) const;
 
   /// A signal with a hard limit: offset + gain·(x, u, g) in its own units.
   struct Limited {
@@ -36,7 +36,7 @@ class SteadyTarget {
  private:
   MatrixXd input_, values_;
   std::vector<Limited> limited_;
-  TargetLimits limits_;
+  control::TargetLimits limits_;
 };
 
 }  // namespace dfgm::mpc

@@ -5,6 +5,7 @@
 
 #include "mpc/bounds.hpp"
 #include "mpc/engines.hpp"
+#include "qp/entries.hpp"
 
 namespace dfgm::mpc {
 namespace {
@@ -13,7 +14,6 @@ namespace {
 constexpr double fixed_row_margin = 100;
 
 int count(std::size_t value) { return static_cast<int>(value); }
-Vector entries_of(const Matrix& M) { return {M.data(), M.data() + M.rows() * M.cols()}; }
 
 void add_units(const Blueprint& blueprint, control::Tables& tables) {
   const Model& model = blueprint.design.model;
@@ -29,10 +29,6 @@ void add_units(const Blueprint& blueprint, control::Tables& tables) {
   const Vector scales = state_scales(model);
   for (std::size_t i = 0; i < scales.size(); ++i) {
     tables.signal_units.push_back({model.state_operating_point[i], 1, reach(scales[i])});
-  }
-  const TargetLimits& target = blueprint.condensed.target;
-  for (std::size_t i = 0; i < target.rows.size(); ++i) {
-    tables.signal_units.push_back({target.offsets[i], target.lengths[i], 0});
   }
 }
 
@@ -114,7 +110,7 @@ control::Shape shape_of(const Blueprint& blueprint, const Settings& settings, do
           .outputs = count(design.model.C.rows()),
           .disturbances = count(design.model.E.cols()),
           .states = count(design.model.A.rows()),
-          .estimates = count(observer.advance.rows()),
+          .estimates = count(observer.transition.rows()),
           .own_states = count(observer.from_model.rows()),
           .past_inputs = count(observer.past.size()),
           .variables = count(layout.estimate),
@@ -129,7 +125,7 @@ control::Shape shape_of(const Blueprint& blueprint, const Settings& settings, do
           .reference_steps = count(layout.reference_steps),
           .disturbance_steps = count(layout.disturbance_steps),
           .target_steps = count(layout.target_steps),
-          .target_limits = count(condensed.target.rows.size()),
+          .target_limits = count(condensed.target.target_units.size()),
           .horizons = 0,
           .step_cap = settings.max_steps.value_or(-1),
           .is_filtered = design.estimator.has_value(),
@@ -145,23 +141,12 @@ control::Shape shape_of(const Blueprint& blueprint, const Settings& settings, do
 control::Tables controller_tables(const Blueprint& blueprint, const Settings& settings,
                                   double tolerance, Precision precision) {
   const auto& [design, condensed, observer, plans] = blueprint;
-  const TargetLimits& target = condensed.target;
-  const Matrix& inputs = condensed.inputs;
-  control::Tables tables{.shape = shape_of(blueprint, settings, tolerance),
-                         .transition = observer.advance,
-                         .output_map = observer.output,
-                         .filter_gain = observer.gain,
-                         .from_model = design.reduce_to ? observer.from_model : Matrix(),
-                         .to_model = design.reduce_to ? observer.to_model : Matrix(),
-                         .first_move = Matrix::from_strided(inputs.data(), design.model.B.cols(),
-                                                            inputs.cols(), count(inputs.cols()), 1),
-                         .feedback = entries_of(condensed.feedback),
-                         .target_values = target.values,
-                         .target_limit_rows = target.rows,
-                         .target_ends = {target.ends.begin(), target.ends.end()},
-                         .target_normals = entries_of(target.A),
-                         .target_shift = entries_of(target.shift)};
-  for (const PastInput& past : observer.past) tables.delayed_inputs.push_back(count(past.input));
+  control::Tables tables{observer, condensed.target, shape_of(blueprint, settings, tolerance)};
+  if (!design.reduce_to) tables.from_model = tables.to_model = {};
+  tables.first_move =
+      matrix_from(entries(condensed.inputs), design.model.B.cols(), condensed.inputs.cols());
+  tables.feedback = copy_of(entries(condensed.feedback));
+  for (const auto& past : observer.past) tables.delayed_inputs.push_back(count(past.input));
   add_units(blueprint, tables);
   add_limit_rows(blueprint, tables);
   add_chains(blueprint, tables);

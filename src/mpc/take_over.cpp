@@ -33,8 +33,9 @@ void take_signals(const Workspace& other, Workspace* t) {
 }
 
 /// An input that is older than any that `other` knows gets the oldest.
-void take_past_inputs(const Workspace& other, const std::vector<PastInput>& theirs, Workspace* t,
-                      const std::vector<PastInput>& mine) {
+void take_past_inputs(const Workspace& other, Workspace* t) {
+  const auto& mine = t->tables.past;
+  const auto& theirs = other.tables.past;
   for (std::size_t k = 0; k < mine.size(); ++k) {
     const int j = static_cast<int>(mine[k].input);
     double value = other.known[other.tables.shape.estimates + j];
@@ -61,7 +62,7 @@ void guess_estimate(const Workspace& other, Workspace* t) {
 
 /// Moves the estimate to one that predicts the same outputs.
 void match_response(const Workspace& other, Workspace* t) {
-  double* wanted = t->wanted_response.data();
+  double* wanted = t->wanted.data();
   qp::simd::multiply(other.response, other.known.data(), 1, nullptr, wanted);
   for (int k = 0; k < static_cast<int>(t->response.rows()); ++k) {
     wanted[k] = converted(other, *t, OUTPUT_UNITS + k % SHAPE.outputs, wanted[k]);
@@ -94,8 +95,7 @@ void Core::take_over(const Core& other) {
   put_in_force();
   reset(other.work_->move);
   guess_estimate(*other.work_, work_.get());
-  take_past_inputs(*other.work_, other.blueprint_->observer.past, work_.get(),
-                   blueprint_->observer.past);
+  take_past_inputs(*other.work_, work_.get());
   take_signals(*other.work_, work_.get());
   work_->started[0] = other.work_->started[0];
   match_response(*other.work_, work_.get());

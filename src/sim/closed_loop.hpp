@@ -47,6 +47,8 @@ class ClosedLoop {
   void advance(std::span<const double> input);
   /// Takes the series along the horizon from the scenario. Call it if that has changed.
   void look_ahead();
+  [[nodiscard]] const Vector& references() const { return references_; }
+  [[nodiscard]] const Vector& disturbances() const { return disturbances_; }
 
  private:
   mpc::Core& controller_;

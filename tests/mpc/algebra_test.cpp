@@ -31,7 +31,7 @@ TEST(Kalman, TheGainIsTheFiltersNotThePredictors) {
   // With R = 0 and r = 0 the move is −A·x̂(k|k), which is the predictor's gain times y.
   Design design = scalar_design(1, 0.5);
   design.estimator = {{1}, {1}, {0}, {0}};
-  EXPECT_NEAR(mpc::make_blueprint(design).observer.gain(0, 0), 0.531129, 1e-6);
+  EXPECT_NEAR(mpc::make_blueprint(design).observer.filter_gain(0, 0), 0.531129, 1e-6);
   EXPECT_NEAR(Controller(design).step(Vector{1}, Vector{0})[0], -0.265564, 1e-6);
 }
 
@@ -122,6 +122,24 @@ TEST(Reduction, KeepsIntegratorsAndUnstableModesAndItsErrorBound) {
     x = times(A, x) + B;
     z = times(reduced, z) + times(p.left, B);
     ASSERT_LT(std::abs(times(C, x - times(p.right, z))(0)), p.error_bound) << k;
+  }
+}
+
+// The slower the mode, the more it makes of the rounding that links it to the input.
+TEST(Reduction, LeavesOutAModeThatNoInputReachesInAnyCoordinates) {
+  std::mt19937_64 random(2);
+  for (int draw = 0; draw < 60; ++draw) {
+    const double pole = 1 - std::pow(10.0, -1 - draw % 3);
+    MatrixXd modes = (0.2 * random_matrix(4, 4, random)).triangularView<Eigen::StrictlyUpper>();
+    modes.diagonal() << (draw % 2 == 0 ? 1 : 0.8), 0.6, 0.3, pole;
+    const mpc::VectorXd units = (18 * random_matrix(4, 1, random)).array().exp();
+    const MatrixXd turn = identity(4) + 0.2 * random_matrix(4, 4, random);
+    const MatrixXd T = units.asDiagonal() * turn;
+    const MatrixXd back = mpc::solve(turn, identity(4)) * units.cwiseInverse().asDiagonal();
+    const mpc::Projection p = mpc::balanced_truncation(
+        times(times(T, modes), back), times(T.leftCols(3), random_matrix(3, 2, random)),
+        times(random_matrix(2, 4, random), back), 4);
+    EXPECT_EQ(p.left.rows(), 3) << draw;
   }
 }
 

@@ -203,7 +203,8 @@ TEST(DefaultFilter, FollowsNewWeightsInATuning) {
   Design design = fast_sampled_chain(2, 1);
   const mpc::Reweigher reweigher(design);
   design.weights.input = {{1e-4}};
-  EXPECT_EQ(reweigher.blueprint(design).observer.gain, mpc::make_blueprint(design).observer.gain);
+  EXPECT_EQ(reweigher.blueprint(design).observer.filter_gain,
+            mpc::make_blueprint(design).observer.filter_gain);
 }
 
 TEST(DefaultFilter, SeesPastADeadTimeThatOutlastsTheHorizon) {
@@ -230,7 +231,9 @@ TEST(DefaultFilter, SizesInputsByTheirLimits) {
   design.limits.input = {{{-100, -300}}, {{100, 300}}};
   Design stated = design;
   stated.estimator = {.input_noise = {1, 3}};
-  const auto gain = [](const Design& d) { return mpc::make_blueprint(d).observer.gain(1, 0); };
+  const auto gain = [](const Design& d) {
+    return mpc::make_blueprint(d).observer.filter_gain(1, 0);
+  };
   EXPECT_NEAR(gain(design), gain(stated), 1e-9 * gain(stated));
   stated.estimator = {.input_noise = {1, 1}};
   EXPECT_GT(gain(stated), 1.5 * gain(design));

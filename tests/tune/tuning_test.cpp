@@ -168,7 +168,7 @@ TEST(Reweigher, GivesTheBlueprintOfAFreshSetUp) {
   EXPECT_EQ(reused.condensed.problem.P, fresh.condensed.problem.P);
   EXPECT_EQ(reused.condensed.problem.soft_quadratic, fresh.condensed.problem.soft_quadratic);
   EXPECT_EQ(reused.condensed.outputs, fresh.condensed.outputs);
-  EXPECT_EQ(reused.observer.gain, fresh.observer.gain);
+  EXPECT_EQ(reused.observer.filter_gain, fresh.observer.filter_gain);
 }
 
 }  // namespace

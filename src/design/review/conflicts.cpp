@@ -81,7 +81,7 @@ void find_unreachable_references(const Evidence& evidence, Findings& findings) {
   const Signals& outputs = design.model.outputs;
   const Matrix& reference = evidence.spec.scenario.reference;
   // With inputs to spare, a steady-state target finds others that keep within the limits.
-  const std::array<std::int32_t, 4>& levels = evidence.blueprint.condensed.target.ends;
+  const auto& levels = evidence.blueprint.condensed.target.target_ends;
   const bool has_spare = evidence.blueprint.condensed.layout.target_steps > 0 &&
                          std::cmp_less(levels[2] - levels[1], design.model.B.cols());
   const bool shows_inputs = !is_unstable(evidence.loop) && !has_spare;

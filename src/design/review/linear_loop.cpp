@@ -55,13 +55,13 @@ struct LoopStep {
 };
 
 LoopStep one_step(const mpc::Blueprint& blueprint, bool singular, const Testbed& testbed) {
-  const mpc::ObserverMatrices& observer = blueprint.observer;
+  const control::Observer& observer = blueprint.observer;
   const mpc::Layout& layout = blueprint.condensed.layout;
   const Index states = eigen_index(testbed.states());
   const Index inputs = eigen_index(testbed.inputs());
   const Index outputs = eigen_index(testbed.outputs());
   const Index disturbances = eigen_index(testbed.disturbances());
-  const Index estimated = eigen_index(observer.advance.rows());
+  const Index estimated = eigen_index(observer.transition.rows());
   Parts parts(states + estimated + 3 * inputs + 2 * outputs + disturbances + 1);
   const MatrixXd x = parts.next(states);
   const MatrixXd prior = parts.next(estimated);
@@ -79,13 +79,13 @@ LoopStep one_step(const mpc::Blueprint& blueprint, bool singular, const Testbed&
   const MatrixXd y = of_plant(testbed.output, previous + earlier_at_input) + at_output;
 
   MatrixXd estimate = prior;
-  if (observer.gain.empty()) {
+  if (observer.filter_gain.empty()) {
     const MatrixXd offset = view(testbed.state_offset);
     estimate.topRows(eigen_index(observer.from_model.rows())) =
         times(view(observer.from_model), x.topRows(offset.rows()) + times(offset, one));
   } else {
-    const MatrixXd expected = times(view(observer.output), above(prior, above(previous, v)));
-    estimate += times(view(observer.gain), y - expected);
+    const MatrixXd expected = times(view(observer.output_map), above(prior, above(previous, v)));
+    estimate += times(view(observer.filter_gain), y - expected);
   }
   const MatrixXd theta = above(above(estimate, repeated(r, layout.reference_steps)),
                                above(previous, repeated(v, layout.disturbance_steps)));
@@ -93,7 +93,7 @@ LoopStep one_step(const mpc::Blueprint& blueprint, bool singular, const Testbed&
   const MatrixXd u = times(control_law(blueprint, singular), above(above(theta, no_shifts), one));
 
   const MatrixXd next_prior =
-      times(view(observer.advance), above(above(estimate, u), above(v, one)));
+      times(view(observer.transition), above(above(estimate, u), above(v, one)));
   return {above(of_plant(testbed.advance, u + at_input), above(next_prior, u)), y, u};
 }
 

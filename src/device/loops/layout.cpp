@@ -13,58 +13,20 @@ namespace {
 using arrays::narrow;
 using arrays::Panels;
 using arrays::Place;
+using control::Shape;
 
-constexpr std::size_t flag_count = 5;
-
-struct Series {
-  std::int32_t rows, width;
-  Place values;
-  std::int32_t jumps;
-};
-
-struct Vectors {
-  std::int32_t amplitude, input_gain, output_gain, lag, x, a, v, w;
-  std::int32_t zeta, known, move, previous, l, u, widened, started, flags, multipliers;
-  std::int32_t violating, y, sent, change, measured, references, foreseen, next, seen, shifted;
-  std::int32_t errors, weighted, watched, next_x, end;
-};
-
-struct Header {
-  control::Shape shape;
-  double violation_tolerance, ceiling;
-  std::uint32_t seed_low, seed_high;
-  std::int32_t states, changes, ahead;
-  Vectors at;
-  std::array<Series, 4> series;
-  Place start, state_offset, measurement_noise, process_noise;
-  Place signal_units, limit_rows, design_limits, links, chain_starts, delayed_inputs;
-  Place warm_sources, input_target, limits, signal_facts;
-  Panels plant_advance, plant_output;
-  Panels transition, output_map, filter_gain, from_model, to_model, first_move;
-  Panels weights, watched, watched_state;
-};
-
-/// Lays a run's vectors one after another.
-class Cursor {
- public:
-  explicit Cursor(std::size_t first) : next_(first) {}
-  std::int32_t operator()(std::size_t length) {
-    return narrow(std::exchange(next_, next_ + length));
-  }
-
- private:
-  std::size_t next_;
-};
+#include "device/kernels/loops/layout.cl"
 
 // A product reads vectors that lie side by side, so the order matters.
-void place_vectors(const ClosedLoop& loop, Header& header) {
+void place_vectors(const ClosedLoop& loop, Loop& header) {
   const auto& [plant, controller, meter] = loop;
   const qp::Plan& plan = *controller.plans.front();
   const control::Tables& tables = controller.tables;
   const std::size_t inputs = tables.shape.inputs;
   const std::size_t outputs = plant.output.rows();
   const std::size_t disturbances = plant.series[1].cols();
-  Cursor next(arrays::scratch_numbers(plan));
+  std::size_t used = arrays::scratch_numbers(plan);
+  const auto next = [&](std::size_t length) { return narrow(std::exchange(used, used + length)); };
   Vectors& at = header.at;
   at.amplitude = next(1);
   at.input_gain = next(inputs);
@@ -83,7 +45,7 @@ void place_vectors(const ClosedLoop& loop, Header& header) {
   at.l = next(plan.m);
   at.u = next(plan.m);
   at.started = next(1);
-  at.flags = next(flag_count);
+  at.flags = next(FLAGS);
   at.multipliers = next(controller.plans.size() * plan.m);
   at.violating = next(1);
   at.y = next(outputs);
@@ -117,7 +79,7 @@ Vector start_of(const ClosedLoop& loop, const Vectors& at) {
   return start;
 }
 
-void add_plant(const LoopPlant& plant, Header& header, arrays::Writer<Header>& writer) {
+void add_plant(const LoopPlant& plant, Loop& header, arrays::Writer<Loop>& writer) {
   header.seed_low = static_cast<std::uint32_t>(plant.seed);
   header.seed_high = static_cast<std::uint32_t>(plant.seed >> 32U);
   header.states = narrow(plant.advance.rows());
@@ -137,8 +99,7 @@ void add_plant(const LoopPlant& plant, Header& header, arrays::Writer<Header>& w
   header.plant_output = writer.add(plant.output);
 }
 
-void add_controller(const LoopController& controller, Header& header,
-                    arrays::Writer<Header>& writer) {
+void add_controller(const LoopController& controller, Loop& header, arrays::Writer<Loop>& writer) {
   const control::Tables& tables = controller.tables;
   header.shape = tables.shape;
   header.signal_units = writer.add(tables.signal_units);
@@ -157,7 +118,7 @@ void add_controller(const LoopController& controller, Header& header,
   header.ceiling = controller.ceiling;
 }
 
-void add_meter(const LoopMeter& meter, Header& header, arrays::Writer<Header>& writer) {
+void add_meter(const LoopMeter& meter, Loop& header, arrays::Writer<Loop>& writer) {
   std::vector<LoopSignal> signals{{1, 1}};  // whether a step violates a limit
   signals.insert(signals.end(), meter.signals.begin(), meter.signals.end());
   header.violation_tolerance = meter.violation_tolerance;
@@ -173,8 +134,8 @@ void add_meter(const LoopMeter& meter, Header& header, arrays::Writer<Header>& w
 }  // namespace loops
 
 LoopLayout lay_out(const ClosedLoop& loop) {
-  loops::Header header{};
-  arrays::Writer<loops::Header> writer;
+  loops::Loop header{};
+  arrays::Writer<loops::Loop> writer;
   loops::place_vectors(loop, header);
   header.start = writer.add(loops::start_of(loop, header.at));
   loops::add_plant(loop.plant, header, writer);

@@ -17,10 +17,10 @@ constexpr std::size_t most_piece_runs = std::size_t{1} << 20U;
 }  // namespace
 
 ArrayKernels choose_loop_kernels(const Device& device, int architecture, const qp::Plan& plan) {
-  return team_kernels(
-      device, architecture, plan,
-      {"controller_types.h", "loops/layout.cl", "limiter.h", "estimator.h", "controller.h",
-       "loops/plant.cl", "loops/observe.cl", "loops/solve.cl", "loops/meter.cl", "loops/act.cl"});
+  return team_kernels(device, architecture, plan,
+                      {"controller_types.h", "loops/layout.cl", "loops/port.cl", "limiter.h",
+                       "estimator.h", "controller.h", "loops/plant.cl", "loops/observe.cl",
+                       "loops/solve.cl", "loops/meter.cl", "loops/act.cl"});
 }
 
 LoadedLoop::LoadedLoop(Runtime& runtime, const ClosedLoop& loop, const Settings& settings,
@@ -67,8 +67,7 @@ LoadedLoop::LoadedLoop(Runtime& runtime, const ClosedLoop& loop, const Settings&
     const bool iterates = plan->has_iteration() && settings.iterations > 0;
     solvers_.push_back(
         {upload(arrays::lay_out(*plan)),
-         iterates ? make_batch_kernel(runtime, *plan, settings.precision, Restarts::each_step)
-                  : nullptr});
+         iterates ? make_batch_kernel(runtime, *plan, settings.precision) : nullptr});
   }
 }
 
