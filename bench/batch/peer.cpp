@@ -11,11 +11,11 @@ namespace {
 PeerRun run_peer(const peers::Entry& entry, const Matrix& optima, std::size_t count) {
   constexpr std::size_t chunk = 32;
   solver::ThreadPool pool;
-  solver::Crew crew(pool, solver::usable_cores(), {});
+  const std::size_t threads = solver::usable_cores();
   Matrix x(count, optima.cols());
   std::atomic<std::size_t> next = 0;
   std::atomic<double> total_ms = 0;
-  crew.run([&](std::size_t) {
+  pool.run(threads, [&](std::size_t /*thread*/, const auto& /*stop*/) {
     const std::unique_ptr<peers::Contender> contender = entry.set_up();
     double ms = 0;
     for (std::size_t first = 0; (first = next.fetch_add(chunk)) < count;) {
@@ -29,7 +29,7 @@ PeerRun run_peer(const peers::Entry& entry, const Matrix& optima, std::size_t co
     }
     total_ms += ms;
   });
-  return {&entry, total_ms / static_cast<double>(crew.threads()), errors_of(x, optima)};
+  return {&entry, total_ms / static_cast<double>(threads), errors_of(x, optima)};
 }
 
 }  // namespace

@@ -123,13 +123,6 @@ double Instance::rounding_floor() const noexcept {
   return std::min(32 * epsilon * simd::max_norm(work_.x0, plan_.n), largest_floor);
 }
 
-Progress Instance::iterate(BackendInterface& backend, const Budget& budget) noexcept {
-  const Progress progress = backend.iterate(sample(), budget, {work_.lambda, plan_.m});
-  call(&core::Methods::take_iterate, progress.device_ok ? 1 : 0);
-  work_.iterations += progress.iterations;
-  return progress;
-}
-
 void Instance::offload_products(ProductDevice* device) noexcept {
   core::Data& data = work_.data;
   for (core::RowMatrix* M : {&data.P, &data.A, &data.G, &data.H, &data.R, &data.gram})

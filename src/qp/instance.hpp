@@ -40,8 +40,6 @@ class Instance : public Workspace {
   /// The error that rounding leaves in x = x₀ − R'λ, for a back end's stopping test.
   [[nodiscard]] double rounding_floor() const noexcept;
 
-  /// Lets a back end improve λ.
-  Progress iterate(BackendInterface& backend, const Budget& budget) noexcept;
   /// Checks the x and y of λ, to tolerances for gradient iterates.
   void verify_iterate() noexcept {
     const core::Tolerances exact = work_.data.exact;

@@ -84,10 +84,42 @@ void Engine::resume(std::span<const double> y) {
 }
 
 const Result& Engine::solve_sample(const qp::Instance::Data& data) noexcept {
-  if (settles_at_once(data)) return report();
+  const std::optional<qp::Budget> budget = begin(data);
+  return budget ? end(*budget, iterate(*budget)) : result_;
+}
+
+std::optional<qp::Budget> Engine::begin(const qp::Instance::Data& data) noexcept {
+  if (settles_at_once(data)) {
+    report();
+    return {};
+  }
   choose_start();
-  const bool device_ok =
-      settings_.iterations ? spend_budget(*settings_.iterations) : solve_exactly();
+  if (settings_.iterations) return budget_after(0, *settings_.iterations);
+  const LeadIn lead_in =
+      lead_in_ ? *lead_in_
+               : choose_lead_in(*plan_, settings_, work_.support_count > 0, work_.has_factor != 0);
+  const bool is_settled = lead_in.trial_steps > 0 && settles_in_trial(lead_in);
+  if (is_settled || lead_in.iterations == 0 || !plan_->has_iteration()) {
+    conclude(is_settled || solve_exactly());
+    return {};
+  }
+  instance_.call(&Methods::keep_if_useful);
+  // P's condition magnifies what the rows are off by.
+  return qp::Budget{lead_in.iterations, lead_in.may_suffice,
+                    tolerance() / 4 / work_.data.root_condition};
+}
+
+const Result& Engine::end(const qp::Budget& budget, qp::Progress progress) noexcept {
+  if (settings_.iterations) return conclude(iterate_on(progress, budget.iterations));
+  if (!take(progress)) return fail(Status::device_error);
+  if (progress.iterations < budget.iterations) {
+    instance_.call(&Methods::verify, nullptr, work_.data.exact);
+    if (instance_.is_final()) return conclude(true);
+  }
+  return conclude(solve_exactly());
+}
+
+const Result& Engine::conclude(bool device_ok) noexcept {
   if (!device_ok) return fail(Status::device_error);
   if (work_.status > qp::core::BUDGET_SPENT) return fail(instance_.status());
   report();
@@ -118,48 +150,41 @@ bool Engine::has_learned_start() const noexcept {
   return plan_->parameters.network != nullptr && settings_.warm_start;
 }
 
-bool Engine::spend_budget(int iterations) noexcept {
-  if (settings_.tolerance) return iterate_to_tolerance(iterations);
-  if (!instance_.iterate(*backend_, {.iterations = iterations}).device_ok) return false;
-  instance_.verify_iterate();
-  return true;
+// An exact solve that is left to the iterations stops at its tolerance too.
+qp::Budget Engine::budget_after(int stops, int iterations) const noexcept {
+  if (settings_.iterations && !settings_.tolerance) return {.iterations = iterations};
+  const double aim = qp::gradient::stopping_aim(stops);
+  return {iterations, aim > 0, aim * tolerance(), aim * instance_.rounding_floor()};
 }
 
-bool Engine::iterate_to_tolerance(int iterations) noexcept {
-  const int last = work_.iterations + iterations;
-  for (int stops = 0; stops <= qp::gradient::EARLY_STOPS; ++stops) {
-    const double aim = qp::gradient::stopping_aim(stops);
-    const qp::Budget budget{last - work_.iterations, aim > 0, aim * tolerance(),
-                            aim * instance_.rounding_floor()};
-    if (!instance_.iterate(*backend_, budget).device_ok) return false;
+qp::Progress Engine::iterate(const qp::Budget& budget) noexcept {
+  return backend_->iterate(instance_.sample(), budget, multipliers());
+}
+
+bool Engine::take(qp::Progress progress) noexcept {
+  instance_.call(&Methods::take_iterate, progress.device_ok ? 1 : 0);
+  work_.iterations += progress.iterations;
+  return progress.device_ok;
+}
+
+// Checks the first run of a budget, and goes on as long as the check refuses a stop.
+bool Engine::iterate_on(qp::Progress progress, int left) noexcept {
+  for (int stops = 1; take(progress); ++stops) {
     instance_.verify_iterate();
-    if (instance_.status() == Status::solved || work_.iterations == last) break;
+    left -= progress.iterations;
+    if (instance_.status() == Status::solved || left <= 0 || stops > qp::gradient::EARLY_STOPS)
+      return true;
+    progress = iterate(budget_after(stops, left));
   }
-  return true;
+  return false;
 }
 
 bool Engine::solve_exactly() noexcept {
-  const LeadIn lead_in =
-      lead_in_ ? *lead_in_
-               : choose_lead_in(*plan_, settings_, work_.support_count > 0, work_.has_factor != 0);
-  if (lead_in.trial_steps > 0 && settles_in_trial(lead_in)) return true;
-  if (lead_in.iterations > 0 && plan_->has_iteration()) {
-    instance_.call(&Methods::keep_if_useful);
-    // P's condition magnifies what the rows are off by.
-    const qp::Progress progress = instance_.iterate(
-        *backend_,
-        {lead_in.iterations, lead_in.may_suffice, tolerance() / 4 / work_.data.root_condition});
-    if (!progress.device_ok) return false;
-    if (progress.iterations < lead_in.iterations) {
-      instance_.call(&Methods::verify, nullptr, work_.data.exact);
-      if (instance_.is_final()) return true;
-    }
-  }
   instance_.call(&Methods::solve_exactly);
   if (instance_.status() != Status::budget_spent || work_.ran_out_of_slots == 0) return true;
   instance_.call(&Methods::forget_samples);
   instance_.call(&Methods::find_x0);
-  return iterate_to_tolerance(iteration_cap);
+  return iterate_on(iterate(budget_after(0, iteration_cap)), iteration_cap);
 }
 
 // A few active-set steps before any gradient iteration. True if nothing more is to be done.

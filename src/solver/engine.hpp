@@ -33,6 +33,16 @@ class Engine {
   /// NaN, the device checks optimality, and the host checks the bounds.
   const Result& respond(std::span<const double> theta) noexcept;
 
+  /// A solve in two halves, for a caller that has a `qp::FloatingPointMode` and runs the first
+  /// gradient iterations itself. `begin` gives their budget, or nothing if `result` is complete.
+  /// They take `instance().sample()`, and improve `multipliers()`.
+  std::optional<qp::Budget> begin(const qp::Instance::Data& data) noexcept;
+  const Result& end(const qp::Budget& budget, qp::Progress progress) noexcept;
+  std::span<double> multipliers() noexcept { return {work_.lambda, plan_->m}; }
+  qp::Instance::Data expand(std::span<const double> theta) noexcept {
+    return instance_.expand(theta);
+  }
+
   /// Replaces l and u at θ = 0: m entries each.
   void set_offsets(std::span<const double> l, std::span<const double> u) noexcept;
   void warm_start(std::span<const double> y);
@@ -67,10 +77,13 @@ class Engine {
   bool settles_at_once(const qp::Instance::Data& data) noexcept;
   void choose_start() noexcept;
   [[nodiscard]] bool has_learned_start() const noexcept;
-  // These return false on a device error.
-  bool spend_budget(int iterations) noexcept;
-  bool iterate_to_tolerance(int iterations) noexcept;
+  [[nodiscard]] qp::Budget budget_after(int stops, int iterations) const noexcept;
+  qp::Progress iterate(const qp::Budget& budget) noexcept;
+  // These three return false on a device error.
+  bool take(qp::Progress progress) noexcept;
+  bool iterate_on(qp::Progress progress, int left) noexcept;
   bool solve_exactly() noexcept;
+  const Result& conclude(bool device_ok) noexcept;
   bool settles_in_trial(const LeadIn& lead_in) noexcept;
   void try_second_plan() noexcept;
   void estimate_multipliers() noexcept;

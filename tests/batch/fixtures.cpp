@@ -7,54 +7,48 @@
 
 #include "qp/floating_point.hpp"
 #include "qp/gradient/cpu.hpp"
+#include "solver/batch/choice.hpp"
 #include "support/draws.hpp"
 
 namespace dfgm::testing {
 namespace {
 
-class ImitatedDevice final : public qp::BatchBackend {
+class ImitatedSlot final : public qp::BatchBackend {
  public:
-  ImitatedDevice(const Imitation& imitation, const qp::Plan& plan, Precision precision)
-      : imitation_(imitation), pieces_(imitation.slots) {
-    for (Piece& piece : pieces_) {
-      piece.backend = cpu::make_backend(plan, precision);
-      piece.requests.resize(imitation.capacity);
-    }
-  }
+  /// `started` counts the pieces of all the device's slots.
+  ImitatedSlot(const Imitation& imitation, const qp::Plan& plan, Precision precision,
+               std::atomic<std::size_t>& started)
+      : imitation_(imitation),
+        backend_(cpu::make_backend(plan, precision)),
+        requests_(imitation.capacity),
+        started_(started) {}
 
-  [[nodiscard]] std::size_t slots() const noexcept override { return imitation_.slots; }
-  [[nodiscard]] std::size_t capacity() const noexcept override { return imitation_.capacity; }
-
-  void put(std::size_t slot, std::size_t index, const qp::Sample& sample, double floor,
+  void put(std::size_t index, const qp::Sample& sample, double floor,
            std::span<const double> lambda) noexcept override {
-    EXPECT_FALSE(pieces_[slot].outcome.valid()) << "the slot is still running";
+    EXPECT_FALSE(outcome_.valid()) << "the slot is still running";
     const auto copy = [](std::span<const double> all) { return Vector(all.begin(), all.end()); };
-    pieces_[slot].requests[index] = {copy(sample.x0), copy(sample.lo), copy(sample.hi),
-                                     copy(lambda), floor};
+    requests_[index] = {copy(sample.x0), copy(sample.lo), copy(sample.hi), copy(lambda), floor};
   }
 
-  void start(std::size_t slot, std::size_t count, const qp::Budget& budget) noexcept override {
-    Piece& piece = pieces_[slot];
-    piece.outcome = std::async(std::launch::async, [=, this, &piece, number = started_++] {
+  void start(std::size_t count, const qp::Budget& budget) noexcept override {
+    outcome_ = std::async(std::launch::async, [=, this, number = started_++] {
       if (imitation_.fails(number)) return false;
       const qp::FloatingPointMode mode;
-      for (Request& request : std::span(piece.requests).first(count)) {
+      for (Request& request : std::span(requests_).first(count)) {
         qp::Budget own = budget;
         own.floor = request.floor;
         request.iterations =
-            piece.backend->iterate({request.x0, request.lo, request.hi}, own, request.lambda)
-                .iterations;
+            backend_->iterate({request.x0, request.lo, request.hi}, own, request.lambda).iterations;
       }
       return true;
     });
   }
 
-  bool wait(std::size_t slot) noexcept override { return pieces_[slot].outcome.get(); }
+  bool wait() noexcept override { return outcome_.get(); }
 
-  int get(std::size_t slot, std::size_t index, std::span<double> lambda) const noexcept override {
-    const Request& request = pieces_[slot].requests[index];
-    std::ranges::copy(request.lambda, lambda.begin());
-    return request.iterations;
+  int get(std::size_t index, std::span<double> lambda) const noexcept override {
+    std::ranges::copy(requests_[index].lambda, lambda.begin());
+    return requests_[index].iterations;
   }
 
  private:
@@ -63,15 +57,12 @@ class ImitatedDevice final : public qp::BatchBackend {
     double floor = 0;
     int iterations = 0;
   };
-  struct Piece {
-    std::unique_ptr<qp::BackendInterface> backend;
-    std::vector<Request> requests;
-    std::future<bool> outcome;
-  };
 
   Imitation imitation_;
-  std::vector<Piece> pieces_;
-  std::atomic<std::size_t> started_ = 0;
+  std::unique_ptr<qp::BackendInterface> backend_;
+  std::vector<Request> requests_;
+  std::atomic<std::size_t>& started_;
+  std::future<bool> outcome_;
 };
 
 Matrix repeated(const Vector& row, std::size_t count) {
@@ -149,14 +140,20 @@ Problems mixed_problems(std::size_t count) {
 solver::Batch batch_on(const std::vector<Imitation>& devices, const Problem& problem,
                        const Settings& settings) {
   const std::shared_ptr<const qp::Plan> plan = qp::make_plan(problem);
-  solver::Fleet fleet;
+  solver::Devices imitated;
   for (const Imitation& imitation : devices) {
-    fleet.devices.push_back({static_cast<int>(fleet.devices.size())});
-    fleet.lanes.push_back(solver::make_iterating_lane(
-        std::make_unique<ImitatedDevice>(imitation, *plan, settings.precision), *plan,
-        imitation.lead_in));
+    const auto started = std::make_shared<std::atomic<std::size_t>>(0);
+    solver::Worker worker{
+        .kernels = started, .capacity = imitation.capacity, .chunk = solver::chunk_size(*plan, {})};
+    while (worker.slots.size() < imitation.slots) {
+      worker.slots.push_back(solver::make_iterating_slot(
+          std::make_unique<ImitatedSlot>(imitation, *plan, settings.precision, *started),
+          imitation.capacity, imitation.lead_in));
+    }
+    imitated.listed.push_back({static_cast<int>(imitated.listed.size())});
+    imitated.workers.push_back(std::move(worker));
   }
-  return {plan, settings, std::move(fleet)};
+  return {plan, settings, std::move(imitated)};
 }
 
 std::string error_of(const std::function<void()>& action) {

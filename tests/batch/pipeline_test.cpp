@@ -19,13 +19,13 @@ BatchResult on_host(const Problems& all, const Settings& settings,
 TEST(BatchPipeline, PiecesThreadsAndDevicesChangeNoBit) {
   const Problems all = mixed_problems(203);
   const Matrix start = on_host(all, {.iterations = 5}).y;
-  const std::vector<std::vector<Imitation>> fleets{
+  const std::vector<std::vector<Imitation>> choices{
       {{.slots = 1, .capacity = 1}}, {{.capacity = 1000}}, {{}, {.slots = 2, .capacity = 7}, {}}};
   for (const Settings& settings :
        {Settings{.iterations = 40}, Settings{.iterations = 0, .shortcut = false},
         Settings{.precision = Precision::f32, .iterations = 500, .tolerance = 1e-6}}) {
-    for (const std::vector<Imitation>& fleet : fleets) {
-      solver::Batch batch = batch_on(fleet, all.problem, settings);
+    for (const std::vector<Imitation>& devices : choices) {
+      solver::Batch batch = batch_on(devices, all.problem, settings);
       EXPECT_TRUE(identical(batch.solve(all.input(), {.threads = 1}), on_host(all, settings)));
       const BatchOptions warm{.warm_start = start, .threads = 5};
       EXPECT_TRUE(identical(batch.solve(all.input(), warm), on_host(all, settings, warm)));

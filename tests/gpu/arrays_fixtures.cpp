@@ -175,7 +175,7 @@ std::vector<Result> results_on_device(const ArraySolver& solver, const qp::Plan&
   const ArrayOutputs out{arrays.output(0).buffer, arrays.output(0).buffer, arrays.output(plan.n),
                          arrays.output(plan.m),   arrays.output(1),        arrays.output(3),
                          arrays.output(1),        arrays.output(1)};
-  ArrayLane(solver, std::min(capacity, count))
+  ArrayWorker(solver, std::min(capacity, count))
       .solve({arrays.input(samples.q), arrays.input(samples.l), arrays.input(samples.u),
               arrays.input(samples.theta), arrays.input(samples.start)},
              out, count);

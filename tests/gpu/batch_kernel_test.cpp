@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -175,31 +176,32 @@ INSTANTIATE_TEST_SUITE_P(Sizes, BatchKernels, ::testing::ValuesIn(batch_cases())
 TEST(BatchSlots, RunAtOnceAndKeepNothingOfTheLastPiece) {
   const auto runtime = trial::test_runtime();
   const auto plan = trial::plan_of(7, 21);
-  const auto backend = make_batch_backend(*runtime, *plan, Precision::f32, 5);
-  ASSERT_EQ(backend->capacity(), 5);
-  const std::vector<Start> starts = trial::starts(*plan, 3 * backend->slots());
+  const auto kernel = make_batch_kernel(*runtime, *plan, Precision::f32);
+  const auto slot = [&] { return BatchSlot(*runtime, *kernel, *plan, Precision::f32, 5); };
+  std::array slots{slot(), slot(), slot()};
+  const std::vector<Start> starts = trial::starts(*plan, 3 * slots.size());
   const Vector spoilt(plan->m, std::numeric_limits<double>::quiet_NaN());
   for (std::size_t index = 0; index < 5; ++index) {
-    backend->put(0, index, starts[0].sample(), 0, spoilt);
+    slots[0].put(index, starts[0].sample(), 0, spoilt);
   }
-  backend->start(0, 5, until_close);
-  ASSERT_TRUE(backend->wait(0));
+  slots[0].start(5, until_close);
+  ASSERT_TRUE(slots[0].wait());
 
   for (std::size_t p = 0; p < starts.size(); ++p) {
-    backend->put(p / 3, p % 3, starts[p].sample(), starts[p].floor, starts[p].lambda);
-    if (p % 3 == 2) backend->start(p / 3, 3, until_close);
+    slots[p / 3].put(p % 3, starts[p].sample(), starts[p].floor, starts[p].lambda);
+    if (p % 3 == 2) slots[p / 3].start(3, until_close);
   }
   std::vector<End> ends(starts.size(), {Vector(plan->m)});
   for (std::size_t p = 0; p < starts.size(); ++p) {
-    ASSERT_TRUE(p % 3 != 0 || backend->wait(p / 3));
-    ends[p].iterations = backend->get(p / 3, p % 3, ends[p].lambda);
+    ASSERT_TRUE(p % 3 != 0 || slots[p / 3].wait());
+    ends[p].iterations = slots[p / 3].get(p % 3, ends[p].lambda);
   }
   trial::expect_as_modelled(*plan, starts, ends, until_close, 3e-5);
 
-  backend->start(1, 3, {.iterations = 0});
-  ASSERT_TRUE(backend->wait(1));
+  slots[1].start(3, {.iterations = 0});
+  ASSERT_TRUE(slots[1].wait());
   End unmoved{Vector(plan->m)};
-  EXPECT_EQ(backend->get(1, 0, unmoved.lambda), 0);
+  EXPECT_EQ(slots[1].get(0, unmoved.lambda), 0);
   EXPECT_EQ(unmoved.lambda, ends[3].lambda);
 }
 
@@ -208,12 +210,13 @@ TEST(BatchSlots, TakeTheLargestSize) {
   const auto plan = trial::plan_of(1999, 6001);
   const std::vector<Start> starts = trial::starts(*plan, 2);
   for (const Precision precision : {Precision::f32, Precision::f64}) {
-    const auto backend = make_batch_backend(*trial::test_runtime(), *plan, precision, 2);
+    const auto kernel = make_batch_kernel(*trial::test_runtime(), *plan, precision);
+    BatchSlot slot(*trial::test_runtime(), *kernel, *plan, precision, 2);
     std::vector<End> ends(2, {Vector(plan->m)});
-    for (std::size_t p = 0; p < 2; ++p) backend->put(0, p, starts[p].sample(), 0, starts[p].lambda);
-    backend->start(0, 2, {.iterations = 11});
-    ASSERT_TRUE(backend->wait(0));
-    for (std::size_t p = 0; p < 2; ++p) ends[p].iterations = backend->get(0, p, ends[p].lambda);
+    for (std::size_t p = 0; p < 2; ++p) slot.put(p, starts[p].sample(), 0, starts[p].lambda);
+    slot.start(2, {.iterations = 11});
+    ASSERT_TRUE(slot.wait());
+    for (std::size_t p = 0; p < 2; ++p) ends[p].iterations = slot.get(p, ends[p].lambda);
     trial::expect_as_modelled(*plan, starts, ends, {.iterations = 11}, 3e-5);
   }
 }

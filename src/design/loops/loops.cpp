@@ -106,19 +106,11 @@ void in_parallel(std::size_t count, std::size_t threads,
                  solver::ThreadPool* pool) {
   if (count == 0) return;
   std::atomic<std::size_t> next = 0;
-  std::atomic_flag failed;
-  std::exception_ptr failure;
   solver::ThreadPool own;
   (pool != nullptr ? *pool : own)
-      .run(std::min(count, threads_for(threads)), [&](std::size_t thread) noexcept {
-        try {
-          for (std::size_t i = next++; i < count; i = next++) work(i, thread);
-        } catch (...) {
-          next = count;
-          if (!failed.test_and_set()) failure = std::current_exception();
-        }
+      .run(std::min(count, threads_for(threads)), [&](std::size_t thread, const auto& stop) {
+        for (std::size_t i = next++; i < count && !stop; i = next++) work(i, thread);
       });
-  if (failure) std::rethrow_exception(failure);
 }
 
 Settings on_the_host(Settings settings) noexcept {

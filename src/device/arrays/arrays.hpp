@@ -1,6 +1,6 @@
 // Batches with a fixed budget, from arrays on a device to arrays on that device. One kernel does in
-// float64 what qp::Instance does on the host, gpu::BatchKernel iterates, and another does what
-// qp::Candidate and qp::ErrorBound do.
+// float64 what the host does before the iterations, gpu::BatchKernel iterates, and another verifies
+// the iterates and bounds their errors.
 #pragma once
 
 #include <cstddef>
@@ -51,7 +51,7 @@ ArrayKernels choose_array_kernels(const Device& device, int architecture, const 
 ArrayKernels team_kernels(const Device& device, int architecture, const qp::Plan& plan,
                           const std::vector<std::string>& files);
 
-/// A plan on a device. Any number of lanes may use it at once.
+/// A plan on a device. Any number of workers may use it at once.
 class ArraySolver {
  public:
   /// `settings` must have a fixed budget; `tolerance` is that of the check. `kernel` iterates in
@@ -59,11 +59,11 @@ class ArraySolver {
   ArraySolver(Runtime& runtime, const qp::Plan& plan, const Settings& settings, double tolerance,
               std::unique_ptr<BatchKernel> kernel, ArrayKernels own_kernels);
 
-  /// The most samples that a lane can have in so much memory, and at least 1.
+  /// The most samples that a worker can have in so much memory, and at least 1.
   [[nodiscard]] std::size_t capacity_within(std::size_t bytes) const noexcept;
 
  private:
-  friend class ArrayLane;
+  friend class ArrayWorker;
 
   Runtime& runtime_;
   Settings settings_;
@@ -81,10 +81,10 @@ std::unique_ptr<ArraySolver> make_array_solver(Runtime& runtime, const qp::Plan&
 
 /// A queue and the scratch memory for pieces of up to `capacity` samples. It serves one thread at a
 /// time, and must not outlive its solver.
-class ArrayLane {
+class ArrayWorker {
  public:
   /// Throws `Error`.
-  ArrayLane(const ArraySolver& solver, std::size_t capacity);
+  ArrayWorker(const ArraySolver& solver, std::size_t capacity);
 
   [[nodiscard]] std::size_t capacity() const noexcept { return capacity_; }
   [[nodiscard]] Queue& queue() const noexcept { return *queue_; }
@@ -106,7 +106,7 @@ class ArrayLane {
 
   /// These two return how many samples took a slot, and how many another round.
   std::size_t prepare(const ArrayInputs& inputs, const Round& round);
-  std::size_t judge(const ArrayOutputs& outputs, const Round& round);
+  std::size_t verify(const ArrayOutputs& outputs, const Round& round);
   void iterate(const Round& round) noexcept;
   [[nodiscard]] std::vector<Argument> common_arguments(const Round& round) const;
   arrays::Tally run(const Function& function, const std::vector<Argument>& arguments,
@@ -114,7 +114,7 @@ class ArrayLane {
 
   const ArraySolver& solver_;
   std::size_t capacity_;
-  std::unique_ptr<Function> prepare_, judge_;
+  std::unique_ptr<Function> prepare_, verify_;
   std::size_t lanes_, workers_;  // see kernels/arrays/team.cl
   std::unique_ptr<Buffer> scratch_, list_, tally_, host_tally_;
   std::unique_ptr<Buffer> x0_, lo_, hi_, floor_, lambda_, iterations_, kernel_scratch_;

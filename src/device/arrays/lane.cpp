@@ -19,14 +19,14 @@ void append_arrays(std::vector<Argument>& arguments, std::initializer_list<Array
 
 }  // namespace
 
-ArrayLane::ArrayLane(const ArraySolver& solver, std::size_t capacity)
+ArrayWorker::ArrayWorker(const ArraySolver& solver, std::size_t capacity)
     : solver_(solver),
       capacity_(std::max<std::size_t>(capacity, 1)),
       prepare_(solver.runtime_.build(solver.own_kernels_.program, "prepare")),
-      judge_(solver.runtime_.build(solver.own_kernels_.program, "judge")) {
+      verify_(solver.runtime_.build(solver.own_kernels_.program, "verify")) {
   Runtime& runtime = solver.runtime_;
   const std::size_t threads =
-      std::min({most_team_threads, prepare_->thread_limit(), judge_->thread_limit()});
+      std::min({most_team_threads, prepare_->thread_limit(), verify_->thread_limit()});
   lanes_ = solver.own_kernels_.group_samples;
   workers_ = threads / lanes_;
   if (workers_ == 0) {
@@ -52,7 +52,7 @@ ArrayLane::ArrayLane(const ArraySolver& solver, std::size_t capacity)
   queue_ = runtime.make_queue(false);
 }
 
-void ArrayLane::solve(const ArrayInputs& inputs, const ArrayOutputs& outputs, std::size_t count) {
+void ArrayWorker::solve(const ArrayInputs& inputs, const ArrayOutputs& outputs, std::size_t count) {
   const std::size_t pieces = steps_of(count, capacity_);
   for (std::size_t first = 0, left = pieces; left > 0; --left) {
     Round round{.first = first, .count = (count - first) / left};
@@ -61,13 +61,13 @@ void ArrayLane::solve(const ArrayInputs& inputs, const ArrayOutputs& outputs, st
       round.aim = solver_.settings_.tolerance ? qp::gradient::stopping_aim(stops) : 0;
       round.slots += prepare(inputs, round);
       iterate(round);
-      round.count = judge(outputs, round);
+      round.count = verify(outputs, round);
       round.listed = true;
     }
   }
 }
 
-std::vector<Argument> ArrayLane::common_arguments(const Round& round) const {
+std::vector<Argument> ArrayWorker::common_arguments(const Round& round) const {
   return {solver_.plan_.get(),
           scratch_.get(),
           integer(lanes_),
@@ -79,7 +79,7 @@ std::vector<Argument> ArrayLane::common_arguments(const Round& round) const {
           as_flag(solver_.settings_.precision == Precision::f64)};
 }
 
-std::size_t ArrayLane::prepare(const ArrayInputs& inputs, const Round& round) {
+std::size_t ArrayWorker::prepare(const ArrayInputs& inputs, const Round& round) {
   std::vector<Argument> arguments = common_arguments(round);
   arguments.insert(arguments.end(),
                    {x0_.get(), lo_.get(), hi_.get(), floor_.get(), tally_.get(),
@@ -90,7 +90,7 @@ std::size_t ArrayLane::prepare(const ArrayInputs& inputs, const Round& round) {
       run(*prepare_, arguments, round, &arrays::Tally::groups_prepared).slots);
 }
 
-void ArrayLane::iterate(const Round& round) noexcept {
+void ArrayWorker::iterate(const Round& round) noexcept {
   if (round.slots == 0 || !solver_.kernel_) return;
   solver_.kernel_->enqueue(*queue_,
                            {x0_.get(), lo_.get(), hi_.get(), floor_.get(), lambda_.get(),
@@ -101,7 +101,7 @@ void ArrayLane::iterate(const Round& round) noexcept {
                             .tolerance = round.aim * solver_.tolerance_});
 }
 
-std::size_t ArrayLane::judge(const ArrayOutputs& outputs, const Round& round) {
+std::size_t ArrayWorker::verify(const ArrayOutputs& outputs, const Round& round) {
   std::vector<Argument> arguments = common_arguments(round);
   arguments.insert(arguments.end(),
                    {tally_.get(), list_.get(), solver_.settings_.iterations.value_or(0),
@@ -109,11 +109,11 @@ std::size_t ArrayLane::judge(const ArrayOutputs& outputs, const Round& round) {
   append_arrays(arguments, {outputs.x, outputs.y, outputs.objective, outputs.residuals,
                             outputs.violation, outputs.error_bound});
   return static_cast<std::size_t>(
-      run(*judge_, arguments, round, &arrays::Tally::groups_judged).listed);
+      run(*verify_, arguments, round, &arrays::Tally::groups_verified).listed);
 }
 
-arrays::Tally ArrayLane::run(const Function& function, const std::vector<Argument>& arguments,
-                             const Round& round, std::int32_t arrays::Tally::*groups_done) {
+arrays::Tally ArrayWorker::run(const Function& function, const std::vector<Argument>& arguments,
+                               const Round& round, std::int32_t arrays::Tally::*groups_done) {
   const Grid grid{.groups = steps_of(round.count, lanes_), .threads = lanes_ * workers_};
   arrays::Tally tally{};
   std::memcpy(host_tally_->host(), &tally, sizeof(tally));

@@ -1,4 +1,4 @@
-// A plan in one buffer, for the kernels that prepare and judge. kernels/arrays/layout.cl is the
+// A plan in one buffer, for the kernels that prepare and verify. kernels/arrays/layout.cl is the
 // kernels' side of this file.
 #pragma once
 
@@ -11,7 +11,7 @@
 namespace dfgm::gpu::arrays {
 
 struct Tally {
-  std::int32_t groups_prepared, slots, groups_judged, listed;
+  std::int32_t groups_prepared, slots, groups_verified, listed;
 };
 
 /// The numbers that a sample takes in the kernels' scratch memory.

@@ -67,8 +67,8 @@ bool kernels_give_known_answers(Runtime& runtime, const ArrayKernels& kernels) {
 
   const ArraySolver solver(runtime, *plan, {.iterations = 0}, check_tolerance, nullptr, kernels);
   std::vector<std::unique_ptr<Buffer>> buffers;
-  ArrayLane lane(solver, 1);
-  Queue& queue = lane.queue();
+  ArrayWorker worker(solver, 1);
+  Queue& queue = worker.queue();
   const auto array = [&](const Vector& content) {
     buffers.push_back(uploaded(runtime, queue, std::as_bytes(std::span(content))));
     return Array{.buffer = buffers.back().get()};
@@ -78,7 +78,7 @@ bool kernels_give_known_answers(Runtime& runtime, const ArrayKernels& kernels) {
   out.reserve(expected.size());
   for (const Vector& field : expected) out.push_back(array(found.emplace_back(field.size(), -1)));
   const Buffer* status_buffer = array({0}).buffer;
-  lane.solve(
+  worker.solve(
       {.q = array(sample.q), .l = array(sample.l), .u = array(sample.u), .start = array(sample.y)},
       {status_buffer, nullptr, out[0], out[1], out[2], out[3], out[4], out[5]}, 1);
 

@@ -24,7 +24,7 @@ ArrayKernels team_kernels(const Device& device, int architecture, const qp::Plan
     program.files.emplace_back("arrays/product.cl");
   }
   program.files.insert(program.files.end(), {"arrays/array.cl", "arrays/sample.cl",
-                                             "arrays/start.cl", "arrays/candidate.cl"});
+                                             "arrays/start.cl", "arrays/recover.cl"});
   program.files.insert(program.files.end(), files.begin(), files.end());
   return {samples, program};
 }
@@ -32,7 +32,7 @@ ArrayKernels team_kernels(const Device& device, int architecture, const qp::Plan
 ArrayKernels choose_array_kernels(const Device& device, int architecture, const qp::Plan& plan) {
   return team_kernels(device, architecture, plan,
                       {"arrays/prepare.cl", "types.h", "arrays/port.cl", "kkt.h", "arrays/bound.cl",
-                       "arrays/judge.cl"});
+                       "arrays/verify.cl"});
 }
 
 ArraySolver::ArraySolver(Runtime& runtime, const qp::Plan& plan, const Settings& settings,

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <optional>
 #include <string>
 
@@ -15,12 +14,6 @@
 
 namespace dfgm::gpu {
 namespace {
-
-// One is being filled or read, one is on the bus and one is in the kernel.
-constexpr std::size_t slot_count = 3;
-// Locking memory takes time, and larger pieces are no faster.
-constexpr std::size_t most_slot_bytes = std::size_t{128} << 20U;
-constexpr std::size_t least_useful_capacity = 256;
 
 // Runs a sample in every place of a group and in one of the next, which must all agree.
 class EveryPlace final : public qp::BackendInterface {
@@ -69,48 +62,6 @@ BatchLayout layout_that_runs(Runtime& runtime, const qp::Plan& plan, Precision p
   }
 }
 
-// The slots leave at least half of the free memory to others.
-std::size_t slot_capacity(const Runtime& runtime, const BatchKernel& kernel,
-                          std::size_t sample_bytes, std::size_t wanted) {
-  const std::size_t by_device =
-      runtime.available_bytes() / (2 * slot_count) / (sample_bytes + kernel.scratch_bytes(1));
-  const std::size_t by_speed = std::max(kernel.full_load(), least_useful_capacity);
-  return std::max<std::size_t>(
-      std::min({wanted, by_device, by_speed, most_slot_bytes / sample_bytes}), 1);
-}
-
-class SlottedBackend final : public qp::BatchBackend {
- public:
-  SlottedBackend(Runtime& runtime, const qp::Plan& plan, Precision precision, std::size_t wanted)
-      : kernel_(make_batch_kernel(runtime, plan, precision)),
-        capacity_(
-            slot_capacity(runtime, *kernel_, BatchSlot::sample_bytes(plan, precision), wanted)) {
-    for (std::unique_ptr<BatchSlot>& slot : slots_) {
-      slot = std::make_unique<BatchSlot>(runtime, *kernel_, plan, precision, capacity_);
-    }
-  }
-
-  [[nodiscard]] std::size_t slots() const noexcept override { return slots_.size(); }
-  [[nodiscard]] std::size_t capacity() const noexcept override { return capacity_; }
-
-  void put(std::size_t slot, std::size_t index, const qp::Sample& sample, double floor,
-           std::span<const double> lambda) noexcept override {
-    slots_[slot]->put(index, sample, floor, lambda);
-  }
-  void start(std::size_t slot, std::size_t count, const qp::Budget& budget) noexcept override {
-    slots_[slot]->start(count, budget);
-  }
-  [[nodiscard]] bool wait(std::size_t slot) noexcept override { return slots_[slot]->wait(); }
-  int get(std::size_t slot, std::size_t index, std::span<double> lambda) const noexcept override {
-    return slots_[slot]->get(index, lambda);
-  }
-
- private:
-  std::unique_ptr<BatchKernel> kernel_;
-  std::size_t capacity_;
-  std::array<std::unique_ptr<BatchSlot>, slot_count> slots_;
-};
-
 }  // namespace
 
 std::unique_ptr<BatchKernel> make_batch_kernel(Runtime& runtime, const qp::Plan& plan,
@@ -130,11 +81,6 @@ std::unique_ptr<BatchKernel> make_batch_kernel(Runtime& runtime, const qp::Plan&
         layout.name, device.name));
   }
   return kernel;
-}
-
-std::unique_ptr<qp::BatchBackend> make_batch_backend(Runtime& runtime, const qp::Plan& plan,
-                                                     Precision precision, std::size_t wanted) {
-  return std::make_unique<SlottedBackend>(runtime, plan, precision, wanted);
 }
 
 }  // namespace dfgm::gpu

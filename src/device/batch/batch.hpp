@@ -6,7 +6,6 @@
 
 #include "device/runtime.hpp"
 #include "dfgm/settings.hpp"
-#include "qp/batch_backend.hpp"
 #include "qp/plan.hpp"
 
 namespace dfgm::gpu {
@@ -41,8 +40,7 @@ class BatchKernel {
                        const qp::Budget& budget) noexcept = 0;
 };
 
-// Both need m > 0 and free > 0, run a known-answer check, and throw `Error`.
-
+/// Needs m > 0 and free > 0, runs a known-answer check, and throws `Error`.
 std::unique_ptr<BatchKernel> make_batch_kernel(Runtime& runtime, const qp::Plan& plan,
                                                Precision precision);
 
@@ -51,9 +49,5 @@ inline auto make_batch_kernel(Runtime& runtime, const qp::Plan& plan, Precision 
                               Restarts /*restarts*/) {
   return make_batch_kernel(runtime, plan, precision);
 }
-
-/// With room for pieces of `wanted` samples, or fewer where memory or speed calls for that.
-std::unique_ptr<qp::BatchBackend> make_batch_backend(Runtime& runtime, const qp::Plan& plan,
-                                                     Precision precision, std::size_t wanted);
 
 }  // namespace dfgm::gpu

@@ -7,12 +7,12 @@
 #include <string>
 
 #include "device/batch/batch.hpp"
+#include "qp/batch_backend.hpp"
 
 namespace dfgm::gpu {
 
-/// Arrays on the device, their page-locked copies, and a queue. The calls are those of
-/// `qp::BatchBackend`.
-class BatchSlot {
+/// Arrays on the device, their page-locked copies, and a queue.
+class BatchSlot final : public qp::BatchBackend {
  public:
   /// `kernel` must outlive it. Throws `Error`.
   BatchSlot(Runtime& runtime, BatchKernel& kernel, const qp::Plan& plan, Precision precision,
@@ -22,10 +22,10 @@ class BatchSlot {
   static std::size_t sample_bytes(const qp::Plan& plan, Precision precision) noexcept;
 
   void put(std::size_t index, const qp::Sample& sample, double floor,
-           std::span<const double> lambda) noexcept;
-  void start(std::size_t count, const qp::Budget& budget) noexcept;
-  [[nodiscard]] bool wait() noexcept;
-  int get(std::size_t index, std::span<double> lambda) const noexcept;
+           std::span<const double> lambda) noexcept override;
+  void start(std::size_t count, const qp::Budget& budget) noexcept override;
+  [[nodiscard]] bool wait() noexcept override;
+  int get(std::size_t index, std::span<double> lambda) const noexcept override;
 
   /// Why the last `wait` failed.
   [[nodiscard]] std::string failure() const;

@@ -16,7 +16,9 @@ namespace {
 
 constexpr int most_threads = 1024;
 
+// A problem starts from the y that it is given or from zero, and never from a learned start.
 Settings on_host(Settings settings) {
+  settings.warm_start = false;
   if (settings.backend != Backend::reference) settings.backend = Backend::cpu;
   settings.device.reset();
   settings.kernel = Kernel::automatic;
@@ -40,72 +42,74 @@ std::size_t threads_for(std::size_t count, std::size_t chunk, const BatchOptions
 Batch::Batch(std::shared_ptr<const qp::Plan> plan, const Settings& settings)
     : plan_(std::move(plan)), settings_(settings), host_settings_(on_host(settings)) {}
 
-Batch::Batch(std::shared_ptr<const qp::Plan> plan, const Settings& settings, Fleet fleet)
+Batch::Batch(std::shared_ptr<const qp::Plan> plan, const Settings& settings, Devices devices)
     : Batch(std::move(plan), settings) {
-  fleet_ = ProcessLocal(std::make_unique<Fleet>(std::move(fleet)));
-  fleet_is_given_ = true;
+  devices_ = ProcessLocal(std::make_unique<Devices>(std::move(devices)));
+  devices_are_given_ = true;
 }
 
-Fleet* Batch::set_up(std::size_t count, const BatchOptions& options) {
+Devices* Batch::set_up(std::size_t count, const BatchOptions& options) {
   if (options.threads && (*options.threads < 1 || *options.threads > most_threads)) {
     throw Error(
         fmt::format("threads is {}, but must be from 1 to {}", *options.threads, most_threads));
   }
-  Fleet* const fleet = fleet_for(count, options.devices);
-  if (!make_host_backend_ && (fleet == nullptr || fleet->needs_workers())) {
+  Devices* const devices = devices_for(count, options.devices);
+  if (!make_host_backend_ && (devices == nullptr || devices->need_engines())) {
     make_host_backend_ = host_backend_maker(*plan_, host_settings_);
   }
-  return fleet;
+  return devices;
 }
 
 BatchResult Batch::solve(const BatchInput& input, const BatchOptions& options,
                          BatchResult&& reuse) {
-  Fleet* const fleet = set_up(problem_count(*plan_, input, options.warm_start), options);
-  Job job(*plan_, input, options.warm_start, std::move(reuse));
-  const std::size_t lanes = fleet != nullptr ? fleet->lanes.size() : 0;
+  Devices* const devices = set_up(problem_count(*plan_, input, options.warm_start), options);
+  Job job(*plan_, input, options, std::move(reuse));
+  const std::size_t workers = devices != nullptr ? devices->workers.size() : 0;
   const std::size_t chunk =
-      lanes > 0 ? fleet->lanes.front()->chunk() : chunk_size(*plan_, settings_);
-  Crew crew(pool_, std::max(threads_for(job.count(), chunk, options), lanes), options.progress);
-  if (workers_.size() < crew.threads()) workers_.resize(crew.threads());
-  lanes > 0 ? solve_on_fleet(job, crew, *fleet) : solve_on_host(job, crew);
+      workers > 0 ? devices->workers.front().chunk : chunk_size(*plan_, settings_);
+  const std::size_t threads = std::max(threads_for(job.count(), chunk, options), workers);
+  if (engines_.size() < threads) engines_.resize(threads);
+  workers > 0 ? solve_on_devices(job, threads, *devices) : solve_on_host(job, threads);
 
   BatchResult& result = job.result();
-  result.backend = fleet != nullptr ? fleet->backend : host_settings_.backend;
-  if (fleet != nullptr && lanes == 0) {
-    for (const BatchDevice& device : fleet->devices) result.shares.push_back({device.index, 0});
+  result.backend = devices != nullptr ? devices->backend : host_settings_.backend;
+  if (devices != nullptr && workers == 0) {
+    for (const BatchDevice& device : devices->listed) result.shares.push_back({device.index, 0});
   }
   if (options.progress) options.progress(job.count());
   return std::move(result);
 }
 
-Fleet* Batch::fleet_for(std::size_t count, const std::vector<BatchDevice>& devices) {
-  if (fleet_is_given_) return fleet_.get();
-  if (!devices.empty()) return &ready_fleet(count, devices, true);
+Devices* Batch::devices_for(std::size_t count, const std::vector<BatchDevice>& listed) {
+  if (devices_are_given_) return devices_.get();
+  if (!listed.empty()) return &ready_devices(count, listed, true);
   if (!settings_.device) {
     if (settings_.backend == host_settings_.backend) return nullptr;
-    if (settings_.backend == Backend::automatic) return automatic_fleet(count);
+    if (settings_.backend == Backend::automatic) return automatic_devices(count);
     settings_.device = default_device(settings_.backend);
   }
-  return &ready_fleet(count, {{*settings_.device}}, true);
+  return &ready_devices(count, {{*settings_.device}}, true);
 }
 
-Fleet& Batch::ready_fleet(std::size_t count, const std::vector<BatchDevice>& devices, bool named) {
+Devices& Batch::ready_devices(std::size_t count, const std::vector<BatchDevice>& listed,
+                              bool named) {
   const std::size_t piece = piece_size(count);
-  if (!fleet_ || fleet_->devices != devices || fleet_->named != named || fleet_->room < piece) {
-    fleet_ = {};  // its memory is free for the next
-    fleet_ =
-        ProcessLocal(std::make_unique<Fleet>(open_fleet(*plan_, settings_, devices, named, piece)));
+  if (!devices_ || devices_->listed != listed || devices_->named != named ||
+      devices_->room < piece) {
+    devices_ = {};  // its memory is free for the next
+    devices_ = ProcessLocal(
+        std::make_unique<Devices>(open_devices(*plan_, settings_, listed, named, piece)));
   }
-  return *fleet_.get();
+  return *devices_.get();
 }
 
 // A GPU that cannot be set up, say for want of its compiler, is as good as none.
-Fleet* Batch::automatic_fleet(std::size_t count) {
+Devices* Batch::automatic_devices(std::size_t count) {
   if (!gpu_pays(*plan_, settings_, count)) return nullptr;
   if (!gpus_) gpus_ = gpus_for_batches(settings_.precision);
   for (; !gpus_->empty(); gpus_->erase(gpus_->begin())) {
     try {
-      return &ready_fleet(count, {gpus_->front()}, false);
+      return &ready_devices(count, {gpus_->front()}, false);
     } catch (const Error&) {
       continue;
     }
@@ -113,39 +117,36 @@ Fleet* Batch::automatic_fleet(std::size_t count) {
   return nullptr;
 }
 
-void Batch::solve_on_host(Job& job, Crew& crew) {
+void Batch::solve_on_host(Job& job, std::size_t threads) {
   const std::size_t chunk =
-      std::clamp<std::size_t>(job.count() / (4 * crew.threads()), 1, chunk_size(*plan_, settings_));
+      std::clamp<std::size_t>(job.count() / (4 * threads), 1, chunk_size(*plan_, settings_));
   std::atomic<std::size_t> next = 0;
-  crew.run([&](std::size_t thread) {
-    while (!crew.is_stopping()) {
+  pool_.run(threads, [&](std::size_t thread, const std::atomic<bool>& stop) {
+    while (!stop) {
       const std::size_t first = next.fetch_add(chunk, std::memory_order_relaxed);
       if (first >= job.count()) return;
-      const std::size_t end = std::min(first + chunk, job.count());
-      Worker& own = worker(thread);
-      for (std::size_t problem = first; problem < end; ++problem) {
-        job.store(problem, own.solve(job, problem));
-      }
-      crew.advance(thread, end - first);
+      const Range problems{first, std::min(first + chunk, job.count())};
+      job.solve(problems, engine(thread));
+      job.advance(thread, problems.size());
     }
   });
 }
 
-void Batch::solve_on_fleet(Job& job, Crew& crew, Fleet& fleet) {
-  fleet.paces.resize(fleet.lanes.size());
-  Dealer dealer(job.count(), fleet.paces);
-  Pipeline pipeline(job, fleet.lanes, dealer, crew, piece_size(job.count()));
-  crew.run([&](std::size_t thread) {
-    pipeline.work(thread, fleet.needs_workers() ? &worker(thread) : nullptr);
+void Batch::solve_on_devices(Job& job, std::size_t threads, Devices& devices) {
+  devices.throughputs.resize(devices.workers.size());
+  Scheduler scheduler(job.count(), devices.throughputs);
+  Pipeline pipeline(job, devices.workers, scheduler, threads);
+  pool_.run(threads, [&](std::size_t thread, const std::atomic<bool>& stop) {
+    pipeline.work(thread, devices.need_engines() ? &engine(thread) : nullptr, stop);
   });
-  for (std::size_t lane = 0; lane < fleet.lanes.size(); ++lane) {
-    job.result().shares.push_back({fleet.devices[lane].index, dealer.dealt_to(lane)});
+  for (std::size_t k = 0; k < devices.workers.size(); ++k) {
+    job.result().shares.push_back({devices.listed[k].index, scheduler.assigned_to(k)});
   }
 }
 
-Worker& Batch::worker(std::size_t thread) {
-  std::unique_ptr<Worker>& own = workers_[thread];
-  if (!own) own = std::make_unique<Worker>(plan_, host_settings_, make_host_backend_());
+Engine& Batch::engine(std::size_t thread) {
+  std::unique_ptr<Engine>& own = engines_[thread];
+  if (!own) own = std::make_unique<Engine>(plan_, host_settings_, make_host_backend_());
   return *own;
 }
 

@@ -9,10 +9,9 @@
 #include "dfgm/batch.hpp"
 #include "qp/backend.hpp"
 #include "qp/plan.hpp"
-#include "solver/batch/crew.hpp"
-#include "solver/batch/fleet.hpp"
+#include "solver/batch/devices.hpp"
 #include "solver/batch/job.hpp"
-#include "solver/batch/worker.hpp"
+#include "solver/batch/thread_pool.hpp"
 
 namespace dfgm::solver {
 
@@ -23,29 +22,29 @@ class Batch {
   /// `settings` as the user gave them, with `automatic` still open.
   Batch(std::shared_ptr<const qp::Plan> plan, const Settings& settings);
   /// With devices of the caller's, such as ones that fail on purpose.
-  Batch(std::shared_ptr<const qp::Plan> plan, const Settings& settings, Fleet fleet);
+  Batch(std::shared_ptr<const qp::Plan> plan, const Settings& settings, Devices devices);
 
   /// What `solve` would first set up for such a batch, for a caller that times the two apart.
   /// Null if the batch stays on the host.
-  Fleet* set_up(std::size_t count, const BatchOptions& options);
+  Devices* set_up(std::size_t count, const BatchOptions& options);
   BatchResult solve(const BatchInput& input, const BatchOptions& options, BatchResult&& reuse = {});
 
  private:
-  Fleet* fleet_for(std::size_t count, const std::vector<BatchDevice>& devices);
-  Fleet& ready_fleet(std::size_t count, const std::vector<BatchDevice>& devices, bool named);
-  Fleet* automatic_fleet(std::size_t count);
-  void solve_on_host(Job& job, Crew& crew);
-  void solve_on_fleet(Job& job, Crew& crew, Fleet& fleet);
+  Devices* devices_for(std::size_t count, const std::vector<BatchDevice>& listed);
+  Devices& ready_devices(std::size_t count, const std::vector<BatchDevice>& listed, bool named);
+  Devices* automatic_devices(std::size_t count);
+  void solve_on_host(Job& job, std::size_t threads);
+  void solve_on_devices(Job& job, std::size_t threads, Devices& devices);
   /// Made by its own thread, and so in the memory nearest to that.
-  Worker& worker(std::size_t thread);
+  Engine& engine(std::size_t thread);
 
   std::shared_ptr<const qp::Plan> plan_;
   Settings settings_;
   Settings host_settings_;
   qp::BackendMaker make_host_backend_;
-  std::vector<std::unique_ptr<Worker>> workers_;
-  ProcessLocal<Fleet> fleet_;
-  bool fleet_is_given_ = false;
+  std::vector<std::unique_ptr<Engine>> engines_;
+  ProcessLocal<Devices> devices_;
+  bool devices_are_given_ = false;
   std::optional<std::vector<BatchDevice>> gpus_;  // that `automatic` may yet take, best first
   ThreadPool pool_;
 };

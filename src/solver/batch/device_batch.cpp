@@ -70,18 +70,18 @@ void DeviceBatch::solve(const Input& input, const DeviceBatchResult& result,
       .error_bound = views.output("error_bound", result.error_bound, 1)};
   if (count == 0) return;
 
-  gpu::ArrayLane& lane = lane_for(count);
+  gpu::ArrayWorker& worker = worker_for(count);
   runtime_->wait_for(options.stream);
-  lane.solve(inputs, outputs, count);
+  worker.solve(inputs, outputs, count);
 }
 
-gpu::ArrayLane& DeviceBatch::lane_for(std::size_t count) {
+gpu::ArrayWorker& DeviceBatch::worker_for(std::size_t count) {
   const std::size_t wanted = std::min(count, largest_piece_);
-  if (!lane_ || lane_->capacity() < wanted) {
-    lane_ = {};  // its memory is free for the next
-    lane_ = ProcessLocal(std::make_unique<gpu::ArrayLane>(*solver_.get(), wanted));
+  if (!worker_ || worker_->capacity() < wanted) {
+    worker_ = {};  // its memory is free for the next
+    worker_ = ProcessLocal(std::make_unique<gpu::ArrayWorker>(*solver_.get(), wanted));
   }
-  return *lane_.get();
+  return *worker_.get();
 }
 
 }  // namespace dfgm::solver

@@ -27,13 +27,13 @@ class DeviceBatch {
              const DeviceBatchOptions& options);
 
  private:
-  gpu::ArrayLane& lane_for(std::size_t count);
+  gpu::ArrayWorker& worker_for(std::size_t count);
 
   std::shared_ptr<const qp::Plan> plan_;
   std::shared_ptr<gpu::Runtime> runtime_;
   ProcessLocal<gpu::ArraySolver> solver_;
   std::size_t largest_piece_;
-  ProcessLocal<gpu::ArrayLane> lane_;
+  ProcessLocal<gpu::ArrayWorker> worker_;
 };
 
 }  // namespace dfgm::solver

@@ -80,9 +80,12 @@ std::size_t problem_count(const qp::Plan& plan, const BatchInput& input,
   return count_problems(named_rows(plan, input, warm_start));
 }
 
-Job::Job(const qp::Plan& plan, const BatchInput& input, std::optional<MatrixView> warm_start,
+Job::Job(const qp::Plan& plan, const BatchInput& input, const BatchOptions& options,
          BatchResult&& reuse)
-    : input_(input), warm_start_(warm_start), count_(problem_count(plan, input, warm_start)) {
+    : input_(input),
+      warm_start_(options.warm_start),
+      progress_(options.progress),
+      count_(problem_count(plan, input, warm_start_)) {
   (reads_from(reuse) ? old_ : result_) = std::move(reuse);
   reshape(result_.x, count_, plan.n);
   reshape(result_.y, count_, plan.m);
@@ -108,16 +111,24 @@ bool Job::reads_from(const BatchResult& old) const noexcept {
          lies_in_old(input_.theta.value_or(MatrixView())) || (!in_place && lies_in_old(start));
 }
 
-const Result& Job::solve(std::size_t problem, Engine& engine) const noexcept {
+qp::Instance::Data Job::load(std::size_t problem, Engine& engine) const noexcept {
   engine.reset();
   if (warm_start_) {
     const std::span<const double> y = row_of(*warm_start_, problem);
     const auto is_finite = [](double entry) { return std::isfinite(entry); };
     if (std::ranges::all_of(y, is_finite)) engine.offer_start(y);
   }
-  if (input_.theta) return engine.solve(row_of(*input_.theta, problem));
-  return engine.solve(row_of(input_.q, problem), row_of(input_.l, problem),
-                      row_of(input_.u, problem));
+  if (input_.theta) return engine.expand(row_of(*input_.theta, problem));
+  return {row_of(input_.q, problem), row_of(input_.l, problem), row_of(input_.u, problem)};
+}
+
+void Job::solve(Range problems, Engine& engine) noexcept {
+  const qp::FloatingPointMode mode;
+  engine.set_lead_in({});
+  for (std::size_t problem = problems.first; problem < problems.end; ++problem) {
+    const auto [q, l, u] = load(problem, engine);
+    store(problem, engine.solve(q, l, u));
+  }
 }
 
 void Job::store(std::size_t problem, const Result& result) noexcept {
@@ -129,6 +140,14 @@ void Job::store(std::size_t problem, const Result& result) noexcept {
   result_.residuals[problem] = result.residuals;
   result_.violation[problem] = result.violation;
   result_.error_bound[problem] = result.error_bound;
+}
+
+void Job::advance(std::size_t thread, std::size_t problems) {
+  if (!progress_) return;
+  const std::size_t done = done_ += problems;
+  if (thread != 0 || std::chrono::steady_clock::now() - last_report_ < report_period) return;
+  progress_(done);
+  last_report_ = std::chrono::steady_clock::now();
 }
 
 void Job::store_device_error(Range problems) noexcept {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <optional>
 
@@ -31,8 +33,10 @@ std::size_t problem_count(const qp::Plan& plan, const BatchInput& input,
 /// once.
 class Job {
  public:
+  static constexpr std::chrono::milliseconds report_period{100};
+
   /// Throws `Error` on a wrong shape.
-  Job(const qp::Plan& plan, const BatchInput& input, std::optional<MatrixView> warm_start,
+  Job(const qp::Plan& plan, const BatchInput& input, const BatchOptions& options,
       BatchResult&& reuse);
 
   [[nodiscard]] std::size_t count() const noexcept { return count_; }
@@ -40,16 +44,23 @@ class Job {
   [[nodiscard]] const std::optional<MatrixView>& warm_start() const noexcept { return warm_start_; }
   BatchResult& result() noexcept { return result_; }
 
-  /// Nothing that the engine did before has any effect.
-  const Result& solve(std::size_t problem, Engine& engine) const noexcept;
+  /// Gives the engine the problem's start, so that nothing it did before has any effect.
+  qp::Instance::Data load(std::size_t problem, Engine& engine) const noexcept;
+  /// On the host alone.
+  void solve(Range problems, Engine& engine) noexcept;
   void store(std::size_t problem, const Result& result) noexcept;
   void store_device_error(Range problems) noexcept;
+  /// Adds to the problems that are done. The caller's thread, 0, reports them now and then.
+  void advance(std::size_t thread, std::size_t problems);
 
  private:
   [[nodiscard]] bool reads_from(const BatchResult& old) const noexcept;
 
   BatchInput input_;
   std::optional<MatrixView> warm_start_;
+  const std::function<void(std::size_t)>& progress_;
+  std::chrono::steady_clock::time_point last_report_ = std::chrono::steady_clock::now();
+  std::atomic<std::size_t> done_ = 0;
   std::size_t count_ = 0;
   BatchResult old_;  // kept alive where an input lies in it
   BatchResult result_;

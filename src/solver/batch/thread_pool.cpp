@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <condition_variable>
 #include <cstdint>
+#include <exception>
 #include <fstream>
 #include <mutex>
 #include <system_error>
@@ -43,6 +44,8 @@ std::size_t usable_cores() {
 
 class ThreadPool::Sleepers {
  public:
+  using Task = std::function<void(std::size_t thread)>;
+
   Sleepers() = default;
   Sleepers(const Sleepers&) = delete;
   Sleepers& operator=(const Sleepers&) = delete;
@@ -54,7 +57,7 @@ class ThreadPool::Sleepers {
     called_.notify_all();
   }
 
-  void run(std::size_t threads, const Work& work) {
+  void run(std::size_t threads, const Task& work) {
     start_up_to(threads);
     std::unique_lock lock(mutex_);
     work_ = &work;
@@ -95,7 +98,7 @@ class ThreadPool::Sleepers {
 
   std::mutex mutex_;
   std::condition_variable called_, idle_;
-  const Work* work_ = nullptr;
+  const Task* work_ = nullptr;
   std::uint64_t round_ = 0;
   std::size_t wanted_ = 0;  // threads with a lower number may still join this round
   std::size_t working_ = 0;
@@ -108,9 +111,18 @@ ThreadPool::ThreadPool(ThreadPool&& other) noexcept = default;
 ThreadPool::~ThreadPool() = default;
 
 void ThreadPool::run(std::size_t threads, const Work& work) {
-  if (threads == 1) return work(0);
+  std::atomic<bool> stop = false;
+  if (threads == 1) return work(0, stop);
   if (!sleepers_) sleepers_ = ProcessLocal(std::make_unique<Sleepers>());
-  sleepers_->run(threads, work);
+  std::exception_ptr failure;
+  sleepers_->run(threads, [&](std::size_t thread) {
+    try {
+      work(thread, stop);
+    } catch (...) {
+      if (!stop.exchange(true)) failure = std::current_exception();
+    }
+  });
+  if (failure) std::rethrow_exception(failure);
 }
 
 }  // namespace dfgm::solver

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <functional>
 
@@ -14,15 +15,16 @@ std::size_t usable_cores();
 /// and priority of the thread that first needed it. The child of a fork starts its own.
 class ThreadPool {
  public:
-  using Work = std::function<void(std::size_t thread)>;
+  /// `stop` is set once a call has thrown, and the others should then return.
+  using Work = std::function<void(std::size_t thread, const std::atomic<bool>& stop)>;
 
   ThreadPool();
   ThreadPool(ThreadPool&& other) noexcept;
   ~ThreadPool();
 
-  /// Calls `work`, which must not throw, on the caller's thread as number 0, and on those of the
-  /// others that wake before that call returns. So any one call must be able to do all the work.
-  /// Returns once all have.
+  /// Calls `work` on the caller's thread as number 0, and on those of the others that wake before
+  /// that call returns. So any one call must be able to do all the work. Once all have ended, it
+  /// passes on the first exception.
   void run(std::size_t threads, const Work& work);
 
  private:

@@ -1,33 +1,54 @@
 #pragma once
 
+#include <cstddef>
 #include <memory>
+#include <vector>
 
-#include "qp/backend.hpp"
+#include "device/runtime.hpp"
+#include "qp/batch_backend.hpp"
 #include "solver/batch/job.hpp"
-#include "solver/engine.hpp"
 
 namespace dfgm::solver {
 
-/// What a thread solves with.
-class Worker {
+/// Holds one piece of a batch, which is filled, started, waited for and read. Threads fill and read
+/// different chunks of it at once, each with its own engine.
+class Slot {
  public:
-  /// `settings` name the `reference` or `cpu` back end, which is `host`.
-  Worker(std::shared_ptr<const qp::Plan> plan, const Settings& settings,
-         std::unique_ptr<qp::BackendInterface> host);
+  virtual ~Slot() = default;
 
-  /// On the host alone.
-  const Result& solve(const Job& job, std::size_t problem) noexcept;
+  virtual void fill(Range chunk, Job& job, Engine* engine) noexcept = 0;
+  virtual void start(const Job& job) noexcept = 0;
+  /// False: the device failed, and `read` will give `device_error`.
+  virtual bool wait() noexcept = 0;
+  virtual void read(Range chunk, Job& job, Engine* engine) noexcept = 0;
+  virtual void open(Range problems) noexcept { piece_ = problems; }
 
-  /// `first` takes the place of the host for the first run of gradient iterations, which in an
-  /// exact solve is that of `lead_in`. All else is as in any solve, the check included.
-  const Result& solve(const Job& job, std::size_t problem, qp::BackendInterface& first,
-                      const LeadIn& lead_in) noexcept;
-
- private:
-  class Relay;
-
-  qp::BackendInterface* first_ = nullptr;
-  Engine engine_;
+ protected:
+  Range piece_;
 };
+
+/// A device that works on batches. Its slots are independent, so one's transfers overlap with
+/// another's kernels.
+struct Worker {
+  std::shared_ptr<void> kernels{};  ///< which the slots share
+  std::vector<std::unique_ptr<Slot>> slots{};
+  std::size_t capacity = 0;  ///< the most problems in a piece
+  std::size_t chunk = 0;     ///< the problems that are worth a thread's while to fill or read
+  bool needs_engine = true;  ///< if not, the slots take null for theirs
+};
+
+/// The device only iterates, by `lead_in` in an exact solve. The host does the rest.
+std::unique_ptr<Slot> make_iterating_slot(std::unique_ptr<qp::BatchBackend> backend,
+                                          std::size_t capacity, const LeadIn& lead_in);
+
+// These have room for pieces of `wanted` problems, or fewer where memory or speed calls for that.
+// They throw `Error`.
+
+/// With slots of that kind.
+Worker make_iterating_worker(gpu::Runtime& runtime, const qp::Plan& plan, Precision precision,
+                             std::size_t wanted, const LeadIn& lead_in);
+/// The device does all of a fixed budget, the check in float64 included.
+Worker make_solving_worker(gpu::Runtime& runtime, const qp::Plan& plan, const Settings& settings,
+                           std::size_t wanted);
 
 }  // namespace dfgm::solver

@@ -63,5 +63,5 @@ typedef struct {
 
 // What a round's kernels count, from zero. The groups that end show that the results are new.
 typedef struct {
-  int groups_prepared, slots, groups_judged, listed;
+  int groups_prepared, slots, groups_verified, listed;
 } Tally;

@@ -5,7 +5,7 @@
 // Nothing passes between lanes, and sums are taken in an order that only the plan decides. So a
 // sample's result does not depend on its place or its neighbours.
 
-// The scalars at the start of a sample's scratch, which `prepare` leaves for `judge`.
+// The scalars at the start of a sample's scratch, which `prepare` leaves for `verify`.
 enum {
   INDEX,    // its row in the caller's arrays
   VERDICT,  // a status

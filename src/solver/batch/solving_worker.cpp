@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "device/arrays/arrays.hpp"
-#include "solver/batch/lane.hpp"
+#include "solver/batch/worker.hpp"
 
 namespace dfgm::solver {
 namespace {
@@ -60,22 +60,19 @@ std::size_t problem_bytes(const qp::Plan& plan) noexcept {
   return bytes;
 }
 
-class SolvingSlot {
+class SolvingSlot final : public Slot {
  public:
   SolvingSlot(gpu::Runtime& runtime, const gpu::ArraySolver& solver, const qp::Plan& plan,
               std::size_t capacity)
-      : row_bytes_(output_row_bytes(plan)), lane_(solver, capacity) {
+      : row_bytes_(output_row_bytes(plan)), worker_(solver, capacity) {
     for (const std::size_t width : input_widths(plan)) {
       inputs_.emplace_back(runtime, capacity * width * sizeof(double));
     }
     for (const std::size_t bytes : row_bytes_) outputs_.emplace_back(runtime, capacity * bytes);
   }
 
-  void open(Range piece) noexcept { piece_ = piece; }
-  [[nodiscard]] bool device_ok() const noexcept { return device_ok_; }
-
   // A row that stands for all goes once, with the first chunk.
-  void fill(Range chunk, const Job& job) noexcept {
+  void fill(Range chunk, Job& job, Engine* /*engine*/) noexcept override {
     const std::array<MatrixView, 4> inputs = inputs_of(job);
     for (std::size_t k = 0; k < inputs.size(); ++k) {
       const MatrixView rows = inputs[k];
@@ -86,21 +83,24 @@ class SolvingSlot {
     }
   }
 
-  void run(const Job& job) noexcept {
+  // The host has a say between the kernels, so the thread that starts a piece sees it through.
+  void start(const Job& job) noexcept override {
     try {
-      lane_.solve(upload(job), device_outputs(), piece_.size());
+      worker_.solve(upload(job), device_outputs(), piece_.size());
       for (std::size_t k = 0; k < outputs_.size(); ++k) {
-        lane_.queue().download(*outputs_[k].device, 0,
-                               {outputs_[k].host->host(), piece_.size() * row_bytes_[k]});
+        worker_.queue().download(*outputs_[k].device, 0,
+                                 {outputs_[k].host->host(), piece_.size() * row_bytes_[k]});
       }
       device_ok_ = true;
     } catch (const std::exception&) {
       device_ok_ = false;
     }
-    device_ok_ = lane_.queue().finish() && device_ok_;
+    device_ok_ = worker_.queue().finish() && device_ok_;
   }
 
-  void read(Range chunk, Job& job) const noexcept {
+  bool wait() noexcept override { return device_ok_; }
+
+  void read(Range chunk, Job& job, Engine* /*engine*/) noexcept override {
     if (!device_ok_) return job.store_device_error(chunk);
     const std::array<void*, 8> outputs = outputs_of(job.result());
     for (std::size_t k = 0; k < outputs.size(); ++k) {
@@ -120,8 +120,8 @@ class SolvingSlot {
       if (rows.rows() == 0) continue;
       const std::size_t entries = (rows.rows() == 1 ? 1 : piece_.size()) * rows.cols();
       if (entries > 0) {
-        lane_.queue().upload(*inputs_[k].device, 0,
-                             {inputs_[k].host->host(), entries * sizeof(double)});
+        worker_.queue().upload(*inputs_[k].device, 0,
+                               {inputs_[k].host->host(), entries * sizeof(double)});
       }
       arrays[k] = {inputs_[k].device.get(), rows.rows() == 1 ? 0 : rows.cols()};
     }
@@ -145,55 +145,28 @@ class SolvingSlot {
 
   std::array<std::size_t, 8> row_bytes_;
   std::vector<Twins> inputs_, outputs_;
-  Range piece_;
   bool device_ok_ = false;
-  gpu::ArrayLane lane_;  // last, so that its queue ends before the buffers
-};
-
-class SolvingLane final : public Lane {
- public:
-  // The slots leave at least half of the device's free memory to others.
-  SolvingLane(gpu::Runtime& runtime, const qp::Plan& plan, const Settings& settings,
-              std::size_t wanted)
-      : solver_(gpu::make_array_solver(runtime, plan, settings, tolerance_of(settings))),
-        chunk_(1 + chunk_bytes / problem_bytes(plan)) {
-    const std::size_t bytes =
-        std::min(most_solving_slot_bytes, runtime.available_bytes() / (4 * solving_slots));
-    capacity_ =
-        std::min({wanted, solver_->capacity_within(bytes), 1 + bytes / problem_bytes(plan)});
-    for (std::unique_ptr<SolvingSlot>& slot : slots_) {
-      slot = std::make_unique<SolvingSlot>(runtime, *solver_, plan, capacity_);
-    }
-  }
-
-  [[nodiscard]] std::size_t slots() const noexcept override { return slots_.size(); }
-  [[nodiscard]] std::size_t capacity() const noexcept override { return capacity_; }
-  [[nodiscard]] std::size_t chunk() const noexcept override { return chunk_; }
-  [[nodiscard]] bool needs_worker() const noexcept override { return false; }
-
-  void open(std::size_t slot, Range piece) noexcept override { slots_[slot]->open(piece); }
-  void fill(std::size_t slot, Range chunk, Job& job, Worker* /*worker*/) noexcept override {
-    slots_[slot]->fill(chunk, job);
-  }
-  // The host has a say between the kernels, so the thread that starts a piece sees it through.
-  void start(std::size_t slot, const Job& job) noexcept override { slots_[slot]->run(job); }
-  bool wait(std::size_t slot) noexcept override { return slots_[slot]->device_ok(); }
-  void read(std::size_t slot, Range chunk, Job& job, Worker* /*worker*/) noexcept override {
-    slots_[slot]->read(chunk, job);
-  }
-
- private:
-  std::unique_ptr<gpu::ArraySolver> solver_;
-  std::size_t chunk_;
-  std::size_t capacity_ = 0;
-  std::array<std::unique_ptr<SolvingSlot>, solving_slots> slots_;
+  gpu::ArrayWorker worker_;  // last, so that its queue ends before the buffers
 };
 
 }  // namespace
 
-std::unique_ptr<Lane> make_solving_lane(gpu::Runtime& runtime, const qp::Plan& plan,
-                                        const Settings& settings, std::size_t wanted) {
-  return std::make_unique<SolvingLane>(runtime, plan, settings, wanted);
+// The slots leave at least half of the device's free memory to others.
+Worker make_solving_worker(gpu::Runtime& runtime, const qp::Plan& plan, const Settings& settings,
+                           std::size_t wanted) {
+  const std::shared_ptr<gpu::ArraySolver> solver =
+      gpu::make_array_solver(runtime, plan, settings, tolerance_of(settings));
+  const std::size_t bytes =
+      std::min(most_solving_slot_bytes, runtime.available_bytes() / (4 * solving_slots));
+  Worker worker{.kernels = solver,
+                .capacity = std::min(
+                    {wanted, solver->capacity_within(bytes), 1 + bytes / problem_bytes(plan)}),
+                .chunk = 1 + chunk_bytes / problem_bytes(plan),
+                .needs_engine = false};
+  while (worker.slots.size() < solving_slots) {
+    worker.slots.push_back(std::make_unique<SolvingSlot>(runtime, *solver, plan, worker.capacity));
+  }
+  return worker;
 }
 
 }  // namespace dfgm::solver

@@ -1,11 +1,10 @@
-#include "solver/batch/fleet.hpp"
+#include "solver/batch/devices.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <bit>
 
-#include "device/batch/batch.hpp"
 #include "device/opencl/opencl.hpp"
 #include "dfgm/devices.hpp"
 #include "dfgm/error.hpp"
@@ -60,29 +59,26 @@ std::shared_ptr<gpu::Runtime> open_listed(std::span<const BatchDevice> listed,
       .at(static_cast<std::size_t>(earlier));
 }
 
-// A GPU checks a result far faster than the host; a device that is the host's processor does not.
-std::unique_ptr<Lane> make_lane(gpu::Runtime& runtime, const qp::Plan& plan,
-                                const Settings& settings, const Fleet& fleet) {
-  if (settings.iterations && runtime.device().gpu && runtime.device().fp64) {
-    return make_solving_lane(runtime, plan, settings, fleet.room);
-  }
-  return make_iterating_lane(gpu::make_batch_backend(runtime, plan, settings.precision, fleet.room),
-                             plan, batch_lead_in(plan, runtime.device().gpu, fleet.named));
-}
-
 }  // namespace
 
-Fleet open_fleet(const qp::Plan& plan, const Settings& settings,
-                 const std::vector<BatchDevice>& devices, bool named, std::size_t piece) {
-  for (std::size_t k = 0; k < devices.size(); ++k) check_listed(devices, k, settings.backend);
-  Fleet fleet{.devices = devices, .named = named, .room = std::bit_ceil(piece)};
-  for (std::size_t k = 0; k < devices.size(); ++k) {
-    const std::shared_ptr<gpu::Runtime> runtime = open_listed(devices, k);
-    if (k == 0) fleet.backend = runtime->device().backend;
+Devices open_devices(const qp::Plan& plan, const Settings& settings,
+                     const std::vector<BatchDevice>& listed, bool named, std::size_t piece) {
+  for (std::size_t k = 0; k < listed.size(); ++k) check_listed(listed, k, settings.backend);
+  Devices opened{.listed = listed, .named = named, .room = std::bit_ceil(piece)};
+  for (std::size_t k = 0; k < listed.size(); ++k) {
+    const std::shared_ptr<gpu::Runtime> runtime = open_listed(listed, k);
+    const Device& device = runtime->device();
+    if (k == 0) opened.backend = device.backend;
     if (!plan.has_iteration()) continue;
-    fleet.lanes.push_back(make_lane(*runtime, plan, settings, fleet));
+    // A GPU checks a result far faster than the host; a device that is the host's processor does
+    // not.
+    opened.workers.push_back(settings.iterations && device.gpu && device.fp64
+                                 ? make_solving_worker(*runtime, plan, settings, opened.room)
+                                 : make_iterating_worker(*runtime, plan, settings.precision,
+                                                         opened.room,
+                                                         batch_lead_in(plan, device.gpu, named)));
   }
-  return fleet;
+  return opened;
 }
 
 int default_device(Backend backend) {

@@ -9,35 +9,35 @@
 namespace dfgm::solver {
 
 /// What a device has lately done, in this batch and those before.
-struct Pace {
+struct Throughput {
   double problems = 0;
   double seconds = 0;
 };
 
 /// Cuts a batch into pieces, so that devices of any speeds end at about the same time.
-class Dealer {
+class Scheduler {
  public:
   /// The size of a device's first piece, which measures it.
   static constexpr std::size_t probe = 32;
 
-  /// `paces` has one for each device, and is kept up to date.
-  Dealer(std::size_t count, std::span<Pace> paces);
+  /// `throughputs` has one for each device, and is kept up to date.
+  Scheduler(std::size_t count, std::span<Throughput> throughputs);
 
   /// A device's next piece, of at most `limit` problems. Empty if it should take none for now; some
   /// device always takes one while all are idle and problems are left.
-  Range deal(std::size_t device, std::size_t limit) noexcept;
+  Range assign(std::size_t device, std::size_t limit) noexcept;
   void note_done(std::size_t device, std::size_t problems, double seconds) noexcept;
   /// The device gets no more, unless all have failed.
   void note_failure(std::size_t device, std::size_t problems) noexcept;
 
-  [[nodiscard]] std::size_t dealt_to(std::size_t device) const noexcept {
-    return hands_[device].dealt;
+  [[nodiscard]] std::size_t assigned_to(std::size_t device) const noexcept {
+    return shares_[device].assigned;
   }
 
  private:
-  struct Hand {
-    std::size_t dealt = 0;
-    std::size_t held = 0;  // dealt and not yet done
+  struct Share {
+    std::size_t assigned = 0;
+    std::size_t held = 0;  // assigned and not yet done
     bool failed = false;
   };
 
@@ -46,8 +46,8 @@ class Dealer {
   [[nodiscard]] double rate_of(std::size_t device) const noexcept;
 
   Range left_;
-  std::span<Pace> paces_;
-  std::vector<Hand> hands_;
+  std::span<Throughput> throughputs_;
+  std::vector<Share> shares_;
 };
 
 }  // namespace dfgm::solver

@@ -28,7 +28,7 @@ SUBROUTINE void deliver_vector(Team t, Array array, int vector, int count) {
 
 // A sample that stopped before its `budget` but is not solved gets no result yet. It joins `list`,
 // and goes through another round.
-KERNEL void judge(GLOBAL const Plan* plan, GLOBAL double* scratch, int lanes, int workers,
+KERNEL void verify(GLOBAL const Plan* plan, GLOBAL double* scratch, int lanes, int workers,
                   int count, double tolerance, GLOBAL void* lambda, GLOBAL const int* iterations,
                   int is_double, GLOBAL Tally* tally, GLOBAL int* list, int budget, int stops_early,
                   GLOBAL int* status_out, GLOBAL int* iterations_out, ARRAY(x), ARRAY(y),
@@ -80,5 +80,5 @@ KERNEL void judge(GLOBAL const Plan* plan, GLOBAL double* scratch, int lanes, in
     write_entry(ARRAY_OF(error_bound), (int)SCALAR(INDEX), 0,
                 has_numbers(status) ? bound : NOT_A_NUMBER);
   }
-  if (THREAD == 0) atomic_add(&tally->groups_judged, 1);
+  if (THREAD == 0) atomic_add(&tally->groups_verified, 1);
 }

@@ -1,5 +1,5 @@
-// What qp::Candidate does on the host: x and y from λ, and their products with P and A. Each barrier
-// publishes the vector that was written before it.
+// x and y from λ, and their products with P and A. Each barrier publishes the vector that was
+// written before it.
 
 // x = x₀ − R'λ, Ax and Px. λ lies in y's place, and counts as zero unless all of it is finite.
 FUNCTION void recover_x(Team t) {
