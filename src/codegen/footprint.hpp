@@ -11,7 +11,7 @@
 namespace dfgm::codegen {
 
 Footprint footprint_of(const SolverShape& solver, const Tables& data);
-Footprint footprint_of(const SolverShape& solver, const control::Tables& controller,
+Footprint footprint_of(const SolverShape& solver, const control::Tables& tables,
                        ControllerEntries entries, const Tables& data);
 
 /// Of a step from x₀ to the checked answer, any fallback included.

@@ -21,7 +21,7 @@ CORE_FUNCTION void plan_block(Controller t, const real* zeta, int block) {
 // another. They are NaN if z is.
 CORE_FUNCTION void predict(Controller t, const real* zeta, double* inputs, double* outputs) {
   const int u = SHAPE.estimates, v = u + SHAPE.inputs;
-  const real spoiled = zeta[0] - zeta[0];
+  const real spoiled = 0 * zeta[0];  // NaN if z is, for the outputs that no move reaches
   for (int i = 0; i < u; ++i) OWN(ahead, i) = zeta[SHAPE.variables + i];
   for (int j = 0; j < SHAPE.inputs; ++j) OWN(ahead, u + j) = zeta[SHAPE.previous_at + j];
   OWN(ahead, v + SHAPE.disturbances) = 1;
