@@ -66,7 +66,7 @@ CORE_FUNCTION void settle(Work* w) {
       const int i = w->slot_row[k];
       w->right_side[k] = w->values[i] - place_on(w, i, w->side[i], w->lambda[i] - w->pending[i]);
     }
-    solve_working_set(w);
+    solve_working_set(w, w->solution);
     FOR_EACH(k, w->size) w->direction[k] = w->solution[k] - w->pending[w->slot_row[k]];
     const Block block = ratio_test(w, 1, 1, 0);
     if (block.length == ENDLESS) break;
@@ -164,7 +164,7 @@ CORE_FUNCTION int resolve_dependence(Work* w, Entering entering, Segment segment
   for (int pass = 0; pass < 2; ++pass) {  // y came from G, and leaves something of A'y
     sum_combination(w);
     project_gradient(w, w->Aty);
-    solve_working_set(w);
+    solve_working_set(w, w->solution);
     FOR_EACH(k, w->size) w->by_row[w->slot_row[k]] -= QP.scale[w->slot_row[k]] * w->solution[k];
   }
   const int verdict = check_combination(w, w->x);

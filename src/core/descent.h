@@ -30,7 +30,7 @@ CORE_FUNCTION int step_on_face(Work* w, In gradient, Out p) {
       const int i = w->slot_row[k];
       w->right_side[k] = QP.scale[i] * w->right_side[k] - slot_compliance(w, k) * w->by_row[i];
     }
-    solve_working_set(w);
+    solve_working_set(w, w->solution);
     FOR_EACH(k, w->size) w->by_row[w->slot_row[k]] = w->solution[k];
     response(w, w->slot_row, w->size, w->by_row, -1, p, p);
   }
@@ -97,7 +97,7 @@ CORE_FUNCTION void move_along_p(Work* w, real length) {
 // needs exact zeros, so ever larger entries are dropped until it holds.
 CORE_FUNCTION int p_is_ray(Work* w) {
   const real shares[3] = {4 * EPSILON, STILL, BY_PRECISION(1e-8, 1e-3)};
-  const Trial trial = {w, w->ray, w->Ap, w->Ap, w->Pp, w->Pp, NULL, QP.m};
+  const Trial trial = {w, w->ray, w->Ap, w->Ap, w->Pp, w->Pp, NULL, QP.m, NULL};
   copy_all(w->p, QP.n, w->ray);
   for (int pass = 0; pass < 8; ++pass) {
     product(&QP.P, w->ray, 1, NULL, w->Pp);

@@ -1,8 +1,11 @@
 // Puts x and y to the KKT check, and says whether a passed answer is still `rough`: refinement
 // could move x or the objective by more than the tolerance.
 
-CORE_FUNCTION Trial answer_on_trial(const Work* w) {
-  const Trial trial = {w, w->x, w->y, w->Ax, w->Px, w->Aty, w->listed, w->listed_count};
+// Equalities mostly have a bound of 0, so their terms are needed.
+CORE_FUNCTION Trial answer_on_trial(Work* w) {
+  const int has_terms = QP.equality_count >= 8;
+  const Trial trial = {w, w->x, w->y, w->Ax, w->Px, w->Aty, w->listed, w->listed_count, has_terms ? w->by_row : NULL};
+  if (has_terms) all_terms(&QP.A, w->x, w->by_row);
   return trial;
 }
 
@@ -52,16 +55,18 @@ CORE_FUNCTION int rows_are_exact(const Work* w) {
 // P's condition magnifies what the rows are off by, and their multipliers put a price on it.
 CORE_FUNCTION void weigh_row_errors(Work* w, real x_size, real tolerance) {
   if (!QP.singular && rows_are_exact(w)) return;
-  real off = 0, cost = 0;
-  for (int k = 0; k < w->priced_count; ++k) {
-    const int i = w->listed[k];
-    const real weight = SOFT.linear[i], size = magnitude(w->y[i]);
-    if (size == 0 || size * (1 + tolerance) > weight) continue;
-    const real excess = w->y[i] > 0 ? w->Ax[i] - w->u[i] : w->l[i] - w->Ax[i];
-    off = larger(off, magnitude(excess) / QP.even_norm[i]);
-    cost += magnitude(excess) * (excess > 0 && weight < ENDLESS ? weight : size);
+  const Pack zero = spread(0);
+  Pack distances = zero, costs = zero;
+  FOR_PACKS(i, QP.m) {
+    const Pack y = load(w->y + i), weight = load(SOFT.linear + i), value = load(w->Ax + i);
+    const Pack size = choose(absolute(y) * spread(1 + tolerance) > weight, zero, absolute(y));
+    const Pack excess = choose(y > zero, value - load(w->u + i), load(w->l + i) - value);
+    const Pack price = choose(excess > zero, choose(spread(ENDLESS) > weight, weight, size), size);
+    distances = greatest(distances, choose(size > zero, absolute(excess) / load(QP.even_norm + i), zero));
+    costs = costs + choose(size > zero, absolute(excess) * price, zero);
   }
-  cost /= larger(1, magnitude(w->objective));
+  const real off = max_of_lanes(distances);
+  const real cost = sum_of_lanes(costs) / larger(1, magnitude(w->objective));
   const int moves_x = off > 32 * EPSILON * x_size && off * QP.root_condition > tolerance * x_size;
   w->is_rough |= !rows_are_exact(w) && (moves_x || cost > 10 * tolerance);
   // Far out along a flat direction, rounding in a row's terms would excuse its whole bound.
@@ -85,7 +90,7 @@ CORE_FUNCTION void verify(Work* w, Tolerances within) {
     const real objective = inner_product(w->x, w->Px, QP.n) / 2 + inner_product(w->x, w->q, QP.n);
     verify_rows(w, stationarity, objective, within);
   }
-  if (w->status != SOLVED || !rows_are_exact(w)) {
+  if (w->status != SOLVED) {
     const Trial trial = answer_on_trial(w);
     record(w, check_kkt(&trial, within), within);
   }

@@ -34,7 +34,7 @@
       VECTOR(Index, side, m) VECTOR(Index, slot_row, slots) VECTOR(real, slot_min, slots) \
           VECTOR(real, slot_max, slots) VECTOR(real, factor, factor_length)               \
               VECTOR(real, right_side, slots) VECTOR(real, column, slots)                 \
-                  VECTOR(real, direction, slots) VECTOR(real, half_solution, slots)       \
+                  VECTOR(real, direction, slots) VECTOR(real, weight, slots) VECTOR(real, slot_length2, slots)       \
                       VECTOR(real, solution, slots)
 
 // See descent.h.
@@ -71,7 +71,7 @@
                           NUMBER(Index, listed_count) NUMBER(Index, chosen_count)                  \
                               NUMBER(Index, is_refined) NUMBER(Index, is_rough)                    \
                                   NUMBER(Index, touched_count) NUMBER(Index, size)                 \
-                                      NUMBER(Index, most_size) NUMBER(Index, removals)             \
+                                       NUMBER(Index, removals)             \
                                           NUMBER(Index, has_factor) NUMBER(                        \
                                               Index, ran_out_of_slots) /* See warm_start.h */      \
       NUMBER(Index, sample_number) NUMBER(Index, last_count) NUMBER(Index, upheavals)              \

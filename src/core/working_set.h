@@ -1,5 +1,6 @@
-// The working set W: the rows whose multipliers are free to move, each in a slot, with a factor of
-// S = G_W G_W' + diag(compliance). They are always independent.
+// The working set W: the rows whose multipliers are free to move, each in a slot. They are always
+// independent. With S = G_W G_W' + diag(compliance), it keeps S^-1 = V' diag(weight) V, where the
+// `factor` V is lower triangular. So a solve is two products, with no chain of substitutions.
 //
 // The dual cost is quadratic on each segment of a multiplier. Side 1 is [0, s], where the row lies
 // on its upper bound. Side 2 is [s, infinity), where a soft row lies compliance (lambda - s) beyond
@@ -40,21 +41,27 @@ CORE_FUNCTION real place_on(const Work* w, int row, int side, real lambda) {
   return bound + SOFT.compliance[row] * (lambda - with_sign(SOFT.kink[row], (real)side));
 }
 
-// solution = S^-1 right_side, which is lost.
-CORE_FUNCTION void solve_working_set(Work* w) {
-  solve_forward(w->factor, QP.slots, w->size, w->right_side, w->half_solution);
-  solve_backward(w->factor, QP.slots, w->size, w->half_solution, w->solution);
+// out = S^-1 right_side, and returns right_side'out.
+CORE_FUNCTION real solve_working_set(Work* w, Out out) {
+  Pack squares = spread(0);
+  lower_product(w->factor, QP.slots, w->size, w->right_side, w->column);
+  FOR_PACKS(k, w->size) {
+    const Pack half = load(w->column + k), weighted = half * load(w->weight + k);
+    store(w->column + k, weighted);
+    squares = squares + half * weighted;
+  }
+  lower_sum(w->factor, QP.slots, w->size, w->column, out);
+  return sum_of_lanes(squares);
 }
 
-// Leaves in `column` the factor's new column for a row g, and returns g'g - g'G_W'S^-1 G_W g.
-CORE_FUNCTION real find_column(Work* w, int row) {
+// Leaves c = S^-1 G_W g in `direction` for a row g, and returns g'g - c'Sc.
+CORE_FUNCTION real find_direction(Work* w, int row) {
   if (QP.gram.rows > 0) {
-    In products = row_of(&QP.gram, row);
-    FOR_EACH(k, w->size) w->right_side[k] = products[w->slot_row[k]];
+    gather(row_of(&QP.gram, row), w->slot_row, w->size, w->right_side);
   } else {
     row_products(&QP.G, w->slot_row, w->size, whole_row(&QP.G, row, w->z), w->right_side);
   }
-  return QP.length2[row] - solve_forward(w->factor, QP.slots, w->size, w->right_side, w->column);
+  return QP.length2[row] - solve_working_set(w, w->direction);
 }
 
 // z = g - G_W'c, with c in `direction`. Returns z'z + sum of compliance c^2.
@@ -73,25 +80,25 @@ typedef struct {
   real scale2;     // g'g + sum of c_k^2 |G_k|^2, which its rounding error is relative to
 } Projection;
 
-// Leaves c = S^-1 G_W g in `direction`. A small distance is lost in the difference of squares. The
-// corrected seminormal equations find it from the remainder itself, about as well as an orthogonal
+// With `find_direction`. A small distance is lost in the difference of squares. The corrected
+// seminormal equations find it from the remainder itself, about as well as an orthogonal
 // factorisation would.
 CORE_FUNCTION Projection project(Work* w, int row) {
-  Projection found = {find_column(w, row), QP.length2[row]};
-  solve_backward(w->factor, QP.slots, w->size, w->column, w->direction);
-  for (int k = 0; k < w->size; ++k)
-    found.scale2 += w->direction[k] * w->direction[k] * QP.length2[w->slot_row[k]];
+  Projection found = {find_direction(w, row), QP.length2[row]};
+  Pack sizes = spread(0);
+  FOR_PACKS(k, w->size) {
+    const Pack c = load(w->direction + k);
+    sizes = sizes + c * c * load(w->slot_length2 + k);
+  }
+  found.scale2 += sum_of_lanes(sizes);
   if (found.distance2 >= BY_PRECISION(1e-7, 1e-3) * found.scale2) return found;
 
   found.distance2 = find_remainder(w, row);
   for (int pass = sizeof(real) == 8 ? 1 : 3; pass > 0; --pass) {
     row_products(&QP.G, w->slot_row, w->size, w->z, w->right_side);
     FOR_EACH(k, w->size) w->right_side[k] -= slot_compliance(w, k) * w->direction[k];
-    solve_working_set(w);
-    FOR_EACH(k, w->size) {
-      w->column[k] += w->half_solution[k];
-      w->direction[k] += w->solution[k];
-    }
+    solve_working_set(w, w->solution);
+    add_all(w->solution, w->size, 1, w->direction);
     found.distance2 = find_remainder(w, row);
   }
   return found;
@@ -106,30 +113,64 @@ CORE_FUNCTION void set_segment(Work* w, int slot, int row, Segment segment) {
   }
 }
 
-// Adds the row whose column was found last. `pivot` is its distance^2 + compliance.
+// Adds the row whose direction was found last. `pivot` is its distance^2 + compliance. V gains the
+// row (-c', 1).
 CORE_FUNCTION void append_row(Work* w, int row, Segment segment, real pivot) {
-  append_to_factor(w->factor, QP.slots, w->size, w->column, pivot);
-  set_segment(w, w->size++, row, segment);
-  if (w->size > w->most_size) w->most_size = w->size;
+  const int slot = w->size++;
+  Out v = w->factor + factor_row(QP.slots, slot);
+  FOR_PACKS(k, PADDED(slot + 1)) {
+    const Pack at = lane_numbers(k), last = spread((real)slot);
+    store(v + k, choose(last > at, spread(0) - load(w->direction + k), choose(at == last, spread(1), spread(0))));
+    store(w->weight + k, choose(at == last, spread(1 / pivot), load(w->weight + k)));
+    store(w->slot_length2 + k, choose(at == last, spread(QP.length2[row]), load(w->slot_length2 + k)));
+  }
+  set_segment(w, slot, row, segment);
 }
 
 // Adds a row unless it nearly depends on the others, or there is no room.
 CORE_FUNCTION int append_if_independent(Work* w, int row, Segment segment) {
   if (w->size == QP.slots) return 0;
-  const real pivot = larger(find_column(w, row), 0) + compliance_on(w, row, segment.side);
+  const real pivot = larger(find_direction(w, row), 0) + compliance_on(w, row, segment.side);
   if (pivot < BY_PRECISION(1e-6, 1e-4) * QP.length2[row]) return 0;
   append_row(w, row, segment, pivot);
   return 1;
 }
 
+// Entries k, k + 1, ... of a vector, as they are once the entry `gone` is taken out.
+CORE_FUNCTION Pack load_without(In v, long k, int gone) {
+  return choose(spread((real)gone) > lane_numbers(k), load(v + k), load_unaligned(v + k + 1));
+}
+
+// Rotations without square roots (Gentleman, 1973) gather the slot's column of V in one row, r,
+// which is then dropped. Each later row moves up, and every row closes the gap.
 CORE_FUNCTION void remove_slot(Work* w, int slot) {
-  remove_from_factor(w->factor, QP.slots, w->size, slot, w->half_solution, w->right_side);
+  In first = w->factor + factor_row(QP.slots, slot);
+  Out r = w->column;
+  const real inverse = 1 / first[slot];
+  real total = w->weight[slot] * first[slot] * first[slot];
+  FOR_PACKS(k, PADDED(w->size)) {
+    store(r + k, k < slot ? choose(spread((real)slot) > lane_numbers(k), load(first + k) * spread(inverse), spread(0)) : spread(0));
+  }
+  for (int j = slot + 1; j < w->size; ++j) {
+    In from = w->factor + factor_row(QP.slots, j);
+    Out to = w->factor + factor_row(QP.slots, j - 1);
+    const real a = from[slot], before = total;
+    total += w->weight[j] * a * a;
+    const real share = w->weight[j] / total;
+    FOR_PACKS(k, PADDED(j)) {
+      const Pack rest = load_without(from, k, slot) - spread(a) * load(r + k);
+      store(to + k, rest);
+      store(r + k, load(r + k) + spread(share * a) * rest);
+    }
+    ONCE w->weight[j - 1] = share * before;
+  }
   ONCE {
     w->side[w->slot_row[slot]] = 0;
     for (int k = slot + 1; k < w->size; ++k) {
       w->slot_row[k - 1] = w->slot_row[k];
       w->slot_min[k - 1] = w->slot_min[k];
       w->slot_max[k - 1] = w->slot_max[k];
+      w->slot_length2[k - 1] = w->slot_length2[k];
     }
   }
   w->removals = --w->size == 0 ? 0 : w->removals + 1;
@@ -137,8 +178,9 @@ CORE_FUNCTION void remove_slot(Work* w, int slot) {
 
 CORE_FUNCTION void clear_working_set(Work* w) {
   FOR_EACH(k, w->size) w->side[w->slot_row[k]] = 0;
-  clear_factor(w->factor, QP.slots, w->most_size);
-  w->size = w->most_size = w->removals = 0;
+  set_all(w->weight, QP.slots, 0);  // an overflow must not outlast them
+  set_all(w->slot_length2, QP.slots, 0);
+  w->size = w->removals = 0;
 }
 
 // The factor belongs to the multipliers as they are, and its updates have not yet added up to more

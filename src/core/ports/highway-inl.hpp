@@ -19,6 +19,8 @@ inline constexpr int lanes = static_cast<int>(hn::MaxLanes(tag));
 
 HWY_INLINE Pack spread(double a) { return hn::Set(tag, a); }
 HWY_INLINE Pack load(In p) { return hn::Load(tag, p); }
+HWY_INLINE Pack load_unaligned(In p) { return hn::LoadU(tag, p); }
+HWY_INLINE Pack lane_numbers(long first) { return hn::Iota(tag, 0) + spread(static_cast<double>(first)); }
 HWY_INLINE void store(Out p, Pack v) { hn::Store(v, tag, p); }
 HWY_INLINE Pack choose(Mask mask, Pack yes, Pack no) { return hn::IfThenElse(mask, yes, no); }
 HWY_INLINE Pack absolute(Pack v) { return hn::Abs(v); }
@@ -57,6 +59,14 @@ HWY_INLINE int argmax_above(Argmax best, double least) {
   const double largest = max_of_lanes(best);
   return largest > least ? static_cast<int>(std::bit_cast<std::uint64_t>(largest) & index_bits)
                          : -1;
+}
+
+/// Whole packs are written, so that they come straight from the store when they are loaded.
+HWY_INLINE void gather(In from, Rows rows, int count, Out out) {
+  constexpr hn::Rebind<Index, Tag> narrow;
+  constexpr hn::RebindToSigned<Tag> wide;
+  FOR_PACKS(k, count)
+  store(out + k, hn::GatherIndex(tag, from, hn::PromoteTo(wide, hn::LoadU(narrow, rows + k))));
 }
 
 HWY_INLINE double inner_product(In a, In b, int count) {

@@ -76,10 +76,9 @@ inline Columns span_of(const RowMatrix* M, int i) {
   return {static_cast<int>(M->spans[i].first), static_cast<int>(M->spans[i].end)};
 }
 
-/// The working set's factor is U with U'U = S, after a row that holds the inverses of its diagonal.
-/// It is 0 outside the triangle in use, so loops need no tails. They run up to a pack past the
-/// size. An odd count of cache lines a row spreads a column over the cache's sets.
-inline long factor_stride(int slots) { return (PADDED(slots) + 8) | 8; }
-inline long factor_length(int slots) { return (PADDED(slots) + 1) * factor_stride(slots); }
+/// Where a row of the working set's factor starts. It is 0 from its diagonal on. An odd count of
+/// cache lines a row spreads a column over the cache's sets.
+inline long factor_row(int slots, int row) { return row * static_cast<long>((PADDED(slots) + 8) | 8); }
+inline long factor_length(int slots) { return factor_row(slots, PADDED(slots)); }
 
 }  // namespace dfgm::qp::core

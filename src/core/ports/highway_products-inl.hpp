@@ -111,6 +111,36 @@ HWY_INLINE void reduce_rows(const RowMatrix* M, int count, Row row, Term term, d
   }
 }
 
+/// out = Vb for the working set's factor. What lies past the size counts as 0.
+HWY_INLINE void lower_product(In V, int slots, int size, In b, Out out) {
+  const long stride = factor_row(slots, 1);
+  FOR_PACKS(k, size) {
+    const auto counts = hn::FirstN(tag, static_cast<std::size_t>(size - k));
+    const Pack last = hn::IfThenElseZero(counts, load(b + k));
+    In rows = V + k * stride;
+    Pack sums[lanes];
+    DFGM_UNROLL
+    for (int r = 0; r < lanes; ++r) sums[r] = load(rows + r * stride + k) * last;
+    FOR_PACKS(j, k) {
+      DFGM_UNROLL
+      for (int r = 0; r < lanes; ++r)
+        sums[r] = hn::MulAdd(load(rows + r * stride + j), load(b + j), sums[r]);
+    }
+    store(out + k, hn::IfThenElseZero(counts, sum_each<lanes>(sums)));
+  }
+}
+
+/// out = V'x
+HWY_INLINE void lower_sum(In V, int slots, int size, In x, Out out) {
+  const long stride = factor_row(slots, 1);
+  for (long left = 0; left < size; left += widest_sum) {
+    In corner = V + left * stride + left;
+    sum_strip(
+        left, PADDED(size) - left, size - left, [=](long k) { return corner + k * stride; },
+        [=](long k) { return x[left + k]; }, 1, nullptr, out);
+  }
+}
+
 /// out = base + scale·product, unless the device gave none.
 inline bool take_product(In product, int count, double scale, In base, Out out) {
   for (int i = 0; product != nullptr && i < PADDED(count); ++i)
@@ -163,7 +193,7 @@ inline void all_terms(const RowMatrix* M, In x, Out out) {
   const auto term = [x](Pack a, long j, Pack sum)
                         HWY_ATTR { return hn::MulAdd(absolute(a), absolute(load(x + j)), sum); };
   reduce_rows(
-      M, M->rows, [](int k) { return k; }, term, 1, nullptr, out);
+      M, M->rows, [last = M->rows - 1](int k) { return std::min(k, last); }, term, 1, nullptr, out);
 }
 
 inline void squared_lengths(const RowMatrix* M, Out out) {
