@@ -57,7 +57,7 @@ CORE_FUNCTION int restarts_rounds(Work* w) {
 // False if that has settled the status.
 CORE_FUNCTION int prepare_next_round(Work* w) {
   if (restarts_rounds(w)) return 1;
-  if (fixed_rows_conflict(w, w->x, w->Ax, 0)) {
+  if (w->status != SOLVED && fixed_rows_conflict(w, w->x, w->Ax, 0)) {
     w->status = INFEASIBLE;
     return 0;
   }
@@ -66,7 +66,10 @@ CORE_FUNCTION int prepare_next_round(Work* w) {
     move_x0_to_x(w);
     return 1;
   }
-  if (!QP.singular) {
+  if (w->status == SOLVED && !w->has_passed && lies_far_out(w)) {
+    set_all(w->base, QP.n, 0);  // with the multipliers known, a step from 0 finds a nearer optimum
+    FOR_PACKS(j, QP.n) store(w->base_gradient + j, load(w->q + j) + load(w->Aty + j));
+  } else if (!QP.singular) {
     copy_all(w->x, QP.n, w->base);
     copy_all(w->gradient, QP.n, w->base_gradient);
   } else if (descend(w)) {
@@ -89,8 +92,9 @@ CORE_FUNCTION int working_set_is_optimal(Work* w) {
 
 // Counts `steps_left` down. With INFEASIBLE and UNBOUNDED, only the status means anything.
 CORE_FUNCTION void run_rounds(Work* w) {
-  Findings kept = {ENDLESS, 0, 0, 0, 0, 0};  // of the last rough answer
+  Findings kept = {0, 0, 0, 0, 0, 0};  // of the last rough answer
   int rounds = QP.singular ? QP.proximal_rounds : QP.refinement_rounds;
+  w->has_passed = 0;
   if (QP.linear) stretch_proximal_step(w);
   for (int round = 0;; ++round) {
     w->is_refined = round > 0;
@@ -103,7 +107,8 @@ CORE_FUNCTION void run_rounds(Work* w) {
     }
     verify_round(w);
     if (is_final(w)) break;
-    if (w->status == SOLVED) {
+    const int has_passed = w->status == SOLVED;
+    if (has_passed) {
       const Findings found = {w->violation, w->complementarity, w->stationarity, w->objective, 0,
                               w->worst_row};
       kept = found;
@@ -111,10 +116,11 @@ CORE_FUNCTION void run_rounds(Work* w) {
       copy_all(w->y, QP.m, w->kept_y);
       if (rounds > round + 1 + POLISHING_ROUNDS) rounds = round + 1 + POLISHING_ROUNDS;
     }
-    if (w->steps_left <= 0 || w->ran_out_of_slots || round + 1 == rounds) break;
-    if (!prepare_next_round(w)) break;
+    const int goes_on = w->steps_left > 0 && !w->ran_out_of_slots && round + 1 < rounds && prepare_next_round(w);
+    w->has_passed |= has_passed;
+    if (!goes_on) break;
   }
-  if (w->status == BUDGET_SPENT && kept.violation < ENDLESS) {
+  if (w->status == BUDGET_SPENT && w->has_passed) {
     record(w, kept, QP.exact);
     copy_all(w->kept_x, QP.n, w->x);
     copy_all(w->kept_y, QP.m, w->y);

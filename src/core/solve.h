@@ -22,6 +22,7 @@ CORE_FUNCTION Tolerances for_iterates(Tolerances exact) {
 CORE_FUNCTION int settles_at_x0(Work* w, int status, int is_exact) {
   w->iterations = 0;
   w->steps_left = QP.most_steps;
+  w->has_passed = 0;
   if (status == SOLVED && !is_finite(w->x0_size)) status = INVALID_INPUT;  // an overflow
   if (status == SOLVED && fixed_rows_conflict(w, w->x0, w->Ax0, 512 * EPSILON * w->x0_size))
     status = INFEASIBLE;

@@ -76,6 +76,12 @@ CORE_FUNCTION void weigh_row_errors(Work* w, real x_size, real tolerance) {
   }
 }
 
+// So far along a flat direction that rounding in x'Px takes the objective's digits.
+CORE_FUNCTION int lies_far_out(const Work* w) {
+  const real curved = QP.singular ? largest_entry(w->x, QP.P_root, QP.n) : 0;
+  return EPSILON * curved * curved > QP.exact.tolerance * magnitude(w->objective);
+}
+
 // Most answers pass without the sums of terms and the floors, which only widen the conditions.
 CORE_FUNCTION void verify(Work* w, Tolerances within) {
   product(&QP.P, w->x, 1, NULL, w->Px);
@@ -102,6 +108,9 @@ CORE_FUNCTION void verify(Work* w, Tolerances within) {
   const real left = size_of_gradient(w, w->gradient);
   w->is_rough = (32 * EPSILON * w->step_size > allowed && !rows_are_exact(w)) ||
                 (left * QP.condition * w->stretch > allowed && left > gradient_rounding(w) / 4);
+  // A narrow pass is polished once: where P_jj is small beside the terms of its gradient, the
+  // tolerance is far in the units of x_j.
+  w->is_rough |= !w->has_passed && (w->stationarity > within.tolerance / 100 || lies_far_out(w));
   weigh_row_errors(w, x_size, within.tolerance);
 }
 

@@ -161,20 +161,38 @@ struct Cost {
   Factor factor;
 };
 
+Cost factor_cost(const Problem& problem, const Matrix& P, VariableUnits units) {
+  Elimination elimination(problem, units.scale);
+  std::optional<Factor> factor = definite_factor(P, elimination, units);
+  if (!factor) factor = proximal_factor(P, elimination, units.scale);
+  return {std::move(units), std::move(elimination), std::move(*factor)};
+}
+
 // A definite P is believed down to 1e-20 of its usual curvature. In a singular one, a curvature
 // below 1e-14 of that is more likely the rounding error of a 0.
-Cost factor_cost(const Problem& problem, const Matrix& P) {
+Cost first_cost(const Problem& problem, const Matrix& P) {
   VariableUnits units = variable_units(problem, 1e-10);
   Elimination elimination(problem, units.scale);
   std::optional<Factor> factor = definite_factor(P, elimination, units);
-  if (!factor) {
-    if (VariableUnits wary = variable_units(problem, 1e-7); wary.scale != units.scale) {
-      units = std::move(wary);
-      elimination = Elimination(problem, units.scale);
-    }
-    factor = proximal_factor(P, elimination, units.scale);
-  }
+  if (!factor) return factor_cost(problem, P, variable_units(problem, 1e-7));
   return {std::move(units), std::move(elimination), std::move(*factor)};
+}
+
+// A small curvature that was taken for none may be true after all. Or else A may suggest other
+// units for the variables that have none.
+std::optional<Cost> second_cost(const Problem& problem, const Plan& first, const Matrix& P,
+                                const VariableUnits& units) {
+  const VariableUnits own{.scale = Vector(first.P_root.begin(), first.P_root.begin() + std::ssize(units.scale))};
+  try {
+    if (units.has_flat_variable && std::ranges::min(own.scale) > 0) {
+      Cost cost = factor_cost(problem, P, own);
+      if (cost.factor.proximal_weight == 0 || units.second_scale.empty()) return cost;
+    }
+    if (units.second_scale.empty()) return {};
+    return factor_cost(problem, P, {units.second_scale, {}, units.has_flat_variable, units.is_linear});
+  } catch (const Error&) {
+    return {};  // these units do not suit the problem, and the first ones do
+  }
 }
 
 /// Sets the cost and the equalities.
@@ -236,33 +254,20 @@ std::shared_ptr<Plan> plan_with(const Problem& problem, Matrix P, Cost cost,
   return plan;
 }
 
-std::shared_ptr<const Plan> second_plan(const Problem& problem, VariableUnits units) {
-  units.scale = units.second_scale;
-  Matrix P = symmetric(problem.P);
-  try {
-    Elimination elimination(problem, units.scale);
-    std::optional<Factor> factor = definite_factor(P, elimination, units);
-    if (!factor) factor = proximal_factor(P, elimination, units.scale);
-    return plan_with(problem, std::move(P),
-                     {std::move(units), std::move(elimination), std::move(*factor)}, {});
-  } catch (const Error&) {
-    return nullptr;  // these units do not suit the problem, and the first ones do
-  }
-}
-
 }  // namespace
 
 std::shared_ptr<const Plan> make_plan(const Problem& problem,
                                       std::span<const std::int32_t> warm_source) {
   const FloatingPointMode mode;
   validate(problem);
-  Matrix P = symmetric(problem.P);
-  Cost cost = factor_cost(problem, P);
-  VariableUnits units = cost.units;
-  const std::shared_ptr<Plan> plan = plan_with(problem, std::move(P), std::move(cost), warm_source);
+  const Matrix P = symmetric(problem.P);
+  Cost cost = first_cost(problem, P);
+  const VariableUnits units = cost.units;
+  const std::shared_ptr<Plan> plan = plan_with(problem, P, std::move(cost), warm_source);
   if (problem.parameters) plan->parameters = parameter_maps(*problem.parameters, plan->n, plan->m);
-  if (plan->singular && !units.second_scale.empty() && plan->n <= largest_second_plan) {
-    plan->second = second_plan(problem, std::move(units));
+  if (plan->singular && plan->n <= largest_second_plan) {
+    if (std::optional<Cost> second = second_cost(problem, *plan, P, units))
+      plan->second = plan_with(problem, P, std::move(*second), {});
   }
   return plan;
 }

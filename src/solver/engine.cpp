@@ -123,7 +123,7 @@ const Result& Engine::conclude(bool device_ok) noexcept {
   if (!device_ok) return fail(Status::device_error);
   if (work_.status > qp::core::BUDGET_SPENT) return fail(instance_.status());
   report();
-  if (result_.status == Status::budget_spent && second_) try_second_plan();
+  if (second_ && !instance_.is_final()) try_second_plan();
   return result_;
 }
 
