@@ -110,7 +110,6 @@ CORE_FUNCTION void relax(Work* w, int row, real amount) {
 CORE_FUNCTION void adapt_to_bounds(Work* w) {
   for (int k = w->size - 1; k >= 0; --k) {
     const int i = w->slot_row[k];
-    touch(w, i);
     if ((w->slot_min[k] == -w->slot_max[k] || w->lo[i] == w->hi[i]) && SOFT.kink[i] == ENDLESS)
       set_segment(w, k, i, segment_towards(w, i, w->lambda[i] == 0 ? (real)w->side[i] : 0));
     if (!is_finite(w->side[i] > 0 ? w->hi[i] : w->lo[i])) park_slot(w, k, 0);
@@ -222,7 +221,7 @@ CORE_FUNCTION int enter(Work* w, Entering entering) {
 // A working set for multipliers of any origin: the equalities, then the largest first, and without
 // the rows that depend on earlier ones.
 CORE_FUNCTION void rebuild_working_set(Work* w) {
-  clear_working_set(w);
+  for (int k = 0; k < w->touched_count; ++k) form_row(w, w->touched[k]);
   for (int k = 0; k < QP.equality_count; ++k) {
     if (QP.scale[QP.equalities[k]] > 0) touch(w, QP.equalities[k]);
   }
@@ -249,10 +248,11 @@ CORE_FUNCTION void rebuild_working_set(Work* w) {
 
 // Takes the multipliers as they are through step 1. True if no row had to leave.
 CORE_FUNCTION int start_active_set(Work* w) {
+  const int carries_over = factor_carries_over(w);
+  if (!carries_over) clear_working_set(w);
   start_point(w);
-  if (!factor_carries_over(w)) rebuild_working_set(w);
+  carries_over ? adapt_to_bounds(w) : rebuild_working_set(w);
   const int size = w->size;
-  adapt_to_bounds(w);
   for (int k = 0; w->touched_count > w->size && k < w->touched_count; ++k) {
     const int i = w->touched[k];
     if (w->side[i] == 0 && !is_finite(w->lambda[i] > 0 ? w->hi[i] : w->lo[i]))

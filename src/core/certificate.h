@@ -69,7 +69,7 @@ CORE_FUNCTION void prune_combination(Work* w, real share) {
 // until the proof holds.
 CORE_FUNCTION int check_combination(Work* w, In x) {
   const real shares[4] = {0, BY_PRECISION(1e-20, 1e-9), 4 * EPSILON, BY_PRECISION(1e-12, 1e-5)};
-  const Trial trial = {w, x, w->by_row, w->by_row, w->Aty, w->Aty, w->chosen, w->chosen_count, NULL};
+  const Trial trial = {w, x, w->by_row, w->by_row, w->Aty, w->Aty, w->chosen, w->chosen_count};
   int verdict = INDEPENDENT;
   sum_combination(w);
   for (int pass = 0; pass < 4; ++pass) {

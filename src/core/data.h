@@ -40,9 +40,10 @@ typedef struct {
 
   // Only the cached form has these.
   RowMatrix H, R, gram;  // GG' has no rows where it does not pay
+  RowMatrix At;          // A', likewise
   Rows basis;            // the eliminated equalities that are independent, Bx = b
   int basis_count, equality_passes;
-  RowMatrix particular;  // x0 = -Hq + particular b
+  RowMatrix particular;  // x0 = -Hq + particular'b
   RowMatrix prices;      // y of the basis = -prices (Px + q + A'y of the other rows)
   real x0_error;         // see stationarity_bound.h; infinite if there is no such bound
   In recovery_error, norm;

@@ -97,7 +97,7 @@ CORE_FUNCTION void move_along_p(Work* w, real length) {
 // needs exact zeros, so ever larger entries are dropped until it holds.
 CORE_FUNCTION int p_is_ray(Work* w) {
   const real shares[3] = {4 * EPSILON, STILL, BY_PRECISION(1e-8, 1e-3)};
-  const Trial trial = {w, w->ray, w->Ap, w->Ap, w->Pp, w->Pp, NULL, QP.m, NULL};
+  const Trial trial = {w, w->ray, w->Ap, w->Ap, w->Pp, w->Pp, NULL, QP.m};
   copy_all(w->p, QP.n, w->ray);
   for (int pass = 0; pass < 8; ++pass) {
     product(&QP.P, w->ray, 1, NULL, w->Pp);

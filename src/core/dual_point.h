@@ -31,22 +31,23 @@ CORE_FUNCTION void set_multiplier(Work* w, int row, real value) {
   }
 }
 
-// Starts at an x0 where lambda = 0, or at a refined one that already includes it.
+// Starts at an x0 where lambda = 0, or at a refined one that already includes it. Only the rows of
+// the working set, and those with multipliers, stay touched.
 CORE_FUNCTION void start_point(Work* w) {
-  FOR_EACH(k, w->touched_count) {
-    const int i = w->touched[k];
-    w->change[i] = w->pending[i] = 0;
-    w->is_touched[i] = 0;
+  int count = 0;
+  for (int k = 0; k < w->support_count && !w->has_factor; ++k) touch(w, w->support[k]);
+  for (int k = 0; k < w->touched_count; ++k) {
+    const int i = w->touched[k], stays = w->side[i] != 0 || w->lambda[i] != 0;
+    ONCE {
+      w->change[i] = w->pending[i] = w->is_refined ? 0 : w->lambda[i];
+      w->is_touched[i] = stays;
+      w->touched[count] = i;
+    }
+    count += stays;
   }
-  w->touched_count = 0;
+  w->touched_count = count;
   w->noise = 0;
   set_all(w->values, QP.m, 0);
-  for (int k = 0; k < w->support_count; ++k) touch(w, w->support[k]);
-  if (w->is_refined) return;
-  FOR_EACH(k, w->support_count) {
-    const int i = w->support[k];
-    w->change[i] = w->pending[i] = w->lambda[i];
-  }
 }
 
 // values -= GG'pending, over all rows or only the parked ones.
@@ -112,11 +113,13 @@ CORE_FUNCTION void set_intervals(Work* w) {
   }
   for (int k = 0; k < w->touched_count; ++k) set_interval(w, w->touched[k]);
   if (!w->is_refined) return;
-  FOR_EACH(i, QP.m) {
-    const real terms = terms_of(&QP.A, i, w->step);
-    const real unseen =
-        smaller(BY_PRECISION(512, 2) * EPSILON * terms_of(&QP.A, i, w->base), terms / 1000);
-    w->threshold[i] += (BY_PRECISION(16, 2) * EPSILON * terms + unseen) * QP.scale[i] / w->stretch;
+  all_terms(&QP.A, w->step, w->by_row);
+  all_terms(&QP.A, w->base, w->Ax);
+  FOR_PACKS(i, QP.m) {
+    const Pack terms = load(w->by_row + i);
+    const Pack unseen = least(spread(BY_PRECISION(512, 2) * EPSILON) * load(w->Ax + i), terms * spread(1e-3));
+    const Pack own = spread(BY_PRECISION(16, 2) * EPSILON) * terms + unseen;
+    store(w->threshold + i, load(w->threshold + i) + own * load(QP.scale + i) * spread(1 / w->stretch));
   }
 }
 

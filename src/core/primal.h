@@ -8,26 +8,6 @@ CORE_FUNCTION void set_price(Work* w, int row, real y) {
   w->priced_count += y != 0;
 }
 
-// Lists the basis, and after it the rows with y = 0 that are outside their bounds. Returns the
-// largest distance of those, in the solver's units.
-CORE_FUNCTION void list_idle_rows(Work* w) {
-  Pack outside = spread(0);
-  FOR_EACH(k, basis_size(w)) w->y[QP.basis[k]] = 1;  // listed already
-  FOR_PACKS(i, QP.m) {
-    const Pack value = load(w->Ax + i), yes = spread(1);
-    const Pack missed =
-        choose(load(w->l + i) <= value, choose(value <= load(w->u + i), outside, yes), yes);
-    outside = choose(load(w->y + i) == spread(0), missed, outside);
-  }
-  w->listed_count = w->priced_count;
-  for (int i = any_lane(outside) ? 0 : QP.m; i < QP.m; ++i) {
-    if (w->y[i] != 0 || (w->l[i] <= w->Ax[i] && w->Ax[i] <= w->u[i])) continue;
-    ONCE w->listed[w->listed_count] = i;
-    ++w->listed_count;
-  }
-  FOR_EACH(k, basis_size(w)) w->y[QP.basis[k]] = w->basis_y[k];
-}
-
 // y = E lambda. A soft row that no multiplier moves has |y| = w + Wd where it is violated.
 CORE_FUNCTION void price_rows(Work* w) {
   set_all(w->y, QP.m, 0);
@@ -40,9 +20,6 @@ CORE_FUNCTION void price_rows(Work* w) {
     if (SOFT.linear[i] < ENDLESS && excess != 0)
       set_price(w, i, with_sign(SOFT.linear[i], excess) + SOFT.quadratic[i] * excess);
   }
-  FOR_EACH(k, basis_size(w)) w->listed[w->priced_count + k] = QP.basis[k];
-  w->priced_count += basis_size(w);
-  if (!w->is_refined) set_all(w->basis_y, basis_size(w), 0);
 }
 
 // A variable that lies on its bound to rounding gets the bound's exact value.
@@ -70,7 +47,6 @@ CORE_FUNCTION void recover_x(Work* w, int is_exact) {
     product(&QP.A, w->x, 1, NULL, w->Ax);
   }
   price_rows(w);
-  list_idle_rows(w);
 }
 
 // The eliminated equalities take up what a round's step should leave of the gradient, with the step
@@ -107,15 +83,15 @@ CORE_FUNCTION void refine_x(Work* w) {
   put_on_bounds(w, round_noise(QP.exact.rounding) * w->step_size);
   product(&QP.A, w->x, 1, NULL, w->Ax);
   price_rows(w);
-  list_idle_rows(w);
 }
 
 // A row without a multiplier is plainly outside its bounds, so no check is worth making.
 CORE_FUNCTION int misses_idle_row(const Work* w) {
-  for (int k = w->priced_count; k < w->listed_count; ++k) {
-    const int i = w->listed[k];
-    const real missed = larger(w->l[i] - w->Ax[i], w->Ax[i] - w->u[i]);
-    if (missed > QP.exact.tolerance * w->x0_size * QP.even_norm[i]) return 1;
+  const Pack near = spread(QP.exact.tolerance * w->x0_size);
+  Mask is_close = always();
+  FOR_PACKS(i, QP.m) {
+    const Pack value = load(w->Ax + i), outside = greatest(load(w->l + i) - value, value - load(w->u + i));
+    is_close = both(is_close, choose(load(w->y + i) == spread(0), outside, spread(0)) <= near * load(QP.even_norm + i));
   }
-  return 0;
+  return !every_lane(is_close);
 }

@@ -23,21 +23,24 @@ CORE_FUNCTION Pack clean_bound(Pack bound) {
 
 // Takes a sample, which needs no padding and may lie in w. SOLVED means no objection.
 CORE_FUNCTION int take_sample(Work* w, In q, In l, In u) {
-  Pack not_numbers = spread(0), crossed = spread(0);
-  const Pack yes = spread(1);
+  Mask ordered = always();  // neither a NaN nor l = u = infinity is
   FOR_PACKS(j, QP.n) store(w->q + j, load_or(q + j, QP.n - j, 0));
   FOR_PACKS(i, QP.m) {
     const Pack lower = clean_bound(load_or(l + i, QP.m - i, -ENDLESS));
     const Pack upper = clean_bound(load_or(u + i, QP.m - i, ENDLESS));
     store(w->l + i, lower);
     store(w->u + i, upper);
-    not_numbers = choose(spread(0) <= absolute(lower) + absolute(upper), not_numbers, yes);
-    crossed = choose(spread(0) <= upper - lower, crossed, yes);  // NaN for l = u = infinity
+    ordered = both(ordered, spread(0) <= upper - lower);
   }
   measure_q(w, w->q);
   w->y_is_zero = 0;
-  if (!is_finite(w->q_size) || any_lane(not_numbers)) return INVALID_INPUT;
-  if (any_lane(crossed)) return INFEASIBLE;
+  if (!is_finite(w->q_size)) return INVALID_INPUT;
+  if (!every_lane(ordered)) {
+    for (int i = 0; i < QP.m; ++i) {
+      if (!(magnitude(w->l[i]) + magnitude(w->u[i]) >= 0)) return INVALID_INPUT;
+    }
+    return INFEASIBLE;
+  }
   for (int k = 0; k < QP.equality_count; ++k) {
     if (w->l[QP.equalities[k]] != w->u[QP.equalities[k]]) return INVALID_INPUT;
   }
@@ -47,16 +50,16 @@ CORE_FUNCTION int take_sample(Work* w, In q, In l, In u) {
 // lo = E(l - Ax0)/stretch and hi = E(u - Ax0)/stretch, or infinite on a fixed row.
 CORE_FUNCTION void scale_bounds(Work* w, In l, In u) {
   const Pack zero = spread(0), shrink = spread(1 / w->stretch);
-  Pack outside = zero;
+  Mask inside = always();
   FOR_PACKS(i, QP.m) {
     const Pack e = load(QP.scale + i) * shrink, value = load(w->Ax0 + i);
     const Pack lo = choose(e > zero, e * (load(l + i) - value), spread(-ENDLESS));
     const Pack hi = choose(e > zero, e * (load(u + i) - value), spread(ENDLESS));
     store(w->lo + i, lo);
     store(w->hi + i, hi);
-    outside = choose(lo <= zero, choose(zero <= hi, outside, spread(1)), spread(1));
+    inside = both(inside, both(lo <= zero, zero <= hi));
   }
-  w->x0_is_feasible = !any_lane(outside);
+  w->x0_is_feasible = every_lane(inside);
 }
 
 // With x0 and Ax0 in place.
@@ -66,20 +69,31 @@ CORE_FUNCTION void measure_from_x0(Work* w) {
   scale_bounds(w, w->l, w->u);
 }
 
+// x += particular by_basis, of which most entries are often 0.
+CORE_FUNCTION void add_particular(Work* w, Out x) {
+  const int count = list_nonzeros(w->by_basis, QP.basis_count, w->chosen);
+  sum_of_rows(&QP.particular, w->chosen, count, w->by_basis, 1, x, x);
+}
+
 // Gives the eliminated equalities these values at x; null is 0. That map loses digits to the
 // condition of P, and each pass wins some back.
 CORE_FUNCTION void meet_equalities(Work* w, In values, Out x, int passes) {
   for (int pass = 0; basis_size(w) > 0 && pass < passes; ++pass) {
     row_products(&QP.A, QP.basis, QP.basis_count, x, w->by_basis);
-    if (values) FOR_EACH(k, QP.basis_count) w->by_basis[k] -= values[QP.basis[k]];
-    product(&QP.particular, w->by_basis, -1, x, x);
+    FOR_EACH(k, QP.basis_count) w->by_basis[k] = (values ? values[QP.basis[k]] : 0) - w->by_basis[k];
+    add_particular(w, x);
   }
 }
 
 // x0 = -Hq on the equalities. Where P is ill-conditioned, a second step corrects the first.
 CORE_FUNCTION void find_x0(Work* w) {
   newton_step(w, w->q, -1, NULL, w->x0);
-  meet_equalities(w, w->l, w->x0, QP.equality_passes);
+  if (basis_size(w) > 0 && QP.condition <= 100) {  // Hq lies on the free directions as it is
+    FOR_EACH(k, QP.basis_count) w->by_basis[k] = w->l[QP.basis[k]];
+    add_particular(w, w->x0);
+  } else {
+    meet_equalities(w, w->l, w->x0, QP.equality_passes);
+  }
   if (QP.condition > REFINEMENT_CONDITION) {
     if (!QP.singular) {
       product(&QP.P, w->x0, 1, w->q, w->z);
@@ -96,11 +110,12 @@ CORE_FUNCTION void find_x0(Work* w) {
 // misses only by rounding counts as on its bound.
 CORE_FUNCTION void move_x0(Work* w) {
   product(&QP.A, w->base, 1, NULL, w->Ax0);
-  FOR_EACH(i, QP.m) {
-    const real rounding = 4 * EPSILON * terms_of(&QP.A, i, w->base);
-    const real below = w->l[i] - w->Ax0[i], above = w->u[i] - w->Ax0[i];
-    w->lo[i] = magnitude(below) <= rounding ? 0 : below;
-    w->hi[i] = magnitude(above) <= rounding ? 0 : above;
+  all_terms(&QP.A, w->base, w->by_row);
+  FOR_PACKS(i, QP.m) {
+    const Pack rounding = spread(4 * EPSILON) * load(w->by_row + i), value = load(w->Ax0 + i);
+    const Pack below = load(w->l + i) - value, above = load(w->u + i) - value;
+    store(w->lo + i, choose(absolute(below) <= rounding, spread(0), below));
+    store(w->hi + i, choose(absolute(above) <= rounding, spread(0), above));
   }
   newton_step(w, w->base_gradient, -w->stretch, NULL, w->step);
   meet_equalities(w, w->lo, w->step, QP.equality_passes);

@@ -33,13 +33,13 @@ CORE_FUNCTION int settles_at_x0(Work* w, int status, int is_exact) {
   if (QP.fixed_count < QP.m && !(QP.shortcut && w->x0_is_feasible)) return 0;
   forget_samples(w);
   recover_x(w, 0);
-  verify(w, is_exact ? QP.exact : for_iterates(QP.exact));
+  if (!is_exact || !verify_by_bound(w)) verify(w, is_exact ? QP.exact : for_iterates(QP.exact));
   return !is_exact || (w->status == SOLVED && !w->is_rough && !QP.singular);
 }
 
 // q, l and u need no padding, and may lie in w. True if the result is settled.
 CORE_FUNCTION int begin_solve(Work* w, In q, In l, In u, int is_exact) {
-  const int tries_x0 = QP.shortcut && has_bound(w);
+  const int tries_x0 = QP.shortcut && has_bound(w) && !(is_exact && w->support_count > 0);
   if (tries_x0 && x0_is_optimal(w, q, l, u)) {
     forget_samples(w);
     w->iterations = 0;

@@ -55,15 +55,13 @@ CORE_FUNCTION int verify_by_bound(Work* w) {
 
 // Whether each value +- reach |A_i| lies within its bounds, which need no padding.
 CORE_FUNCTION int is_inside(const Work* w, In l, In u, In values, real reach) {
-  Pack outside = spread(0);
+  Mask inside = always();
   FOR_PACKS(i, QP.m) {
     const Pack value = load(values + i), margin = spread(reach) * load(QP.norm + i);
-    const Pack yes = spread(1);
-    outside = choose(load_or(l + i, QP.m - i, -ENDLESS) <= value - margin, outside, yes);
-    outside = choose(value + margin <= load_or(u + i, QP.m - i, ENDLESS), outside, yes);
-    outside = choose(spread(INFINITE_BOUND) > absolute(value) + margin, outside, yes);
+    inside = both(inside, both(load_or(l + i, QP.m - i, -ENDLESS) <= value - margin,
+                               value + margin <= load_or(u + i, QP.m - i, ENDLESS)));
   }
-  return !any_lane(outside);
+  return every_lane(inside);
 }
 
 // |x0 - anchor|, and more than the rounding and underflow of either's product with a unit vector.
@@ -86,7 +84,7 @@ CORE_FUNCTION int x0_is_optimal(Work* w, In q, In l, In u) {
   const int is_near = w->has_anchor && is_inside(w, l, u, w->anchor_Ax, distance_from_anchor(w));
   if (!is_near) {
     product(&QP.A, w->x0, 1, NULL, w->Ax0);
-    w->has_anchor = is_inside(w, l, u, w->Ax0, 0);
+    w->has_anchor = is_inside(w, l, u, w->Ax0, 0) && largest_entry(w->Ax0, NULL, QP.m) < INFINITE_BOUND;
     if (!w->has_anchor) return 0;
     copy_all(w->x0, QP.n, w->anchor_x);
     copy_all(w->Ax0, QP.m, w->anchor_Ax);

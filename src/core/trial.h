@@ -6,7 +6,6 @@ typedef struct {
   In x, y, Ax, Px, Aty;
   Rows rows;  // to look at, which include those where y is not 0; null for all
   int count;
-  In row_terms;  // null, or those of all rows
 } Trial;
 typedef const Trial* Team;
 
@@ -30,7 +29,7 @@ CORE_FUNCTION Constraint row_at(Team t, int i) {
 CORE_FUNCTION Columns columns_of(Team t, int i) { return span_of(&data_of(t->work)->A, i); }
 CORE_FUNCTION real coefficient(Team t, int i, int j) { return entry(&data_of(t->work)->A, i, j); }
 CORE_FUNCTION real row_terms(Team t, int i) {
-  return t->row_terms ? t->row_terms[i] : terms_of(&data_of(t->work)->A, i, t->x);
+  return terms_of(&data_of(t->work)->A, i, t->x);
 }
 CORE_FUNCTION real curvature_terms(Team t, int j) {
   return terms_of(&data_of(t->work)->P, j, t->x);

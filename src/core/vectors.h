@@ -27,6 +27,16 @@ CORE_FUNCTION real largest_entry(In v, In weights, int count) {
   return any_lane(poison) ? NOT_A_NUMBER : max_of_lanes(largest);
 }
 
+// Returns how many they are. The list needs room for one more.
+CORE_FUNCTION int list_nonzeros(In v, int count, GLOBAL Index* list) {
+  int found = 0;
+  for (int i = 0; i < count; ++i) {
+    ONCE list[found] = i;
+    found += v[i] != 0;
+  }
+  return found;
+}
+
 // Of an x, and of a gradient, in the solver's units.
 CORE_FUNCTION real size_of_x(const Work* w, In x) { return largest_entry(x, QP.x_scale, QP.n); }
 CORE_FUNCTION real size_of_gradient(const Work* w, In g) {

@@ -1,11 +1,21 @@
 // Puts x and y to the KKT check, and says whether a passed answer is still `rough`: refinement
 // could move x or the objective by more than the tolerance.
 
-// Equalities mostly have a bound of 0, so their terms are needed.
+// The rows with multipliers are listed first, and then the others that the check must see.
 CORE_FUNCTION Trial answer_on_trial(Work* w) {
-  const int has_terms = QP.equality_count >= 8;
-  const Trial trial = {w, w->x, w->y, w->Ax, w->Px, w->Aty, w->listed, w->listed_count, has_terms ? w->by_row : NULL};
-  if (has_terms) all_terms(&QP.A, w->x, w->by_row);
+  int count = w->priced_count;
+  FOR_EACH(k, basis_size(w)) {
+    w->listed[count + k] = QP.basis[k];
+    w->y[QP.basis[k]] = 1;
+  }
+  count += basis_size(w);
+  for (int i = 0; i < QP.m; ++i) {
+    if (w->y[i] != 0 || (w->l[i] <= w->Ax[i] && w->Ax[i] <= w->u[i])) continue;
+    ONCE w->listed[count] = i;
+    ++count;
+  }
+  FOR_EACH(k, basis_size(w)) w->y[QP.basis[k]] = w->basis_y[k];
+  const Trial trial = {w, w->x, w->y, w->Ax, w->Px, w->Aty, w->listed, count};
   return trial;
 }
 
@@ -18,24 +28,68 @@ CORE_FUNCTION void record(Work* w, Findings found, Tolerances within) {
   w->worst_row = found.worst_row;
 }
 
-// The rows alone, with no floor, which only makes the check stricter.
+// Most answers pass the conditions on the rows with room to spare: without a floor, and with no
+// multiplier past a linear weight. Such a row belongs on the bound of its multiplier's sign, or
+// within both if it has none. `sizes` are at most the rows' terms. True if that shows it solved.
+CORE_FUNCTION int rows_pass_plainly(Work* w, In sizes, Findings found, Tolerances within) {
+  const Pack zero = spread(0), tolerance = spread(within.tolerance);
+  Pack violation = zero, misplaced = zero, worst = zero, penalty = zero;
+  Mask passes = always();
+  FOR_PACKS(i, QP.m) {
+    const Pack y = load(w->y + i), value = load(w->Ax + i), l = load(w->l + i), u = load(w->u + i);
+    if (whole_pack(both(y == zero, both(l <= value, value <= u)))) continue;
+    const Pack weight = load(SOFT.linear + i), outside = greatest(greatest(value - u, l - value), zero);
+    const Pack bound = choose(y > zero, u, choose(zero > y, l, least(greatest(value, l), u)));
+    const Pack off = absolute(value - bound);
+    const Pack allowed = tolerance * absolute(bound) + spread(within.slack) * absolute(load(sizes + i));
+    const Pack share = choose(off > zero, off / allowed, zero);
+    const Mask is_hard = weight == spread(ENDLESS);
+    passes = both(passes, both(off + off <= allowed, absolute(y) + tolerance * absolute(y) <= weight));
+    violation = greatest(violation, choose(both(is_hard, outside > zero), share, zero));
+    misplaced = greatest(misplaced, choose(both(is_hard, outside > zero), zero, share));
+    worst = greatest(worst, choose(is_hard, outside, zero));
+    penalty = penalty + choose(is_hard, zero, outside * weight) + outside * outside * load(SOFT.quadratic + i) * spread(0.5);
+  }
+  if (!every_lane(passes)) return 0;
+  found.violation = within.tolerance * max_of_lanes(violation);
+  found.complementarity = within.tolerance * max_of_lanes(misplaced);
+  found.worst_row = max_of_lanes(worst);
+  found.objective += sum_of_lanes(penalty);
+  record(w, found, within);
+  return w->status == SOLVED;
+}
+
+// Equalities mostly have a bound of 0, and so need their terms.
 CORE_FUNCTION void verify_rows(Work* w, real stationarity, real objective, Tolerances within) {
-  const Trial trial = answer_on_trial(w);
-  const Sizes none = {0, 0, 0, 0};
   Findings found = {0, 0, stationarity, objective, 0, 0};
-  check_rows(&trial, none, within, &found);
+  if (QP.equality_count >= 4) all_terms(&QP.A, w->x, w->by_row);
+  if (rows_pass_plainly(w, QP.equality_count >= 4 ? w->by_row : w->Ax, found, within)) return;
+  const Trial trial = answer_on_trial(w);
+  const Sizes no_floor = {0, 0, 0, 0};
+  check_rows(&trial, no_floor, within, &found);
   record(w, found, within);
 }
 
 // gradient = Px + q + A'y. Returns its largest entry over |Px| + |q| + |A'y|, or NaN.
 CORE_FUNCTION real find_gradient(Work* w) {
   Pack worst = spread(0), poison = spread(0);
-  sum_of_rows(&QP.A, w->listed, w->priced_count, w->y, 1, NULL, w->Aty);
+  if (basis_size(w) > 0 && !w->is_refined) {  // the equalities take up what they can
+    FOR_PACKS(j, QP.n) store(w->gradient + j, load(w->Px + j) + load(w->q + j));
+    sum_of_rows(&QP.A, w->listed, w->priced_count, w->y, 1, w->gradient, w->gradient);
+    product(&QP.prices, w->gradient, -1, NULL, w->basis_y);
+  }
+  FOR_EACH(k, basis_size(w)) w->y[QP.basis[k]] = w->basis_y[k];
+  if (QP.At.rows > 0) {
+    product(&QP.At, w->y, 1, NULL, w->Aty);
+  } else {
+    sum_of_rows(&QP.A, w->listed, w->priced_count, w->y, 1, NULL, w->Aty);
+    if (basis_size(w) > 0) sum_of_rows(&QP.A, QP.basis, QP.basis_count, w->y, 1, w->Aty, w->Aty);
+  }
   FOR_PACKS(j, QP.n) {
     const Pack Px = load(w->Px + j), q = load(w->q + j), Aty = load(w->Aty + j);
     const Pack sum = Px + q + Aty, size = absolute(Px) + absolute(q) + absolute(Aty);
     store(w->gradient + j, sum);
-    worst = greatest(worst, choose(size > spread(0), absolute(sum) / size, worst));
+    worst = greatest(worst, choose(size > spread(0), absolute(sum) / size, spread(0)));
     poison = poison + size * load(w->x + j) * spread(0);
   }
   return any_lane(poison) ? NOT_A_NUMBER : max_of_lanes(worst);
@@ -59,6 +113,7 @@ CORE_FUNCTION void weigh_row_errors(Work* w, real x_size, real tolerance) {
   Pack distances = zero, costs = zero;
   FOR_PACKS(i, QP.m) {
     const Pack y = load(w->y + i), weight = load(SOFT.linear + i), value = load(w->Ax + i);
+    if (whole_pack(y == zero)) continue;
     const Pack size = choose(absolute(y) * spread(1 + tolerance) > weight, zero, absolute(y));
     const Pack excess = choose(y > zero, value - load(w->u + i), load(w->l + i) - value);
     const Pack price = choose(excess > zero, choose(spread(ENDLESS) > weight, weight, size), size);
@@ -85,12 +140,7 @@ CORE_FUNCTION int lies_far_out(const Work* w) {
 // Most answers pass without the sums of terms and the floors, which only widen the conditions.
 CORE_FUNCTION void verify(Work* w, Tolerances within) {
   product(&QP.P, w->x, 1, NULL, w->Px);
-  real stationarity = find_gradient(w);
-  if (basis_size(w) > 0 && !w->is_refined) {  // the equalities take up what they can
-    product(&QP.prices, w->gradient, -1, w->basis_y, w->basis_y);
-    FOR_EACH(k, QP.basis_count) w->y[QP.basis[k]] = w->basis_y[k];
-    stationarity = find_gradient(w);
-  }
+  const real stationarity = find_gradient(w);
   w->status = BUDGET_SPENT;
   if (stationarity <= smaller(within.tolerance, (real)1e-3)) {
     const real objective = inner_product(w->x, w->Px, QP.n) / 2 + inner_product(w->x, w->q, QP.n);
@@ -117,13 +167,13 @@ CORE_FUNCTION void verify(Work* w, Tolerances within) {
 // Sets to 0 each entry of the gradient that is only the rounding of its own `terms`, which
 // refinement would pass on to smaller entries.
 CORE_FUNCTION void denoise_gradient(Work* w) {
-  FOR_EACH(j, QP.n) w->terms[j] = magnitude(w->q[j]) + terms_of(&QP.P, j, w->x);
-  for (int k = 0; k < w->priced_count; ++k) {
-    const int i = w->listed[k];
+  all_terms(&QP.P, w->x, w->terms);
+  FOR_PACKS(j, QP.n) store(w->terms + j, load(w->terms + j) + absolute(load(w->q + j)));
+  for (int i = 0; i < QP.m; ++i) {
+    if (w->y[i] == 0) continue;
     const Columns span = span_of(&QP.A, i);
-    In row = row_of(&QP.A, i);
     FOR_EACH(j, span.end - span.first)
-    w->terms[span.first + j] += magnitude(w->y[i] * row[span.first + j]);
+    w->terms[span.first + j] += magnitude(w->y[i] * entry(&QP.A, i, span.first + j));
   }
   FOR_EACH(j, QP.n) {
     if (magnitude(w->gradient[j]) <= 2 * EPSILON * w->terms[j]) w->gradient[j] = 0;

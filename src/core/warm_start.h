@@ -1,19 +1,9 @@
 // The multipliers between samples, and the choice of a sample's start. A start must have a dual
 // cost below that of zero, so no earlier sample, however wrong, can spoil this one.
 
-// Lists the rows where lambda is not 0, and returns how many they are.
-CORE_FUNCTION int list_support(const Work* w, In lambda, GLOBAL Index* rows) {
-  int count = 0;
-  for (int i = 0; i < QP.m; ++i) {
-    ONCE rows[count] = i;
-    count += lambda[i] != 0;
-  }
-  return count;
-}
-
 // After something other than the active-set method has written lambda.
 CORE_FUNCTION void note_new_multipliers(Work* w) {
-  w->support_count = list_support(w, w->lambda, w->support);
+  w->support_count = list_nonzeros(w->lambda, QP.m, w->support);
   w->has_factor = 0;
 }
 
@@ -50,7 +40,7 @@ CORE_FUNCTION int make_admissible(const Work* w, Out lambda, GLOBAL Index* rows,
     if (!is_finite(lambda[i] > 0 ? w->hi[i] : w->lo[i])) lambda[i] = 0;
   }
   clip_to_weights(w, lambda, rows, count);
-  return list_support(w, lambda, rows);
+  return list_nonzeros(lambda, QP.m, rows);
 }
 
 // D of data.h. It is infinite with a multiplier on a bound that is gone.
@@ -92,7 +82,7 @@ CORE_FUNCTION void keep_if_useful(Work* w) {
 CORE_FUNCTION void shift_if_better(Work* w) {
   if (!QP.shifts || w->support_count == 0) return;
   FOR_EACH(i, QP.m) w->by_row[i] = QP.warm_gain[i] * w->lambda[QP.warm_source[i]];
-  const int count = list_support(w, w->by_row, w->chosen);
+  const int count = list_nonzeros(w->by_row, QP.m, w->chosen);
   if (dual_cost(w, w->by_row, w->chosen, count) < present_cost(w)) adopt_start(w, count);
 }
 
@@ -102,7 +92,7 @@ CORE_FUNCTION void shift_if_better(Work* w) {
 CORE_FUNCTION int guess_if_better(Work* w, In y) {
   const real to_beat = smaller(present_cost(w), 0);
   scale_multipliers(w, y, w->by_row);
-  const int count = make_admissible(w, w->by_row, w->chosen, list_support(w, w->by_row, w->chosen));
+  const int count = make_admissible(w, w->by_row, w->chosen, list_nonzeros(w->by_row, QP.m, w->chosen));
   real rounding = 0;
   for (int k = 0; k < count; ++k) rounding += (real)0x1p-20 * magnitude(w->by_row[w->chosen[k]]);
   if (!(dual_cost(w, w->by_row, w->chosen, count) + rounding * rounding < to_beat)) return 0;

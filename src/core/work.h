@@ -68,7 +68,7 @@
               NUMBER(Index, iterations) NUMBER(Index, steps_left) NUMBER(Index, x0_is_feasible)    \
                   NUMBER(Index, has_anchor) NUMBER(Index, y_is_zero) NUMBER(Index, support_count)  \
                       NUMBER(Index, start_is_offered) NUMBER(Index, priced_count)                  \
-                          NUMBER(Index, listed_count) NUMBER(Index, chosen_count)                  \
+                           NUMBER(Index, chosen_count)                  \
                               NUMBER(Index, is_refined) NUMBER(Index, is_rough) NUMBER(Index, has_passed)                    \
                                   NUMBER(Index, touched_count) NUMBER(Index, size)                 \
                                        NUMBER(Index, removals)             \

@@ -43,7 +43,6 @@ inline void verify_iterate(Work* w, In other_x, Tolerances within) {
     FOR_PACKS(j, PADDED(QP.n))
     store(w->x + j, j < QP.n ? load_or(other_x + j, QP.n - j, 0) : spread(0));
     product(&QP.A, w->x, 1, nullptr, w->Ax);
-    list_idle_rows(w);
   }
   verify(w, within);
 }

@@ -1,6 +1,7 @@
 #include "qp/panel_matrix.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 
 namespace dfgm::qp {
@@ -80,6 +81,24 @@ PanelMatrix::PanelMatrix(const Matrix& matrix)
     }
     top += panel.height;
   }
+}
+
+PanelMatrix PanelMatrix::sparse(const Matrix& matrix) {
+  PanelMatrix result;
+  result.rows_ = matrix.rows();
+  result.cols_ = matrix.cols();
+  for (std::size_t top = 0; top < matrix.rows(); top += line) {
+    const std::size_t before = result.listed_.size();
+    for (std::uint32_t j = 0; j < matrix.cols(); ++j) {
+      std::array<double, line> column{};
+      for (std::size_t i = top; i < std::min(top + line, matrix.rows()); ++i) column[i - top] = matrix(i, j);
+      if (column == std::array<double, line>{}) continue;
+      result.entries_.insert(result.entries_.end(), column.begin(), column.end());
+      result.listed_.push_back(j);
+    }
+    result.panels_.push_back({line, 0, result.listed_.size() - before});
+  }
+  return result;
 }
 
 PaddedMatrix<double> unpacked(const PanelMatrix& matrix) {

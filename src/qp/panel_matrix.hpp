@@ -28,18 +28,23 @@ class PanelMatrix {
 
   PanelMatrix() = default;
   explicit PanelMatrix(const Matrix& matrix);
+  /// Panels of one vector's height, without any zero column. Only the CPU's product reads these.
+  static PanelMatrix sparse(const Matrix& matrix);
 
   [[nodiscard]] std::size_t rows() const noexcept { return rows_; }
   [[nodiscard]] std::size_t cols() const noexcept { return cols_; }
   [[nodiscard]] std::size_t bytes() const noexcept { return entries_.size() * sizeof(double); }
   [[nodiscard]] const std::vector<Panel>& panels() const noexcept { return panels_; }
   [[nodiscard]] const double* entries() const noexcept { return entries_.data(); }
+  /// Those of a sparse one, panel after panel; else null.
+  [[nodiscard]] const std::uint32_t* listed_columns() const noexcept { return listed_.data(); }
 
  private:
   std::size_t rows_ = 0;
   std::size_t cols_ = 0;
   std::vector<Panel> panels_;
   Aligned<double> entries_;
+  std::vector<std::uint32_t> listed_;
 };
 
 /// Row by row again.

@@ -125,6 +125,7 @@ Equalities equality_maps(const Problem& problem, const Elimination& elimination,
     }
   }
   equalities.particular = PanelMatrix(particular);
+  equalities.particular_columns = padded_copy(dense::transposed(particular));
   equalities.multipliers = PanelMatrix(dense::transposed(inverse));
   return equalities;
 }
@@ -202,6 +203,7 @@ void set_cost(Plan& plan, const Problem& problem, Matrix P, const Cost& cost) {
   plan.P = PanelMatrix(P);
   plan.P_rows = padded_copy(P);
   plan.H = PanelMatrix(factored.H);
+  if (outgrows_cache(plan.H)) plan.H_rows = padded_copy(factored.H);
   plan.condition = factored.condition;
   plan.singular = factored.proximal_weight > 0;
   plan.linear = plan.singular && units.is_linear;
@@ -236,6 +238,12 @@ void set_rows(Plan& plan, const Problem& problem, const Elimination& elimination
   plan.R = padded_copy(elimination.expand(dense::divided_by(std::move(G), L)));
   plan.A = PanelMatrix(A);
   plan.A_rows = padded_copy(A);
+  const std::span entries(A.data(), plan.m * plan.n);
+  if (problem.equalities.size() >= 16 &&
+      8 * std::ranges::count_if(entries, std::identity()) < std::ssize(entries)) {
+    plan.A_sparse = PanelMatrix::sparse(A);
+    plan.At_sparse = PanelMatrix::sparse(dense::transposed(A));
+  }
   for (std::uint32_t i = 0; i < plan.m; ++i) {
     if (plan.rows.scale[i] == 0) plan.fixed_rows.push_back(i);
   }
@@ -274,7 +282,7 @@ std::shared_ptr<const Plan> make_plan(const Problem& problem,
 
 std::size_t bytes(const Plan& plan) noexcept {
   return plan.P.bytes() + plan.P_rows.bytes() + plan.A.bytes() + plan.A_rows.bytes() +
-         plan.H.bytes() + plan.G.bytes() + plan.R.bytes() + plan.gram.bytes() +
+         plan.H.bytes() + plan.H_rows.bytes() + plan.G.bytes() + plan.R.bytes() + plan.gram.bytes() +
          (plan.second ? bytes(*plan.second) : 0);
 }
 

@@ -60,6 +60,7 @@ struct Equalities {
   std::vector<std::uint32_t> declared;  ///< rows of A
   std::vector<std::uint32_t> basis;     ///< an independent subset; the others are only checked
   PanelMatrix particular;               ///< x₀ = −Hq + particular·b, with b over the basis
+  PaddedMatrix<double> particular_columns;  ///< its transpose
   PanelMatrix multipliers;  ///< y_basis = −multipliers·(Px + q + A'y of the other rows)
 };
 
@@ -83,6 +84,8 @@ struct Plan {
   PanelMatrix P, A;
   PaddedMatrix<double> P_rows;  ///< P again, for single entries of Px and their terms
   PaddedMatrix<double> A_rows;  ///< A again, likewise, and for A'y over the rows where y ≠ 0
+  PanelMatrix A_sparse, At_sparse;  ///< A again and A', if many sparse equalities make that pay
+  PaddedMatrix<double> H_rows;  ///< H again, if it outgrows the first cache
   std::vector<Extent> P_extent;
   PanelMatrix H;              ///< WW'; P⁻¹ if there is no equality
   PaddedMatrix<double> G;     ///< m × free, with λmax(GG') ≤ 1
@@ -123,6 +126,11 @@ std::shared_ptr<const Plan> make_plan(const Problem& problem,
 inline int equality_passes(const Plan& plan) noexcept {
   if (plan.equalities.basis.empty()) return 0;
   return plan.condition > 1e8 ? 4 : 1;
+}
+
+/// A dense symmetric matrix of which a product had better read half.
+inline bool outgrows_cache(const PanelMatrix& M) noexcept {
+  return M.rows() >= 80 && M.bytes() > M.rows() * M.rows() * sizeof(double) * 3 / 4;
 }
 
 /// From `infinite_bound` on, a true infinity.

@@ -25,9 +25,7 @@ CORE_FUNCTION int form_row(Work* w, int row) {
   if (w->length2[row] > 0) return 0;
   In a = row_of(&QP.A, row);
   Out g = w->G + (long)row * PADDED(QP.n);
-  Columns span = span_of(&QP.A, row);
-  while (a[span.first] == 0) ++span.first;
-  while (a[span.end - 1] == 0) --span.end;
+  const Columns span = span_of(&QP.A, row);
   triangular_sum(w->W, QP.n, UPPER, span.first, span.end, a, QP.scale[row], NULL, g);
   const real length2 = inner_product(g, g, QP.n);
   ONCE {

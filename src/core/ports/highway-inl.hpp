@@ -23,7 +23,12 @@ HWY_INLINE Pack load_unaligned(In p) { return hn::LoadU(tag, p); }
 HWY_INLINE Pack lane_numbers(long first) { return hn::Iota(tag, 0) + spread(static_cast<double>(first)); }
 HWY_INLINE void store(Out p, Pack v) { hn::Store(v, tag, p); }
 HWY_INLINE Pack choose(Mask mask, Pack yes, Pack no) { return hn::IfThenElse(mask, yes, no); }
+HWY_INLINE Mask both(Mask a, Mask b) { return hn::And(a, b); }
+HWY_INLINE Mask always() { return hn::FirstN(tag, lanes); }
+HWY_INLINE bool whole_pack(Mask mask) { return hn::AllTrue(tag, mask); }
+HWY_INLINE bool every_lane(Mask mask) { return hn::AllTrue(tag, mask); }
 HWY_INLINE Pack absolute(Pack v) { return hn::Abs(v); }
+HWY_INLINE Pack least(Pack a, Pack b) { return hn::Min(a, b); }
 HWY_INLINE Pack greatest(Pack a, Pack b) { return hn::Max(a, b); }
 HWY_INLINE Pack square_roots(Pack v) { return hn::Sqrt(v); }
 HWY_INLINE double sum_of_lanes(Pack v) { return hn::GetLane(hn::SumOfLanes(tag, v)); }
@@ -55,9 +60,9 @@ HWY_INLINE void note_maximum(Argmax* best, Mask counts, Pack values, long first)
       hn::Or(hn::AndNot(hn::Set(bits, index_bits), hn::BitCast(bits, values)), indices);
   *best = hn::Max(*best, hn::IfThenElseZero(counts, hn::BitCast(tag, marked)));
 }
-HWY_INLINE int argmax_above(Argmax best, double least) {
+HWY_INLINE int argmax_above(Argmax best, double level) {
   const double largest = max_of_lanes(best);
-  return largest > least ? static_cast<int>(std::bit_cast<std::uint64_t>(largest) & index_bits)
+  return largest > level ? static_cast<int>(std::bit_cast<std::uint64_t>(largest) & index_bits)
                          : -1;
 }
 

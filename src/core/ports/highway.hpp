@@ -36,6 +36,7 @@ struct RowMatrix {
   long stride = 0;
   const PanelMatrix* panels = nullptr;  ///< the same again, for `product`
   bool is_sparse = false;               ///< most of a row is outside its span
+  bool is_symmetric = false;  ///< and so large that `product` gains by reading half
   ProductDevice* device = nullptr;      ///< takes large products with `panels` and `whole`
   const PaddedMatrix<double>* whole = nullptr;
 };

@@ -4,7 +4,7 @@
 /// out = base + scale·Σ_k weight(k)·term(k) over `width` entries, which stay in registers. The
 /// terms are dealt out to several sets of sums where one could not hide the latency of a
 /// multiply-add.
-template <int width, class Term, class Weight>
+template <int width, bool sizes, class Term, class Weight>
 HWY_INLINE void sum_terms(long count, Term term, Weight weight, double scale, In base, Out out) {
   constexpr int packs = width / lanes;
   constexpr int sets = packs <= 2 ? 4 : packs <= 5 ? 2 : 1;
@@ -15,11 +15,13 @@ HWY_INLINE void sum_terms(long count, Term term, Weight weight, double scale, In
     for (int set = 0; set < sets; ++set) sum[set][p] = spread(0);
   }
   const auto add = [&](int set, long k) HWY_ATTR {
-    const Pack factor = spread(weight(k));
+    const Pack factor = spread(sizes ? std::abs(weight(k)) : weight(k));
     In entries = term(k);
     DFGM_UNROLL
-    for (int p = 0; p < packs; ++p)
-      sum[set][p] = hn::MulAdd(load(entries + p * lanes), factor, sum[set][p]);
+    for (int p = 0; p < packs; ++p) {
+      const Pack part = load(entries + p * lanes);
+      sum[set][p] = hn::MulAdd(sizes ? absolute(part) : part, factor, sum[set][p]);
+    }
   };
   long k = 0;
   for (; k + sets <= count; k += sets) {
@@ -43,17 +45,17 @@ HWY_INLINE void sum_terms(long count, Term term, Weight weight, double scale, In
 inline constexpr long widest_sum = PanelMatrix::max_height;
 
 /// Over the entries from `left` on, up to `width` and `widest_sum` of them.
-template <class Term, class Weight>
+template <bool sizes = false, class Term, class Weight>
 HWY_INLINE void sum_strip(long left, long width, long count, Term term, Weight weight, double scale,
                           In base, Out out) {
   static_assert(widest_sum == 40);
   base = base == nullptr ? nullptr : base + left;
   switch (width >> 3) {
-    case 1: return sum_terms<8>(count, term, weight, scale, base, out + left);
-    case 2: return sum_terms<16>(count, term, weight, scale, base, out + left);
-    case 3: return sum_terms<24>(count, term, weight, scale, base, out + left);
-    case 4: return sum_terms<32>(count, term, weight, scale, base, out + left);
-    default: return sum_terms<40>(count, term, weight, scale, base, out + left);
+    case 1: return sum_terms<8, sizes>(count, term, weight, scale, base, out + left);
+    case 2: return sum_terms<16, sizes>(count, term, weight, scale, base, out + left);
+    case 3: return sum_terms<24, sizes>(count, term, weight, scale, base, out + left);
+    case 4: return sum_terms<32, sizes>(count, term, weight, scale, base, out + left);
+    default: return sum_terms<40, sizes>(count, term, weight, scale, base, out + left);
   }
 }
 
@@ -102,7 +104,7 @@ HWY_INLINE void reduce_rows(const RowMatrix* M, int count, Row row, Term term, d
       rows[r] = row_of(&matrix, i);
       sums[r] = spread(0);
     }
-    for (long j = span.first; j < span.end; j += lanes) {
+    for (long j = span.first & -lanes; j < span.end; j += lanes) {
       DFGM_UNROLL
       for (int r = 0; r < lanes; ++r) sums[r] = term(load(rows[r] + j), j, sums[r]);
     }
@@ -148,16 +150,63 @@ inline bool take_product(In product, int count, double scale, In base, Out out) 
   return product != nullptr;
 }
 
-HWY_NOINLINE inline void panel_product(const PanelMatrix& M, In x, double scale, In base, Out out) {
+/// With `sizes`, of |M| and |x|.
+template <bool sizes = false>
+HWY_INLINE void sum_panels(const PanelMatrix& M, In x, double scale, In base, Out out) {
   In entries = M.entries();
+  const std::uint32_t* columns = M.listed_columns();
   long top = 0;
   for (const PanelMatrix::Panel panel : M.panels()) {
     const auto height = static_cast<long>(panel.height);
-    sum_strip(
-        top, height, static_cast<long>(panel.columns), [=](long k) { return entries + k * height; },
-        [=](long k) { return x[panel.first_column + k]; }, scale, base, out);
-    entries += panel.height * panel.columns;
+    const auto count = static_cast<long>(panel.columns);
+    const auto term = [=](long k) { return entries + k * height; };
+    if (HWY_LIKELY(columns == nullptr)) {
+      const auto weight = [=](long k) { return x[panel.first_column + k]; };
+      sum_strip<sizes>(top, height, count, term, weight, scale, base, out);
+    } else {
+      const auto weight = [=](long k) { return x[columns[k]]; };
+      sum_terms<8, sizes>(count, term, weight, scale, base == nullptr ? base : base + top, out + top);
+      columns += count;
+    }
+    entries += height * count;
     top += height;
+  }
+}
+
+HWY_NOINLINE inline void panel_product(const PanelMatrix& M, In x, double scale, In base, Out out) {
+  sum_panels(M, x, scale, base, out);
+}
+
+/// Each entry below the diagonal serves its row and its column. x needs no padding.
+HWY_NOINLINE inline void symmetric_product(const RowMatrix* M, In x, double scale, In base, Out out) {
+  const long stride = M->stride;
+  const long n = M->rows;
+  FOR_PACKS(k, n) {
+    const Pack own = load_or(x + k, n - k, 0) * spread(scale);
+    In rows[lanes];
+    Pack sums[lanes];
+    Pack weights[lanes];
+    DFGM_UNROLL
+    for (int r = 0; r < lanes; ++r) {
+      rows[r] = M->entries + std::min(k + r, n - 1) * stride;
+      weights[r] = spread(k + r < n ? scale * x[k + r] : 0);
+      sums[r] = spread(0);
+    }
+    FOR_PACKS(j, k) {
+      const Pack part = load_unaligned(x + j);
+      Pack column_sum = load(out + j);
+      DFGM_UNROLL
+      for (int r = 0; r < lanes; ++r) {
+        const Pack entries = load(rows[r] + j);
+        sums[r] = hn::MulAdd(entries, part, sums[r]);
+        column_sum = hn::MulAdd(entries, weights[r], column_sum);
+      }
+      store(out + j, column_sum);
+    }
+    DFGM_UNROLL
+    for (int r = 0; r < lanes; ++r) sums[r] = hn::MulAdd(load(rows[r] + k), own, sums[r] * spread(scale));
+    const Pack sum = hn::IfThenElseZero(hn::FirstN(tag, n - k), sum_each<lanes>(sums));
+    store(out + k, base == nullptr ? sum : sum + load(base + k));
   }
 }
 
@@ -174,7 +223,7 @@ HWY_INLINE void product(const RowMatrix* M, In x, double scale, In base, Out out
     if (HWY_UNLIKELY(M->device != nullptr) && M->panels->bytes() >= least_offloaded_bytes &&
         take_product(M->device->multiply(*M->panels, x), M->rows, scale, base, out))
       return;
-    panel_product(*M->panels, x, scale, base, out);
+    M->is_symmetric ? symmetric_product(M, x, scale, base, out) : panel_product(*M->panels, x, scale, base, out);
   } else if (M->spans != nullptr) {
     product_by_rows(M, x, scale, base, out);
   } else {
@@ -189,11 +238,11 @@ HWY_NOINLINE inline void row_products(const RowMatrix* M, Rows rows, int count, 
       M, count, [=](int k) { return rows[std::min(k, count - 1)]; }, term, 1, nullptr, out);
 }
 
-inline void all_terms(const RowMatrix* M, In x, Out out) {
+HWY_NOINLINE inline void all_terms(const RowMatrix* M, In x, Out out) {
+  if (M->panels != nullptr) return sum_panels<true>(*M->panels, x, 1, nullptr, out);
   const auto term = [x](Pack a, long j, Pack sum)
                         HWY_ATTR { return hn::MulAdd(absolute(a), absolute(load(x + j)), sum); };
-  reduce_rows(
-      M, M->rows, [last = M->rows - 1](int k) { return std::min(k, last); }, term, 1, nullptr, out);
+  reduce_rows(M, M->rows, [](int k) { return k; }, term, 1, nullptr, out);
 }
 
 inline void squared_lengths(const RowMatrix* M, Out out) {
@@ -204,14 +253,15 @@ inline void squared_lengths(const RowMatrix* M, Out out) {
 
 inline double row_product(const RowMatrix* M, int i, In x) {
   const Columns span = span_of(M, i);
-  return inner_product(row_of(M, i) + span.first, x + span.first, span.end - span.first);
+  const int first = span.first & -lanes;
+  return inner_product(row_of(M, i) + first, x + first, span.end - first);
 }
 
 inline double terms_of(const RowMatrix* M, int i, In x) {
   const Columns span = span_of(M, i);
   In row = row_of(M, i);
   Pack sum = spread(0);
-  for (long j = span.first; j < span.end; j += lanes)
+  for (long j = span.first & -lanes; j < span.end; j += lanes)
     sum = hn::MulAdd(absolute(load(row + j)), absolute(load(x + j)), sum);
   return sum_of_lanes(sum);
 }
@@ -231,7 +281,7 @@ HWY_NOINLINE inline void sum_of_rows(const RowMatrix* M, Rows rows, int count, I
       const Columns span = span_of(M, rows[k]);
       const Pack weight = spread(scale * weights[rows[k]]);
       In row = row_of(M, rows[k]);
-      for (long j = span.first; j < span.end; j += lanes)
+      for (long j = span.first & -lanes; j < span.end; j += lanes)
         store(out + j, hn::MulAdd(load(row + j), weight, load(out + j)));
     }
     return;
@@ -244,22 +294,23 @@ HWY_NOINLINE inline void sum_of_rows(const RowMatrix* M, Rows rows, int count, I
   }
 }
 
-/// A span starts at a cache line, and ends with the row at the latest.
 inline void copy_rows(In from, int rows, int columns, Out to, Span* spans) {
   for (int i = 0; i < rows; ++i, from += columns, to += PADDED(columns)) {
-    long first = columns;
-    long end = 0;
-    FOR_PACKS(j, columns) {
-      const Pack part = load_or(from + j, columns - j, 0);
-      store(to + j, part);
-      if (spans == nullptr) continue;
-      const bool counts = any_lane(part);
-      first = std::min(first, counts ? j : columns);
-      end = counts ? j + lanes : end;
+    Span span{};
+    for (int left = 0; left < columns; left += 64) {
+      std::uint64_t nonzeros = 0;
+      FOR_PACKS(j, std::min(columns - left, 64)) {
+        const Pack part = load_or(from + left + j, columns - left - j, 0);
+        std::uint8_t bits[8] = {};
+        store(to + left + j, part);
+        hn::StoreMaskBits(tag, hn::Ne(part, spread(0)), bits);
+        nonzeros |= std::uint64_t{bits[0]} << j;
+      }
+      if (nonzeros == 0) continue;
+      if (span.end == 0) span.first = left + std::countr_zero(nonzeros);
+      span.end = left + std::bit_width(nonzeros);
     }
-    if (spans == nullptr) continue;
-    spans[i] = {static_cast<std::uint32_t>(std::min(first, end) & ~7L),
-                static_cast<std::uint32_t>(std::min<long>(end, columns))};
+    if (spans != nullptr) spans[i] = span;
   }
 }
 
