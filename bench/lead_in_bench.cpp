@@ -7,6 +7,7 @@
 #include <ctime>
 #include <optional>
 
+#include "qp/gradient/cpu.hpp"
 #include "solver/engine.hpp"
 #include "support/draws.hpp"
 #include "support/planted.hpp"
@@ -44,7 +45,9 @@ int main() {
   for (const std::size_t n : {50U, 400U, 1200U}) {
     for (const std::size_t active : {n / 5, 7 * n / 10}) {
       const Planted qp = dfgm::testing::plant({.n = n, .m = 3 * n, .active = active});
-      Engine engine(dfgm::qp::make_plan(qp.problem), {});
+      const auto plan = dfgm::qp::make_plan(qp.problem);
+      Engine engine(plan, {.backend = dfgm::Backend::cpu},
+ dfgm::cpu::make_backend(*plan, dfgm::Precision::f64));
       for (const bool warm : {false, true}) {
         fmt::print("{:>5} {:>7} {:>6}", n, active, warm ? "warm" : "cold");
         for (const std::optional<int> count : counts) {

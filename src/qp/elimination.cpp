@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <numeric>
 #include <utility>
 
 #include "qp/dense.hpp"
@@ -16,6 +17,8 @@ constexpr double span_tolerance = 1e-13;
 }  // namespace
 
 double two_norm(std::span<const double> v) noexcept {
+  const double plain = std::transform_reduce(v.begin(), v.end(), v.begin(), 0.0);
+  if (plain > 1e-200 && plain < 1e200) return std::sqrt(plain);
   double largest = 0;
   for (const double entry : v) largest = std::max(largest, std::abs(entry));
   if (largest == 0) return 0;

@@ -119,7 +119,7 @@ std::shared_ptr<gpu::Runtime> open_device(Settings& settings) {
 }
 
 std::unique_ptr<qp::BackendInterface> make_backend(const qp::Plan& plan, Settings& settings,
-                                                   bool profile) {
+                                                   bool profile, bool cpu_is_idle) {
   if (settings.backend == Backend::automatic) {
     settings.backend = automatic_backend(settings);
     if (settings.backend == Backend::cpu && gpu_wins(plan, settings)) {
@@ -134,6 +134,7 @@ std::unique_ptr<qp::BackendInterface> make_backend(const qp::Plan& plan, Setting
     return device_backend(plan, settings, profile);
   }
   refuse_device_settings(settings);
+  if (settings.backend == Backend::cpu && cpu_is_idle) return nullptr;
   return settings.backend == Backend::reference ? reference::make_backend(plan, settings.precision)
                                                 : cpu::make_backend(plan, settings.precision);
 }

@@ -18,9 +18,10 @@ Backend automatic_backend(const Settings& settings);
 /// Throws `Error`.
 std::shared_ptr<gpu::Runtime> open_device(Settings& settings);
 
-/// Makes the back end that `settings` asks for, and fills in each automatic choice.
+/// Makes the back end that `settings` asks for, and fills in each automatic choice. It is null if
+/// that is `cpu`, and `cpu_is_idle`.
 std::unique_ptr<qp::BackendInterface> make_backend(const qp::Plan& plan, Settings& settings,
-                                                   bool profile);
+                                                   bool profile, bool cpu_is_idle = false);
 
 /// For settings whose back end is `reference` or `cpu`. The plan must outlive it.
 qp::BackendMaker host_backend_maker(const qp::Plan& plan, const Settings& settings);

@@ -53,7 +53,8 @@ class Engine {
   [[nodiscard]] Vector next_start() const;
   /// Takes another engine's `next_start` as if the last sample had left it. Throws `Error`.
   void resume(std::span<const double> y);
-  /// Replaces the measured choice of the gradient iterations that go before the active set.
+  /// Replaces the measured choice of the gradient iterations that go before the active set. It
+  /// needs a back end of the caller's.
   void set_lead_in(std::optional<LeadIn> lead_in) noexcept { lead_in_ = lead_in; }
 
   [[nodiscard]] const Settings& settings() const noexcept { return settings_; }
@@ -67,7 +68,7 @@ class Engine {
     return plan_;
   }
   [[nodiscard]] std::optional<qp::DeviceProfile> profile() const noexcept {
-    return backend_->profile();
+    return backend_ ? backend_->profile() : std::nullopt;
   }
 
  private:
@@ -95,7 +96,7 @@ class Engine {
   Settings settings_;
   qp::Instance instance_;
   qp::core::Work& work_ = instance_.work();
-  std::unique_ptr<qp::BackendInterface> backend_;
+  std::unique_ptr<qp::BackendInterface> backend_;  // null if it would never be used
   qp::ErrorBound error_bound_;
   Result result_;
   Result estimate_;                 // behind the error bound of `respond`

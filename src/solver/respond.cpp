@@ -9,7 +9,7 @@
 namespace dfgm::solver {
 
 const Result& Engine::respond(std::span<const double> theta) noexcept {
-  qp::ParametricBackend* device = backend_->parametric();
+  qp::ParametricBackend* device = backend_ ? backend_->parametric() : nullptr;
   if (device == nullptr || !settings_.iterations || !plan_->has_iteration() || plan_->singular)
     return solve(theta);
   // The host chooses a learned start, and its check decides on an early stop.
