@@ -47,7 +47,7 @@ int main() {
       const Planted qp = dfgm::testing::plant({.n = n, .m = 3 * n, .active = active});
       const auto plan = dfgm::qp::make_plan(qp.problem);
       Engine engine(plan, {.backend = dfgm::Backend::cpu},
- dfgm::cpu::make_backend(*plan, dfgm::Precision::f64));
+                    dfgm::cpu::make_backend(*plan, dfgm::Precision::f64));
       for (const bool warm : {false, true}) {
         fmt::print("{:>5} {:>7} {:>6}", n, active, warm ? "warm" : "cold");
         for (const std::optional<int> count : counts) {

@@ -117,9 +117,11 @@ CORE_FUNCTION void set_intervals(Work* w) {
   all_terms(&QP.A, w->base, w->Ax);
   FOR_PACKS(i, QP.m) {
     const Pack terms = load(w->by_row + i);
-    const Pack unseen = least(spread(BY_PRECISION(512, 2) * EPSILON) * load(w->Ax + i), terms * spread(1e-3));
+    const Pack unseen =
+        least(spread(BY_PRECISION(512, 2) * EPSILON) * load(w->Ax + i), terms * spread(1e-3));
     const Pack own = spread(BY_PRECISION(16, 2) * EPSILON) * terms + unseen;
-    store(w->threshold + i, load(w->threshold + i) + own * load(QP.scale + i) * spread(1 / w->stretch));
+    store(w->threshold + i,
+          load(w->threshold + i) + own * load(QP.scale + i) * spread(1 / w->stretch));
   }
 }
 

@@ -90,8 +90,10 @@ CORE_FUNCTION int misses_idle_row(const Work* w) {
   const Pack near = spread(QP.exact.tolerance * w->x0_size);
   Mask is_close = always();
   FOR_PACKS(i, QP.m) {
-    const Pack value = load(w->Ax + i), outside = greatest(load(w->l + i) - value, value - load(w->u + i));
-    is_close = both(is_close, choose(load(w->y + i) == spread(0), outside, spread(0)) <= near * load(QP.even_norm + i));
+    const Pack value = load(w->Ax + i),
+               outside = greatest(load(w->l + i) - value, value - load(w->u + i));
+    is_close = both(is_close, choose(load(w->y + i) == spread(0), outside, spread(0)) <=
+                                  near * load(QP.even_norm + i));
   }
   return !every_lane(is_close);
 }

@@ -80,7 +80,8 @@ CORE_FUNCTION void add_particular(Work* w, Out x) {
 CORE_FUNCTION void meet_equalities(Work* w, In values, Out x, int passes) {
   for (int pass = 0; basis_size(w) > 0 && pass < passes; ++pass) {
     row_products(&QP.A, QP.basis, QP.basis_count, x, w->by_basis);
-    FOR_EACH(k, QP.basis_count) w->by_basis[k] = (values ? values[QP.basis[k]] : 0) - w->by_basis[k];
+    FOR_EACH(k, QP.basis_count)
+    w->by_basis[k] = (values ? values[QP.basis[k]] : 0) - w->by_basis[k];
     add_particular(w, x);
   }
 }

@@ -84,7 +84,8 @@ CORE_FUNCTION int x0_is_optimal(Work* w, In q, In l, In u) {
   const int is_near = w->has_anchor && is_inside(w, l, u, w->anchor_Ax, distance_from_anchor(w));
   if (!is_near) {
     product(&QP.A, w->x0, 1, NULL, w->Ax0);
-    w->has_anchor = is_inside(w, l, u, w->Ax0, 0) && largest_entry(w->Ax0, NULL, QP.m) < INFINITE_BOUND;
+    w->has_anchor =
+        is_inside(w, l, u, w->Ax0, 0) && largest_entry(w->Ax0, NULL, QP.m) < INFINITE_BOUND;
     if (!w->has_anchor) return 0;
     copy_all(w->x0, QP.n, w->anchor_x);
     copy_all(w->Ax0, QP.m, w->anchor_Ax);

@@ -28,9 +28,7 @@ CORE_FUNCTION Constraint row_at(Team t, int i) {
 
 CORE_FUNCTION Columns columns_of(Team t, int i) { return span_of(&data_of(t->work)->A, i); }
 CORE_FUNCTION real coefficient(Team t, int i, int j) { return entry(&data_of(t->work)->A, i, j); }
-CORE_FUNCTION real row_terms(Team t, int i) {
-  return terms_of(&data_of(t->work)->A, i, t->x);
-}
+CORE_FUNCTION real row_terms(Team t, int i) { return terms_of(&data_of(t->work)->A, i, t->x); }
 CORE_FUNCTION real curvature_terms(Team t, int j) {
   return terms_of(&data_of(t->work)->P, j, t->x);
 }

@@ -38,17 +38,21 @@ CORE_FUNCTION int rows_pass_plainly(Work* w, In sizes, Findings found, Tolerance
   FOR_PACKS(i, QP.m) {
     const Pack y = load(w->y + i), value = load(w->Ax + i), l = load(w->l + i), u = load(w->u + i);
     if (whole_pack(both(y == zero, both(l <= value, value <= u)))) continue;
-    const Pack weight = load(SOFT.linear + i), outside = greatest(greatest(value - u, l - value), zero);
+    const Pack weight = load(SOFT.linear + i),
+               outside = greatest(greatest(value - u, l - value), zero);
     const Pack bound = choose(y > zero, u, choose(zero > y, l, least(greatest(value, l), u)));
     const Pack off = absolute(value - bound);
-    const Pack allowed = tolerance * absolute(bound) + spread(within.slack) * absolute(load(sizes + i));
+    const Pack allowed =
+        tolerance * absolute(bound) + spread(within.slack) * absolute(load(sizes + i));
     const Pack share = choose(off > zero, off / allowed, zero);
     const Mask is_hard = weight == spread(ENDLESS);
-    passes = both(passes, both(off + off <= allowed, absolute(y) + tolerance * absolute(y) <= weight));
+    passes =
+        both(passes, both(off + off <= allowed, absolute(y) + tolerance * absolute(y) <= weight));
     violation = greatest(violation, choose(both(is_hard, outside > zero), share, zero));
     misplaced = greatest(misplaced, choose(both(is_hard, outside > zero), zero, share));
     worst = greatest(worst, choose(is_hard, outside, zero));
-    penalty = penalty + choose(is_hard, zero, outside * weight) + outside * outside * load(SOFT.quadratic + i) * spread(0.5);
+    penalty = penalty + choose(is_hard, zero, outside * weight) +
+              outside * outside * load(SOFT.quadratic + i) * spread(0.5);
   }
   if (!every_lane(passes)) return 0;
   found.violation = within.tolerance * max_of_lanes(violation);
@@ -117,7 +121,8 @@ CORE_FUNCTION void weigh_row_errors(Work* w, real x_size, real tolerance) {
     const Pack size = choose(absolute(y) * spread(1 + tolerance) > weight, zero, absolute(y));
     const Pack excess = choose(y > zero, value - load(w->u + i), load(w->l + i) - value);
     const Pack price = choose(excess > zero, choose(spread(ENDLESS) > weight, weight, size), size);
-    distances = greatest(distances, choose(size > zero, absolute(excess) / load(QP.even_norm + i), zero));
+    distances =
+        greatest(distances, choose(size > zero, absolute(excess) / load(QP.even_norm + i), zero));
     costs = costs + choose(size > zero, absolute(excess) * price, zero);
   }
   const real off = max_of_lanes(distances);

@@ -92,7 +92,8 @@ CORE_FUNCTION void shift_if_better(Work* w) {
 CORE_FUNCTION int guess_if_better(Work* w, In y) {
   const real to_beat = smaller(present_cost(w), 0);
   scale_multipliers(w, y, w->by_row);
-  const int count = make_admissible(w, w->by_row, w->chosen, list_nonzeros(w->by_row, QP.m, w->chosen));
+  const int count =
+      make_admissible(w, w->by_row, w->chosen, list_nonzeros(w->by_row, QP.m, w->chosen));
   real rounding = 0;
   for (int k = 0; k < count; ++k) rounding += (real)0x1p-20 * magnitude(w->by_row[w->chosen[k]]);
   if (!(dual_cost(w, w->by_row, w->chosen, count) + rounding * rounding < to_beat)) return 0;

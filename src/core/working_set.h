@@ -120,9 +120,11 @@ CORE_FUNCTION void append_row(Work* w, int row, Segment segment, real pivot) {
   Out v = w->factor + factor_row(QP.slots, slot);
   FOR_PACKS(k, PADDED(slot + 1)) {
     const Pack at = lane_numbers(k), last = spread((real)slot);
-    store(v + k, choose(last > at, spread(0) - load(w->direction + k), choose(at == last, spread(1), spread(0))));
+    store(v + k, choose(last > at, spread(0) - load(w->direction + k),
+                        choose(at == last, spread(1), spread(0))));
     store(w->weight + k, choose(at == last, spread(1 / pivot), load(w->weight + k)));
-    store(w->slot_length2 + k, choose(at == last, spread(QP.length2[row]), load(w->slot_length2 + k)));
+    store(w->slot_length2 + k,
+          choose(at == last, spread(QP.length2[row]), load(w->slot_length2 + k)));
   }
   set_segment(w, slot, row, segment);
 }
@@ -149,7 +151,9 @@ CORE_FUNCTION void remove_slot(Work* w, int slot) {
   const real inverse = 1 / first[slot];
   real total = w->weight[slot] * first[slot] * first[slot];
   FOR_PACKS(k, PADDED(w->size)) {
-    store(r + k, k < slot ? choose(spread((real)slot) > lane_numbers(k), load(first + k) * spread(inverse), spread(0)) : spread(0));
+    store(r + k, k < slot ? choose(spread((real)slot) > lane_numbers(k),
+                                   load(first + k) * spread(inverse), spread(0))
+                          : spread(0));
   }
   for (int j = slot + 1; j < w->size; ++j) {
     In from = w->factor + factor_row(QP.slots, j);

@@ -91,7 +91,8 @@ PanelMatrix PanelMatrix::sparse(const Matrix& matrix) {
     const std::size_t before = result.listed_.size();
     for (std::uint32_t j = 0; j < matrix.cols(); ++j) {
       std::array<double, line> column{};
-      for (std::size_t i = top; i < std::min(top + line, matrix.rows()); ++i) column[i - top] = matrix(i, j);
+      for (std::size_t i = top; i < std::min(top + line, matrix.rows()); ++i)
+        column[i - top] = matrix(i, j);
       if (column == std::array<double, line>{}) continue;
       result.entries_.insert(result.entries_.end(), column.begin(), column.end());
       result.listed_.push_back(j);

@@ -183,14 +183,16 @@ Cost first_cost(const Problem& problem, const Matrix& P) {
 // units for the variables that have none.
 std::optional<Cost> second_cost(const Problem& problem, const Plan& first, const Matrix& P,
                                 const VariableUnits& units) {
-  const VariableUnits own{.scale = Vector(first.P_root.begin(), first.P_root.begin() + std::ssize(units.scale))};
+  const VariableUnits own{
+      .scale = Vector(first.P_root.begin(), first.P_root.begin() + std::ssize(units.scale))};
   try {
     if (units.has_flat_variable && std::ranges::min(own.scale) > 0) {
       Cost cost = factor_cost(problem, P, own);
       if (cost.factor.proximal_weight == 0 || units.second_scale.empty()) return cost;
     }
     if (units.second_scale.empty()) return {};
-    return factor_cost(problem, P, {units.second_scale, {}, units.has_flat_variable, units.is_linear});
+    return factor_cost(problem, P,
+                       {units.second_scale, {}, units.has_flat_variable, units.is_linear});
   } catch (const Error&) {
     return {};  // these units do not suit the problem, and the first ones do
   }
@@ -282,8 +284,8 @@ std::shared_ptr<const Plan> make_plan(const Problem& problem,
 
 std::size_t bytes(const Plan& plan) noexcept {
   return plan.P.bytes() + plan.P_rows.bytes() + plan.A.bytes() + plan.A_rows.bytes() +
-         plan.H.bytes() + plan.H_rows.bytes() + plan.G.bytes() + plan.R.bytes() + plan.gram.bytes() +
-         (plan.second ? bytes(*plan.second) : 0);
+         plan.H.bytes() + plan.H_rows.bytes() + plan.G.bytes() + plan.R.bytes() +
+         plan.gram.bytes() + (plan.second ? bytes(*plan.second) : 0);
 }
 
 }  // namespace dfgm::qp

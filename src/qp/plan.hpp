@@ -57,9 +57,9 @@ struct RowData {
 
 /// The declared equalities A_e x = b.
 struct Equalities {
-  std::vector<std::uint32_t> declared;  ///< rows of A
-  std::vector<std::uint32_t> basis;     ///< an independent subset; the others are only checked
-  PanelMatrix particular;               ///< x₀ = −Hq + particular·b, with b over the basis
+  std::vector<std::uint32_t> declared;      ///< rows of A
+  std::vector<std::uint32_t> basis;         ///< an independent subset; the others are only checked
+  PanelMatrix particular;                   ///< x₀ = −Hq + particular·b, with b over the basis
   PaddedMatrix<double> particular_columns;  ///< its transpose
   PanelMatrix multipliers;  ///< y_basis = −multipliers·(Px + q + A'y of the other rows)
 };
@@ -82,10 +82,10 @@ struct Plan {
   std::size_t free = 0;  ///< columns of G: n less the independent equalities
 
   PanelMatrix P, A;
-  PaddedMatrix<double> P_rows;  ///< P again, for single entries of Px and their terms
-  PaddedMatrix<double> A_rows;  ///< A again, likewise, and for A'y over the rows where y ≠ 0
+  PaddedMatrix<double> P_rows;      ///< P again, for single entries of Px and their terms
+  PaddedMatrix<double> A_rows;      ///< A again, likewise, and for A'y over the rows where y ≠ 0
   PanelMatrix A_sparse, At_sparse;  ///< A again and A', if many sparse equalities make that pay
-  PaddedMatrix<double> H_rows;  ///< H again, if it outgrows the first cache
+  PaddedMatrix<double> H_rows;      ///< H again, if it outgrows the first cache
   std::vector<Extent> P_extent;
   PanelMatrix H;              ///< WW'; P⁻¹ if there is no equality
   PaddedMatrix<double> G;     ///< m × free, with λmax(GG') ≤ 1

@@ -18,8 +18,9 @@ constexpr int iteration_cap = 200'000;
 Engine::Engine(std::shared_ptr<const qp::Plan> plan, const Settings& settings, bool profile)
     : Engine(std::move(plan), settings, nullptr) {
   // An exact solve on the CPU seldom iterates, and then the back end's copies are not worth making.
-  const bool is_idle = !settings.iterations && work_.data.lacks_slots == 0 &&
-                       choose_lead_in(*plan_, {.backend = Backend::cpu}, false, false).iterations == 0;
+  const bool is_idle =
+      !settings.iterations && work_.data.lacks_slots == 0 &&
+      choose_lead_in(*plan_, {.backend = Backend::cpu}, false, false).iterations == 0;
   backend_ = make_backend(*plan_, settings_, profile, is_idle);
   if (backend_) instance_.offload_products(backend_->products());
 }

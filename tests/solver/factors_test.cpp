@@ -1,5 +1,6 @@
-// The Cholesky factors of the library's port, on every instruction set.
+// The factors of the working set and of P, on every instruction set.
 #include "qp/dense.hpp"
+#include "qp/instance.hpp"
 #include "solver/common.hpp"
 #include "support/draws.hpp"
 #include "support/instruction_sets.hpp"
@@ -13,33 +14,27 @@
 HWY_BEFORE_NAMESPACE();
 namespace dfgm::qp::core::HWY_NAMESPACE {
 
+#include "core/vectors.h"
+#include "core/working_set.h"
+
+// A row of the working set is the combination of the set that takes it alone.
 void update_at_random() {
-  constexpr int slots = 27;
   testing::Draws draws(1);
-  const Matrix S = dense::gram(draws.matrix(slots, 60));
-  Aligned<double> factor = padded_vector(factor_length(slots));
-  Aligned<double> b = padded_vector(slots + 8);
-  Aligned<double> column = b;
-  Aligned<double> x = b;
-  std::vector<std::size_t> kept;
+  const auto plan = make_plan({.P = Matrix::identity(60), .A = draws.matrix(27, 60)});
+  Instance instance(*plan);
+  Work* w = &instance.work();
   for (int step = 0; step < 600; ++step) {
-    const std::size_t row = draws.up_to(slots - 1);
-    const auto size = static_cast<int>(kept.size());
-    for (std::size_t k = 0; k < kept.size(); ++k) b[k] = S(row, kept[k]);
-    const double length2 = solve_forward(factor.data(), slots, size, b.data(), column.data());
-    const auto slot = std::ranges::find(kept, row);
-    if (slot == kept.end()) {
-      append_to_factor(factor.data(), slots, size, column.data(), S(row, row) - length2);
-      kept.push_back(row);
+    const auto row = static_cast<int>(draws.up_to(26));
+    const double distance2 = find_direction(w, row);
+    if (w->side[row] == 0) {
+      append_row(w, row, {1, 0, infinity}, distance2);
       continue;
     }
-    solve_backward(factor.data(), slots, size, column.data(), x.data());
-    for (std::size_t k = 0; k < kept.size(); ++k) ASSERT_NEAR(x[k], kept[k] == row ? 1 : 0, 1e-12);
-    if (draws.chance(step < 300 ? 0.1 : 1)) {
-      remove_from_factor(factor.data(), slots, size, static_cast<int>(slot - kept.begin()),
-                         b.data(), x.data());
-      kept.erase(slot);
-    }
+    for (int k = 0; k < w->size; ++k)
+      ASSERT_NEAR(w->direction[k], w->slot_row[k] == row ? 1 : 0, 1e-12);
+    if (draws.chance(step < 300 ? 0.1 : 1))
+      remove_slot(
+          w, static_cast<int>(std::find(w->slot_row, w->slot_row + w->size, row) - w->slot_row));
   }
 }
 

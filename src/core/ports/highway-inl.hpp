@@ -20,7 +20,9 @@ inline constexpr int lanes = static_cast<int>(hn::MaxLanes(tag));
 HWY_INLINE Pack spread(double a) { return hn::Set(tag, a); }
 HWY_INLINE Pack load(In p) { return hn::Load(tag, p); }
 HWY_INLINE Pack load_unaligned(In p) { return hn::LoadU(tag, p); }
-HWY_INLINE Pack lane_numbers(long first) { return hn::Iota(tag, 0) + spread(static_cast<double>(first)); }
+HWY_INLINE Pack lane_numbers(long first) {
+  return hn::Iota(tag, 0) + spread(static_cast<double>(first));
+}
 HWY_INLINE void store(Out p, Pack v) { hn::Store(v, tag, p); }
 HWY_INLINE Pack choose(Mask mask, Pack yes, Pack no) { return hn::IfThenElse(mask, yes, no); }
 HWY_INLINE Mask both(Mask a, Mask b) { return hn::And(a, b); }

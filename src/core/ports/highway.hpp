@@ -36,7 +36,7 @@ struct RowMatrix {
   long stride = 0;
   const PanelMatrix* panels = nullptr;  ///< the same again, for `product`
   bool is_sparse = false;               ///< most of a row is outside its span
-  bool is_symmetric = false;  ///< and so large that `product` gains by reading half
+  bool is_symmetric = false;            ///< and so large that `product` gains by reading half
   ProductDevice* device = nullptr;      ///< takes large products with `panels` and `whole`
   const PaddedMatrix<double>* whole = nullptr;
 };
@@ -79,7 +79,9 @@ inline Columns span_of(const RowMatrix* M, int i) {
 
 /// Where a row of the working set's factor starts. It is 0 from its diagonal on. An odd count of
 /// cache lines a row spreads a column over the cache's sets.
-inline long factor_row(int slots, int row) { return row * static_cast<long>((PADDED(slots) + 8) | 8); }
+inline long factor_row(int slots, int row) {
+  return row * static_cast<long>((PADDED(slots) + 8) | 8);
+}
 inline long factor_length(int slots) { return factor_row(slots, PADDED(slots)); }
 
 }  // namespace dfgm::qp::core

@@ -165,7 +165,8 @@ HWY_INLINE void sum_panels(const PanelMatrix& M, In x, double scale, In base, Ou
       sum_strip<sizes>(top, height, count, term, weight, scale, base, out);
     } else {
       const auto weight = [=](long k) { return x[columns[k]]; };
-      sum_terms<8, sizes>(count, term, weight, scale, base == nullptr ? base : base + top, out + top);
+      sum_terms<8, sizes>(count, term, weight, scale, base == nullptr ? base : base + top,
+                          out + top);
       columns += count;
     }
     entries += height * count;
@@ -178,7 +179,8 @@ HWY_NOINLINE inline void panel_product(const PanelMatrix& M, In x, double scale,
 }
 
 /// Each entry below the diagonal serves its row and its column. x needs no padding.
-HWY_NOINLINE inline void symmetric_product(const RowMatrix* M, In x, double scale, In base, Out out) {
+HWY_NOINLINE inline void symmetric_product(const RowMatrix* M, In x, double scale, In base,
+                                           Out out) {
   const long stride = M->stride;
   const long n = M->rows;
   FOR_PACKS(k, n) {
@@ -204,7 +206,8 @@ HWY_NOINLINE inline void symmetric_product(const RowMatrix* M, In x, double scal
       store(out + j, column_sum);
     }
     DFGM_UNROLL
-    for (int r = 0; r < lanes; ++r) sums[r] = hn::MulAdd(load(rows[r] + k), own, sums[r] * spread(scale));
+    for (int r = 0; r < lanes; ++r)
+      sums[r] = hn::MulAdd(load(rows[r] + k), own, sums[r] * spread(scale));
     const Pack sum = hn::IfThenElseZero(hn::FirstN(tag, n - k), sum_each<lanes>(sums));
     store(out + k, base == nullptr ? sum : sum + load(base + k));
   }
@@ -223,7 +226,8 @@ HWY_INLINE void product(const RowMatrix* M, In x, double scale, In base, Out out
     if (HWY_UNLIKELY(M->device != nullptr) && M->panels->bytes() >= least_offloaded_bytes &&
         take_product(M->device->multiply(*M->panels, x), M->rows, scale, base, out))
       return;
-    M->is_symmetric ? symmetric_product(M, x, scale, base, out) : panel_product(*M->panels, x, scale, base, out);
+    M->is_symmetric ? symmetric_product(M, x, scale, base, out)
+                    : panel_product(*M->panels, x, scale, base, out);
   } else if (M->spans != nullptr) {
     product_by_rows(M, x, scale, base, out);
   } else {
@@ -242,7 +246,8 @@ HWY_NOINLINE inline void all_terms(const RowMatrix* M, In x, Out out) {
   if (M->panels != nullptr) return sum_panels<true>(*M->panels, x, 1, nullptr, out);
   const auto term = [x](Pack a, long j, Pack sum)
                         HWY_ATTR { return hn::MulAdd(absolute(a), absolute(load(x + j)), sum); };
-  reduce_rows(M, M->rows, [](int k) { return k; }, term, 1, nullptr, out);
+  reduce_rows(
+      M, M->rows, [](int k) { return k; }, term, 1, nullptr, out);
 }
 
 inline void squared_lengths(const RowMatrix* M, Out out) {
