@@ -46,8 +46,8 @@ CORE_FUNCTION int rows_pass_plainly(Work* w, In sizes, Findings found, Tolerance
         tolerance * absolute(bound) + spread(within.slack) * absolute(load(sizes + i));
     const Pack share = choose(off > zero, off / allowed, zero);
     const Mask is_hard = weight == spread(ENDLESS);
-    passes =
-        both(passes, both(off + off <= allowed, absolute(y) + tolerance * absolute(y) <= weight));
+    passes = both(
+        passes, both(off + off - allowed <= zero, absolute(y) + tolerance * absolute(y) <= weight));
     violation = greatest(violation, choose(both(is_hard, outside > zero), share, zero));
     misplaced = greatest(misplaced, choose(both(is_hard, outside > zero), zero, share));
     worst = greatest(worst, choose(is_hard, outside, zero));
