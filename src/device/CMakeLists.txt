@@ -1,9 +1,9 @@
 dfgm_library(dfgm_gpu
   arrays/hard_rows.cpp
-  arrays/lane.cpp
   arrays/layout.cpp
   arrays/self_check.cpp
   arrays/solver.cpp
+  arrays/worker.cpp
   batch/batch.cpp
   batch/choice.cpp
   batch/kernel.cpp
@@ -16,8 +16,7 @@ dfgm_library(dfgm_gpu
   kernel_sources.cpp
   known_answer.cpp
   large/checksum.cpp
-  large/driver.cpp
-  large/large.cpp
+  large/forms.cpp
   large/layout.cpp
   large/one_launch.cpp
   large/phases.cpp

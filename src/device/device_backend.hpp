@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "device/runtime.hpp"
+#include "device/channel.hpp"
 #include "dfgm/settings.hpp"
 #include "qp/backend.hpp"
 #include "qp/plan.hpp"
@@ -14,5 +14,8 @@ namespace dfgm::gpu {
 /// fails. Fills in `settings.kernel` with what it chose.
 std::unique_ptr<qp::BackendInterface> make_backend(Runtime& runtime, const qp::Plan& plan,
                                                    Settings& settings, bool profile);
+
+/// With no known-answer check.
+std::unique_ptr<qp::BackendInterface> make_unchecked_backend(std::unique_ptr<Channel> channel);
 
 }  // namespace dfgm::gpu

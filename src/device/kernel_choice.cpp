@@ -103,8 +103,9 @@ KernelChoice describe(Kernel kernel, Precision precision, const Shape& shape, co
       choice.threads, precision == Precision::f64, choice.local_vectors, device.gpu, padding,
       header_bytes);
   Files& files = choice.program.files;
-  files = {"team.cl",     "row.cl",  "gradient_step.h", "job.cl",      "reductions.cl",
-           "products.cl", "port.cl", "gradient_loop.h", "prologue.cl", "epilogue.cl"};
+  files = {"team.cl",         "row.cl",        "gradient_step.h", "message.cl",
+           "job.cl",          "reductions.cl", "products.cl",     "port.cl",
+           "gradient_loop.h", "prologue.cl",   "epilogue.cl"};
   files.insert(files.end(), iteration.begin(), iteration.end());
   files.insert(files.end(), {"sample.cl", "solve.cl"});
   return choice;

@@ -5,6 +5,7 @@
 #include <limits>
 #include <numeric>
 
+#include "dfgm/error.hpp"
 #include "qp/gradient/reference.hpp"
 
 namespace dfgm::gpu {
@@ -75,6 +76,12 @@ bool gives_known_answers(qp::BackendInterface& backend, const qp::Plan& plan, Pr
   const qp::Budget lenient{.iterations = 99, .stop_early = true, .floor = 1e37};
   return ends_at(backend, known, three, start, 3, third, tolerance) &&
          ends_at(backend, known, lenient, known.lambda, qp::test_interval, known.lambda, tolerance);
+}
+
+void refuse_kernel(const std::string& name, const Device& device, const std::string& failure) {
+  if (!failure.empty()) throw Error(name + " could not run on " + device.name + ": " + failure);
+  throw Error(name + " fails its known-answer check on " + device.name +
+              ": try another kernel, device or driver");
 }
 
 }  // namespace dfgm::gpu

@@ -39,10 +39,10 @@ enum : std::size_t {
   own_arguments
 };
 
-class Mailbox final : public Channel {
+class Mailbox final : public GroupChannel {
  public:
   Mailbox(Runtime& runtime, const KernelChoice& choice, const qp::Plan& plan, bool resident)
-      : Channel(runtime, choice, plan, own_arguments, false), resident_(resident) {
+      : GroupChannel(runtime, choice, plan, false, own_arguments), resident_(resident) {
     const Buffer* bells = buffers_.emplace_back(runtime.allocate_on_host(sizeof(Bells))).get();
     bells_ = new (bells->host()) Bells{};
     arguments_[request_argument] = host_request_.get();

@@ -1,4 +1,4 @@
-// What the host and the kernel exchange. kernels/job.cl is the kernel's side of this file.
+// What the host and the kernel exchange. kernels/message.cl is the kernel's side of this file.
 #pragma once
 
 #include <algorithm>
@@ -35,7 +35,7 @@ struct Shape {
 
   /// Entries of x₀, lo and hi, each padded.
   [[nodiscard]] std::size_t sample() const noexcept { return round_up(n) + 2 * round_up(m); }
-  /// Entries of the longest payload of a request: the sample and λ, or θ.
+  /// Entries of the longest payload of a request: λ and the sample, or θ.
   [[nodiscard]] std::size_t request() const noexcept {
     return std::max(sample() + round_up(m), parameters);
   }
@@ -56,38 +56,19 @@ constexpr int watchdog_iterations(std::size_t operations) noexcept {
   return static_cast<int>(round_up(iterations + 1, qp::test_interval));
 }
 
-/// Counts the two dense products with G, whatever the kernel did instead, so that rates compare.
-inline void count_work(qp::DeviceProfile& profile, const Shape& shape, Precision precision,
-                       int iterations) noexcept {
-  const double entries = 2 * static_cast<double>(shape.m * shape.free) * iterations;
-  profile.kernel_bytes = entries * static_cast<double>(real_bytes(precision));
-  profile.kernel_flops = 2 * entries;
-}
-
 /// A message is a header of this size, then numbers in the device's precision.
 inline constexpr std::size_t header_bytes = 64;
 
+struct Reply {
+  std::int32_t ticket = 0, done = 0, k = 0, stopped = 0, lost = 0;
+};
+
 /// The tolerance and the floor follow it in the header, in the device's precision.
 struct Request {
-  std::int32_t ticket = 0;
-  std::int32_t iterations = 0;
-  std::int32_t pause_at = 0;
-  std::int32_t done = 0;
-  std::int32_t k = 0;
-  std::int32_t stop_early = 0;
-  std::int32_t parametric = 0;
-  std::int32_t warm = 0;
-  std::int32_t shortcut = 0;
-  std::int32_t origin = 0;
+  Reply from{};
+  std::int32_t ticket = 0, iterations = 0, pause_at = 0, stop_early = 0;
+  std::int32_t parametric = 0, warm = 0, origin = 0;
 };
-static_assert(sizeof(Request) % sizeof(double) == 0);
-static_assert(sizeof(Request) + 2 * sizeof(double) <= header_bytes);
-
-struct Reply {
-  std::int32_t ticket;
-  std::int32_t done;
-  std::int32_t k;
-  std::int32_t finished;
-};
+static_assert(sizeof(Request) + 2 * sizeof(double) == header_bytes);
 
 }  // namespace dfgm::gpu

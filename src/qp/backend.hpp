@@ -47,15 +47,11 @@ struct DeviceProfile {
 /// The parameter form with a fixed budget, wholly on a device: θ goes up and x comes down.
 class ParametricBackend {
  public:
-  struct Start {
-    bool warm = false;      ///< from the last call's λ or its shift, if either has D(λ) < 0
-    bool shortcut = false;  ///< return x₀ and keep λ = 0 if 0 lies in every [lo, hi]
-  };
-
   /// Stores the sample at θ = 0, to which `post` adds `sample_gains`·θ. False: device error.
   virtual bool set_origin(const Sample& origin) noexcept = 0;
-  /// Starts a sample and returns at once. `collect` must follow.
-  virtual void post(std::span<const double> theta, const Budget& budget, Start start) noexcept = 0;
+  /// Starts a sample and returns at once; `collect` must follow. If `warm`, it starts from the last
+  /// call's λ or its shift, if either has D(λ) < 0.
+  virtual void post(std::span<const double> theta, int iterations, bool warm) noexcept = 0;
   virtual Progress collect(std::span<double> x) noexcept = 0;
 
  protected:

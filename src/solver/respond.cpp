@@ -22,8 +22,7 @@ const Result& Engine::respond(std::span<const double> theta) noexcept {
     if (!device_has_origin_) return fail(Status::device_error);
   }
   const auto post = [&] {
-    device->post(theta, {.iterations = *settings_.iterations},
-                 {.warm = settings_.warm_start && device_has_start_});
+    device->post(theta, *settings_.iterations, settings_.warm_start && device_has_start_);
   };
   // The device waits for the host's work only for the shortcut.
   const bool at_once = !settings_.shortcut && theta.size() == plan_->parameters.count;

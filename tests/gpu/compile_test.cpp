@@ -5,7 +5,7 @@
 #include "device/batch/layout.hpp"
 #include "device/cuda/cuda.hpp"
 #include "device/kernel_choice.hpp"
-#include "device/large/driver.hpp"
+#include "device/large/forms.hpp"
 #include "device/large/layout.hpp"
 #include "device/loops/loaded_loop.hpp"
 #include "dfgm/error.hpp"

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "device/cuda/cuda.hpp"
+#include "device/device_backend.hpp"
 #include "device/large/forms.hpp"
 #include "dfgm/error.hpp"
 #include "dfgm/solver.hpp"
@@ -78,13 +79,17 @@ std::shared_ptr<Runtime> runtime_under_test() {
   return solver::open_device(settings);
 }
 
+auto phases_for(const Trial& trial, Precision precision, bool gram) {
+  return make_unchecked_backend(
+      make_phases(*runtime_under_test(), trial.plan(), precision, gram, false));
+}
+
 TEST(SpreadPhases, FollowTheReferenceAtOddSizes) {
   for (const auto& [n, m] : {std::pair{1, 1}, {9, 7}, {17, 65}, {67, 33}, {45, 301}}) {
     const Trial trial(n, m);
     for (const bool gram : {false, true}) {
       for (const Precision precision : {Precision::f32, Precision::f64}) {
-        trial.expect_reference_iterates(
-            *make_phases(*runtime_under_test(), trial.plan(), precision, gram, false), precision);
+        trial.expect_reference_iterates(*phases_for(trial, precision, gram), precision);
       }
     }
   }
@@ -93,8 +98,7 @@ TEST(SpreadPhases, FollowTheReferenceAtOddSizes) {
 // With tests the runs grow, so that the one that passes has launches behind it.
 TEST(SpreadPhases, StopInTheMiddleOfARun) {
   const Trial trial(17, 65);
-  const auto backend =
-      make_phases(*runtime_under_test(), trial.plan(), Precision::f64, false, false);
+  const auto backend = phases_for(trial, Precision::f64, false);
   for (const double tolerance : {1e-5, 1e-6, 1e-7, 1e-8}) {
     trial.expect_same(*backend, Precision::f64, {9999, true, tolerance}, {});
   }
@@ -104,8 +108,7 @@ TEST(SpreadPhases, StopInTheMiddleOfARun) {
 TEST(KernelRaces, Spread) {
   const Trial trial(19, 21);
   for (const bool gram : {false, true}) {
-    const auto backend =
-        make_phases(*runtime_under_test(), trial.plan(), Precision::f32, gram, false);
+    const auto backend = phases_for(trial, Precision::f32, gram);
     trial.expect_same(*backend, Precision::f32, {.iterations = 18, .stop_early = true}, {});
   }
 }
@@ -154,8 +157,8 @@ class OneLaunch : public ::testing::Test {
         .value();
   }
 
-  std::unique_ptr<Driver> make(const Trial& trial, const Layout& layout) {
-    return make_one_launch(*runtime_, trial.plan(), layout, false);
+  std::unique_ptr<qp::BackendInterface> make(const Trial& trial, const Layout& layout) {
+    return make_unchecked_backend(make_one_launch(*runtime_, trial.plan(), layout, false));
   }
 
   Settings settings_{.backend = Backend::cuda,

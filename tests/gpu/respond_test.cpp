@@ -174,7 +174,7 @@ TEST_P(Respond, FailsWithoutAnOrigin) {
   Settings settings = budget(5);
   Vector x(plan_->n);
   const auto backend = solver::make_backend(*plan_, settings, false);
-  backend->parametric()->post(random_theta(1), {.iterations = 5}, {});
+  backend->parametric()->post(random_theta(1), 5, false);
   EXPECT_FALSE(backend->parametric()->collect(x).device_ok);
 }
 

@@ -5,6 +5,7 @@
 
 #include "device/arrays/arrays.hpp"
 #include "device/arrays/self_check.hpp"
+#include "device/known_answer.hpp"
 #include "dfgm/error.hpp"
 
 namespace dfgm::gpu {
@@ -71,10 +72,7 @@ std::unique_ptr<ArraySolver> make_array_solver(Runtime& runtime, const qp::Plan&
   }
   const ArrayKernels own_kernels = choose_array_kernels(device, runtime.architecture(), plan);
   if (!arrays::kernels_give_known_answers(runtime, own_kernels)) {
-    throw Error(
-        fmt::format("the kernels that check a batch fail their known-answer check on {}: try "
-                    "another device or driver",
-                    device.name));
+    refuse_kernel("the kernel that checks a batch", device, {});
   }
   const bool needs_kernel = plan.has_iteration() && *settings.iterations > 0;
   return std::make_unique<ArraySolver>(

@@ -1,16 +1,12 @@
 #include "device/batch/batch.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <optional>
 #include <string>
 
 #include "device/batch/layout.hpp"
 #include "device/batch/slot.hpp"
 #include "device/kernel_choice.hpp"
 #include "device/known_answer.hpp"
-#include "dfgm/error.hpp"
 
 namespace dfgm::gpu {
 namespace {
@@ -39,9 +35,7 @@ class EveryPlace final : public qp::BackendInterface {
     return progress;
   }
 
-  [[nodiscard]] std::optional<std::string> failure() const {
-    return failed_ ? std::optional(slot_.failure()) : std::nullopt;
-  }
+  [[nodiscard]] std::string failure() const { return failed_ ? slot_.failure() : ""; }
 
  private:
   std::size_t count_;
@@ -72,13 +66,7 @@ std::unique_ptr<BatchKernel> make_batch_kernel(Runtime& runtime, const qp::Plan&
   std::unique_ptr<BatchKernel> kernel = load_batch_kernel(runtime, plan, layout);
   EveryPlace trial(runtime, *kernel, plan, layout);
   if (!gives_known_answers(trial, plan, precision)) {
-    if (const auto cause = trial.failure()) {
-      throw Error(fmt::format("the {} batch kernel could not run on {}: {}", layout.name,
-                              device.name, *cause));
-    }
-    throw Error(fmt::format(
-        "the {} batch kernel fails its known-answer check on {}: try another device or driver",
-        layout.name, device.name));
+    refuse_kernel("the batch kernel " + layout.name, device, trial.failure());
   }
   return kernel;
 }

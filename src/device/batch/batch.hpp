@@ -44,10 +44,4 @@ class BatchKernel {
 std::unique_ptr<BatchKernel> make_batch_kernel(Runtime& runtime, const qp::Plan& plan,
                                                Precision precision);
 
-enum class Restarts { each_step };
-inline auto make_batch_kernel(Runtime& runtime, const qp::Plan& plan, Precision precision,
-                              Restarts /*restarts*/) {
-  return make_batch_kernel(runtime, plan, precision);
-}
-
 }  // namespace dfgm::gpu

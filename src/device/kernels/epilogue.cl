@@ -15,7 +15,7 @@ FUNCTION void stop_if_close_enough(Job* job) {
 }
 
 // Needs λ and v, and a barrier since they were written.
-TEAM_FUNCTION void finish(const Job* job, GLOBAL Reply* reply, GLOBAL real* output) {
+TEAM_FUNCTION void answer(const Job* job, GLOBAL Reply* reply, GLOBAL real* output) {
   const bool finished = job->stop || job->done >= job->request.iterations;
   FOR_EACH(i, job->padded_m) {
     job->kept[i] = job->lambda[i];
@@ -28,7 +28,7 @@ TEAM_FUNCTION void finish(const Job* job, GLOBAL Reply* reply, GLOBAL real* outp
     FOR_EACH(j, job->n) output[j] = job->x[j];
   }
   if (MEMBER == 0) {
-    const Reply answer = {job->request.ticket, job->done, job->k, finished};
-    *reply = answer;
+    const Reply header = {job->request.ticket, job->done, job->k, job->stop, 0};
+    *reply = header;
   }
 }

@@ -1,27 +1,5 @@
-// All that one launch works on. protocol.hpp is the host's side of this file; qp/plan.hpp defines
-// the letters. Every vector and every matrix row is padded with zeros to a multiple of PADDING.
-
-typedef struct {
-  int ticket;      // comes back in the reply
-  int iterations;  // the budget
-  int pause_at;    // this launch ends after so many iterations in all
-  int done;        // iterations of earlier launches; if not 0, the run resumes
-  int k;           // steps since the last restart, on resuming
-  int stop_early;
-  int parametric;  // the payload is θ; otherwise x₀, lo, hi and λ
-  int warm;
-  int shortcut;
-  int origin;  // the payload is x₀, lo and hi at θ = 0, to be kept; nothing is solved
-  real tolerance;
-  real floor;
-} Request;
-
-typedef struct {
-  int ticket;
-  int done;
-  int k;
-  int finished;
-} Reply;
+// All that one launch works on. qp/plan.hpp defines the letters. Every vector and every matrix row
+// is padded with zeros to a multiple of PADDING.
 
 // Every thread has its own copy.
 typedef struct {
@@ -51,7 +29,7 @@ typedef struct {
 
   int done;  // iterations
   int k;     // steps since the last restart
-  bool feasible, stop;
+  bool stop;
 } Job;
 
 FUNCTION real row_constant(const Job* job, int which, int i) {

@@ -19,16 +19,9 @@ FUNCTION void load_sample(const Job* job) {
   if (job->request.parametric) {
     map_parameters(job);
   } else {
-    FOR_EACH(j, sample_size(job)) job->x0[j] = job->input[j];
+    FOR_EACH(j, sample_size(job)) job->x0[j] = job->input[job->padded_m + j];
   }
   TEAM_BARRIER();
-}
-
-// Whether 0 lies in every [lo, hi].
-FUNCTION bool x0_is_feasible(const Job* job) {
-  real violated = ZERO;
-  FOR_EACH(i, job->m) violated += job->lo[i] <= 0 && job->hi[i] >= 0 ? 0 : 1;
-  return group_sum(job, violated) == 0;
 }
 
 // The last call's multiplier for row i, in place or a step along the horizon, moved to where the
@@ -61,12 +54,12 @@ FUNCTION real dual_cost(const Job* job) {
 }
 
 FUNCTION real offered_multiplier(const Job* job, int i) {
-  if (job->request.done > 0) return job->kept[i];
-  return job->request.parametric ? ZERO : job->input[sample_size(job) + i];
+  if (job->done > 0) return job->kept[i];
+  return job->request.parametric ? ZERO : job->input[i];
 }
 
-// Of zero, the last λ and its shift, leaves in v the one of least dual cost, as the host does in
-// qp::Multipliers::shift_if_better. A thread keeps to its own entries of v.
+// Of zero, the last λ and its shift, leaves in v the one of least dual cost, as the core's
+// warm_start.h does. A thread keeps to its own entries of v.
 FUNCTION void choose_start(const Job* job) {
   real least = ZERO;
 #pragma unroll 1
@@ -80,14 +73,11 @@ FUNCTION void choose_start(const Job* job) {
   }
 }
 
-// Sets the sample, λ, v and `feasible`, and ends with a barrier.
+// Sets the sample, λ and v, and ends with a barrier.
 TEAM_FUNCTION void begin(Job* job) {
   load_sample(job);
   FOR_EACH(i, job->padded_m) job->v[i] = offered_multiplier(job, i);
-  if (job->request.parametric && job->done == 0) {
-    job->feasible = x0_is_feasible(job);
-    if (job->request.warm && !job->feasible) choose_start(job);
-  }
+  if (job->request.warm && job->done == 0) choose_start(job);
   FOR_EACH(i, job->padded_m) {
     job->lambda[i] = job->v[i];
     if (job->done > 0) job->v[i] = job->kept[job->padded_m + i];

@@ -56,11 +56,11 @@ FUNCTION void run_sample(PLAN_PARAMETERS_WITH(), LOCAL Workspace* workspace, VEC
   job.votes = workspace->votes;
   VECTOR real* spare = place_vectors(&job, vectors);
 
-  job.done = job.request.done;
-  job.k = job.request.k;
-  job.feasible = false;
+  job.done = job.request.from.done;
+  job.k = job.request.from.k;
+  job.stop = false;
   if (IN_TEAM) begin(&job);
-  job.stop = from_team(&job, job.feasible && job.request.shortcut);
+  if (TEAM < THREADS) LOCAL_BARRIER();
   iterate(&job, &workspace->scratch, spare);
-  if (IN_TEAM) finish(&job, (GLOBAL Reply*)reply, reply + HEADER_BYTES / sizeof(real));
+  if (IN_TEAM) answer(&job, (GLOBAL Reply*)reply, reply + HEADER_BYTES / sizeof(real));
 }

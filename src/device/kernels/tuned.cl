@@ -123,7 +123,7 @@ FUNCTION bool packed_run_for(WorkingSet set, const Job* job, LOCAL Scratch* scra
 
 // A packed run has less to gain from a new choice.
 FUNCTION int next_choice(const Job* job, WorkingSet set) {
-  return after(job, max(16, (job->done - job->request.done) / (set.width > 0 ? 2 : 8)));
+  return after(job, max(16, (job->done - job->request.from.done) / (set.width > 0 ? 2 : 8)));
 }
 
 FUNCTION void iterate(Job* job, LOCAL Scratch* scratch, LOCAL real* spare) {

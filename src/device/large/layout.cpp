@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "device/large/driver.hpp"
+#include "device/large/forms.hpp"
 
 namespace dfgm::gpu::large {
 namespace {

@@ -1,10 +1,8 @@
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <chrono>
 #include <cmath>
 
-#include "device/large/driver.hpp"
 #include "device/large/forms.hpp"
 
 namespace dfgm::gpu::large {
@@ -36,77 +34,67 @@ std::atomic_ref<std::int32_t> word_in(const Buffer& on_host) noexcept {
   return std::atomic_ref(*reinterpret_cast<std::int32_t*>(on_host.host()));
 }
 
-class OneLaunch final : public Driver {
+class OneLaunch final : public Channel {
  public:
   OneLaunch(Runtime& runtime, const qp::Plan& plan, const Layout& layout,
             std::unique_ptr<Function> function, bool profile)
-      : Driver(runtime, plan, layout.precision, profile),
+      : Channel(runtime, plan, layout.precision, profile),
         layout_(layout),
         function_(std::move(function)),
         make_way_(runtime.make_way()),
-        started_(runtime.allocate_on_host(sizeof(std::int32_t))),
-        mail_(keep(runtime, Bytes(layout.mail_bytes()))),
-        arguments_(arguments_of_a_run) {
+        started_(buffers_.emplace_back(runtime.allocate_on_host(sizeof(std::int32_t))).get()),
+        mail_(add_buffer(runtime, Bytes(layout.mail_bytes()))) {
     const Precision precision = layout.precision;
     const auto Rt = [&](std::size_t j, std::size_t i) { return plan.R(i, j); };
-    arguments_.insert(
-        arguments_.end(),
-        {integer(plan.n), integer(plan.m), keep(runtime, slab_table(plan, layout)),
-         keep(runtime, tabulate(plan.n, plan.m, precision, Rt)),
-         keep(runtime, reach_table(plan, precision)),
-         keep(runtime, constants_table(plan, precision)),
-         keep(runtime, momentum_weights(precision)), message(),
-         keep(runtime, Bytes(2 * plan.m * real_bytes(precision))), mail_, started_.get()});
+    arguments_ = {integer(plan.n),
+                  integer(plan.m),
+                  add_buffer(runtime, slab_table(plan, layout)),
+                  add_buffer(runtime, tabulate(plan.n, plan.m, precision, Rt)),
+                  add_buffer(runtime, reach_table(plan, precision)),
+                  add_buffer(runtime, constants_table(plan, precision)),
+                  add_buffer(runtime, momentum_weights(precision)),
+                  request_,
+                  add_buffer(runtime, Bytes(2 * plan.m * real_bytes(precision))),
+                  mail_,
+                  started_};
   }
 
  private:
-  static constexpr std::size_t arguments_of_a_run = 8;
-
-  [[nodiscard]] int run_length(const qp::Budget& /*budget*/, int /*done*/) const noexcept override {
+  [[nodiscard]] int run_length(const Request& /*request*/) const noexcept override {
     return layout_.launch_iterations;
   }
 
-  void enqueue(Queue& queue, const Run& run) noexcept override {
-    const std::array<Argument, arguments_of_a_run> changing{run.ticket,
-                                                            run.from.done,
-                                                            run.from.k,
-                                                            run.pause_at,
-                                                            run.budget.stop_early ? 1 : 0,
-                                                            real(run.budget.tolerance),
-                                                            real(run.budget.floor),
-                                                            real(run.x0_norm)};
-    std::ranges::copy(changing, arguments_.begin());
+  void launch() noexcept override {
     word_in(*started_) = 0;
-    queue.clear(*mail_, layout_.mail_bytes());
-    queue.launch(*function_, layout_.grid(), arguments_);
+    queue_->clear(*mail_, layout_.mail_bytes());
+    queue_->launch(*function_, layout_.grid(), arguments_);
   }
 
   // The layout leaves room for a few resident kernels. More of them would hold up the launch for as
   // long as they have samples, so they are told to end while its start is overdue.
-  [[nodiscard]] bool wait(Queue& queue) noexcept override {
+  bool receive() noexcept override {
     const auto overdue = std::chrono::steady_clock::now() + std::chrono::milliseconds(2);
     bool urging = false;
-    while (word_in(*started_) == 0 && queue.busy()) {
+    while (word_in(*started_) == 0 && queue_->busy()) {
       if (urging || std::chrono::steady_clock::now() < overdue) continue;
       urging = true;
       ++word_in(*make_way_);
     }
     if (urging) --word_in(*make_way_);
-    return queue.finish();
+    return queue_->finish();
   }
 
   Layout layout_;
   std::unique_ptr<Function> function_;
   const Buffer* make_way_;
-  std::unique_ptr<Buffer> started_;
+  const Buffer* started_;
   const Buffer* mail_;
-  std::vector<Argument> arguments_;
 };
 
 }  // namespace
 
-std::unique_ptr<Driver> make_one_launch(Runtime& runtime, const qp::Plan& plan,
-                                        const Layout& layout, bool profile) {
+std::unique_ptr<Channel> make_one_launch(Runtime& runtime, const qp::Plan& plan,
+                                         const Layout& layout, bool profile) {
   std::unique_ptr<Function> function = runtime.build(layout.program(), "one_launch");
   if (function->groups_at_once(layout.grid()) < layout.blocks) return nullptr;
   return std::make_unique<OneLaunch>(runtime, plan, layout, std::move(function), profile);

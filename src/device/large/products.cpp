@@ -5,7 +5,7 @@
 #include <map>
 
 #include "device/large/checksum.hpp"
-#include "device/large/driver.hpp"
+#include "device/large/forms.hpp"
 #include "device/large/tiling.hpp"
 
 namespace dfgm::gpu::large {

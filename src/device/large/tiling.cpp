@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "device/large/driver.hpp"
+#include "device/large/forms.hpp"
 #include "dfgm/error.hpp"
 
 namespace dfgm::gpu::large {

@@ -28,7 +28,7 @@ enum {
 typedef struct {
   int n, m;
   GLOBAL const real* constants;
-  GLOBAL Report* message;
+  GLOBAL Request* message;
   GLOBAL real* state;
 } Job;
 
@@ -39,7 +39,7 @@ FUNCTION GLOBAL real* vector_of(const Job* job, int which) {
 // Returns the row's term of the restart sum. Before the first iteration, λ⁺ is the start.
 FUNCTION real advance_row(const Job* job, int i, int done, real next, real product, bool restart,
                           GLOBAL const real* momentum) {
-  GLOBAL real* lambda = part_of(job->message, job->m, LAMBDA) + i;
+  GLOBAL real* lambda = lambda_of(job->message) + i;
   GLOBAL real* steps = vector_of(job, STEPS_SINCE_RESTART) + i;
   real v = next;
   real v_product = product;
@@ -53,50 +53,49 @@ FUNCTION real advance_row(const Job* job, int i, int done, real next, real produ
   } else {
     *steps = 0;
   }
-  const real after = clip(row_of(job->message, job->constants, job->m, i), v - v_product);
+  const real after = clip(row_of(job->message, job->constants, job->n, job->m, i), v - v_product);
   vector_of(job, V)[i] = v;
   vector_of(job, LAMBDA_PRODUCT)[i] = product;
   vector_of(job, NEXT + (done + 1) % 2)[i] = after;
   return opposition(v, after, next);
 }
 
-FUNCTION void report(const Job* job, LOCAL real* scratch, int ticket, int done, bool test,
-                     real tolerance, real floor) {
+FUNCTION void report(const Job* job, LOCAL real* scratch, int done, bool test) {
   const real residual =
       over_groups(scratch, false, vector_of(job, RESIDUALS), (job->m + ROWS - 1) / ROWS);
   const real x_norm =
       over_groups(scratch, false, vector_of(job, X_NORMS), (job->n + STRIP - 1) / STRIP);
   GROUP_BARRIER();  // all threads have read `stopped`
   if (THREAD > 0) return;
-  job->message->ticket = ticket;
-  job->message->done = done;
-  job->message->stopped = test && passes(residual, x_norm, tolerance, floor);
+  GLOBAL Request* message = job->message;
+  message->from.ticket = message->ticket;
+  message->from.done = done;
+  message->from.stopped = test && passes(residual, x_norm, message->tolerance, message->floor);
 }
 
 // With `test`, the source of the products is the step. Once the test has passed, the launches that
 // are still queued do nothing.
-KERNEL void phases(int phase, int test, int ticket, int done, real tolerance, real floor, int n,
-                   int m, int columns, int gram, GLOBAL const real* restrict matrix,
-                   GLOBAL const real* restrict R, GLOBAL const real* restrict constants,
-                   GLOBAL const real* restrict momentum, GLOBAL Report* message,
-                   GLOBAL real* state) {
+KERNEL void phases(int phase, int test, int done, int n, int m, int columns, int gram,
+                   GLOBAL const real* restrict matrix, GLOBAL const real* restrict R,
+                   GLOBAL const real* restrict constants, GLOBAL const real* restrict momentum,
+                   GLOBAL Request* message, GLOBAL real* state) {
   SHARED real4 memory[THREADS];
   LOCAL real* scratch = (LOCAL real*)memory;
-  if (message->stopped) return;
+  if (message->from.stopped) return;
   const Job job = {n, m, constants, message, state};
   const Table table = {matrix, m, columns};
-  GLOBAL const real* lambda = part_of(message, m, LAMBDA);
+  GLOBAL const real* lambda = lambda_of(message);
   GLOBAL const real* source = done == 0 ? lambda : vector_of(&job, test ? STEP : NEXT + done % 2);
 
   if (phase == REPORT) {
-    report(&job, scratch, ticket, done, test, tolerance, floor);
+    report(&job, scratch, done, test);
   } else if (phase == COMBINE) {
     const real z = multiply_transposed(scratch, table, source);
     if (THREAD < STRIP) vector_of(&job, Z)[GROUP * STRIP + THREAD] = z;
   } else if (phase == MEASURE_X) {
     const Table recovery = {R, m, n};
     real x = multiply_transposed(scratch, recovery, lambda);
-    if (THREAD < STRIP) x -= part_of(message, m, X0)[GROUP * STRIP + THREAD];
+    if (THREAD < STRIP) x -= x0_of(message, m)[GROUP * STRIP + THREAD];
     x = over_threads(scratch, false, fabs(x), STRIP);
     if (THREAD == 0) vector_of(&job, X_NORMS)[GROUP] = x;
   } else {

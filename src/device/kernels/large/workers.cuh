@@ -24,7 +24,7 @@ struct Job {
   int n, m;
   const Stack* matrix;  // by block, layer and column
   const real* Rt;       // R', with padded rows
-  Report* message;
+  Request* message;
   Word* mail;
 };
 
@@ -57,7 +57,7 @@ FUNCTION real measure_x(const Job& job, const LambdaMail& mail) {
         sum += (lambda[c] != 0 ? row[i + 32 * c + LANE] : ZERO) * lambda[c];
       }
     }
-    const real x = part_of(job.message, job.m, X0)[j] - over_lanes(true, sum);
+    const real x = x0_of(job.message, job.m)[j] - over_lanes(true, sum);
     size = largest(size, x);
   }
   return size;
