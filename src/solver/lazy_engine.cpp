@@ -10,14 +10,16 @@ namespace dfgm::solver {
 
 using qp::core::Methods;
 
-// Gradient iterations and the error bound need a plan, and so does a GPU on a large problem.
+// Gradient iterations, the error bound and a learned start need a plan, and so does a GPU on a
+// large problem.
 bool LazyEngine::suits(const Problem& problem, const Settings& settings) noexcept {
   const std::size_t n = problem.P.rows();
   const std::size_t m = problem.A.rows();
   const bool is_on_cpu = settings.backend == Backend::cpu || settings.backend == Backend::automatic;
+  const bool has_network = problem.parameters && !problem.parameters->learned_start.layers.empty();
   return is_on_cpu && !settings.iterations && !settings.max_steps && !settings.device &&
-         !settings.resident && settings.kernel == Kernel::automatic && !problem.parameters &&
-         n < 1000 && m * n < entries_for_spread_solve &&
+         !settings.resident && settings.kernel == Kernel::automatic && !has_network && n < 1000 &&
+         m <= max_rows && m * n < entries_for_spread_solve &&
          qp::most_independent_rows(m, n, problem.soft_quadratic) <= n + 1000;
 }
 

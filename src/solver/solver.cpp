@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "qp/entries.hpp"
 #include "qp/validate.hpp"
 #include "solver/batch/batch.hpp"
 #include "solver/batch/device_batch.hpp"
@@ -12,11 +13,21 @@ namespace dfgm {
 
 namespace {
 
-void copy_all_but_matrices(const Problem& from, Problem& to) {
+void copy_rows(const Problem& from, Problem& to) {
   to.soft_linear = from.soft_linear;
   to.soft_quadratic = from.soft_quadratic;
   to.equalities = from.equalities;
-  to.parameters = from.parameters;
+}
+
+bool have_same_parameters(const Problem& a, const Problem& b) {
+  if (!a.parameters || !b.parameters) return !a.parameters && !b.parameters;
+  const auto is_same = [&](AffineMap ParameterMaps::*map) {
+    const AffineMap& first = (*a.parameters).*map;
+    const AffineMap& second = (*b.parameters).*map;
+    return first.offset == second.offset && first.gain == second.gain;
+  };
+  return is_same(&ParameterMaps::q) && is_same(&ParameterMaps::l) && is_same(&ParameterMaps::u) &&
+         a.parameters->learned_start.layers.empty() && b.parameters->learned_start.layers.empty();
 }
 
 }  // namespace
@@ -35,7 +46,10 @@ const Result& Solver::solve(std::span<const double> q, std::span<const double> l
 }
 
 const Result& Solver::solve(std::span<const double> theta) noexcept {
-  return is_lazy_ ? lazy_engine_->solve({}, {}, {}) : engine_->solve(theta);
+  if (!is_lazy_) return engine_->solve(theta);
+  const qp::FloatingPointMode mode;
+  const auto [q, l, u] = engine_->expand(theta);  // the maps are still those of its plan
+  return lazy_engine_->solve(q, l, u);
 }
 
 BatchResult Solver::solve_batch(MatrixView q, MatrixView l, MatrixView u,
@@ -88,11 +102,11 @@ void Solver::set_up(const Problem& problem) {
   if (solver::LazyEngine::suits(problem, requested_)) {
     lazy_engine = std::make_unique<solver::LazyEngine>(problem, requested_, &engine->plan());
   }
-  Problem rest;
+  Problem rest{.parameters = problem.parameters};
   const std::size_t m = problem.A.rows();
   for (Vector* weights : {&rest.soft_linear, &rest.soft_quadratic}) weights->reserve(m);
   rest.equalities.reserve(m);
-  copy_all_but_matrices(problem, rest);
+  copy_rows(problem, rest);
   if (engine_ && requested_.warm_start && engine_->plan().m == m) {
     Vector y(m);
     workspace().next_start(y);
@@ -115,7 +129,8 @@ bool Solver::updates_lazily(MatrixView P, MatrixView A) noexcept {
 }
 
 void Solver::update(const Problem& problem) {
-  if (!lazy_engine_ || problem.parameters || problem.A.rows() != engine_->plan().m) {
+  if (!lazy_engine_ || problem.A.rows() != engine_->plan().m ||
+      !have_same_parameters(problem, rest_)) {
     return set_up(problem);
   }
   if (problem.soft_linear == rest_.soft_linear && problem.soft_quadratic == rest_.soft_quadratic &&
@@ -125,7 +140,7 @@ void Solver::update(const Problem& problem) {
   }
   if (qp::rows_are_valid(problem) && lazy_engine_->set_rows(problem) &&
       updates_lazily(problem.P, problem.A)) {
-    return copy_all_but_matrices(problem, rest_);
+    return copy_rows(problem, rest_);
   }
   lazy_engine_->set_rows(rest_);
   set_up(problem);
@@ -133,12 +148,9 @@ void Solver::update(const Problem& problem) {
 
 void Solver::update(MatrixView P, MatrixView A) {
   if (updates_lazily(P, A)) return;
-  const auto copy = [](MatrixView M) {
-    return Matrix::from_strided(M.data(), M.rows(), M.cols(), static_cast<std::ptrdiff_t>(M.cols()),
-                                1);
-  };
-  Problem problem{.P = copy(P), .A = copy(A)};
-  copy_all_but_matrices(rest_, problem);
+  Problem problem = rest_;
+  problem.P = matrix_from({P.data(), P.rows() * P.cols()}, P.rows(), P.cols());
+  problem.A = matrix_from({A.data(), A.rows() * A.cols()}, A.rows(), A.cols());
   set_up(problem);
 }
 
@@ -147,8 +159,9 @@ Problem Solver::problem() const {
   const auto copy = [&](const qp::core::RowMatrix& M) {
     return Matrix::from_strided(M.entries, M.rows, M.rows == 0 ? 0 : data.n, M.stride, 1);
   };
-  Problem problem{.P = copy(data.P), .A = copy(data.A)};
-  copy_all_but_matrices(rest_, problem);
+  Problem problem = rest_;
+  problem.P = copy(data.P);
+  problem.A = copy(data.A);
   return problem;
 }
 
@@ -169,7 +182,7 @@ const Settings& Solver::settings() const noexcept { return engine_->settings(); 
 
 Result solve(const Problem& problem, std::span<const double> q, std::span<const double> l,
              std::span<const double> u, const Settings& settings) {
-  if (solver::LazyEngine::suits(problem, settings) && !problem.P.empty() &&
+  if (solver::LazyEngine::suits(problem, settings) && !problem.P.empty() && !problem.parameters &&
       qp::rows_are_valid(problem)) {
     solver::LazyEngine engine(problem, settings, nullptr);
     if (engine.update(problem.P, problem.A)) {

@@ -17,6 +17,9 @@ target_link_libraries(finish_test PRIVATE dfgm::dfgm)
 dfgm_test(properties_test hard_cases_test.cpp properties_test.cpp)
 target_link_libraries(properties_test PRIVATE dfgm::dfgm)
 
+dfgm_test(update_test changing.cpp update_test.cpp)
+target_link_libraries(update_test PRIVATE dfgm::dfgm dfgm_allocation_counter)
+
 dfgm_test(threads_test threads_test.cpp)
 target_link_libraries(threads_test PRIVATE dfgm_solver dfgm_batch_fixtures Threads::Threads)
 dfgm_emulated_test(threads_test "*OnADevice*")

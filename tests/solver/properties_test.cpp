@@ -3,8 +3,8 @@
 #include <functional>
 #include <iostream>
 
+#include "qp/entries.hpp"
 #include "solver/common.hpp"
-#include "solver/engine.hpp"
 #include "support/kkt.hpp"
 #include "support/structured.hpp"
 
@@ -25,44 +25,78 @@ Awkward regular_problem(std::uint64_t seed) {
   return structured_problem(seed, seed % 100 == 0 ? 80 : 24, true);
 }
 
-void expect_no_change(const std::function<Awkward(std::uint64_t)>& draw,
-                      const std::function<Restated(const Qp&, std::uint64_t)>& restate,
-                      double most_unsettled = 1e-3) {
-  const char* sweep = std::getenv("DFGM_PROPERTY_SWEEP");
-  const std::uint64_t count = sweep == nullptr ? 1500 : std::stoull(sweep);
-  int unsettled = 0;
-  for (std::uint64_t seed = 0; seed < count; ++seed) {
-    const Awkward truth = draw(seed);
-    const Restated restated = restate(truth, seed);
-    solver::Engine engine(qp::make_plan(restated.problem), {});
-    const Result& result = engine.solve(restated.q, restated.l, restated.u);
-    EXPECT_EQ(fault_in(result, restated.x_unit, truth), "") << "seed " << seed;
-    if (result.status == Status::solved) {
-      EXPECT_TRUE(passes_whole_check(engine.plan(), restated, result)) << "seed " << seed;
+// The solver is set up for other matrices, and has solved the sample with those.
+Result after_an_update(const Qp& qp) {
+  Problem before = qp.problem;
+  for (double& entry : entries(before.P)) entry *= 2;
+  for (double& entry : entries(before.A)) entry *= 0.5;
+  Solver solver(before);
+  solve(solver, qp);
+  solver.update(qp.problem);
+  return solve(solver, qp);
+}
+
+Result after_set_up(const Qp& qp) { return Solver(qp.problem).solve(qp.q, qp.l, qp.u); }
+Result in_one_call(const Qp& qp) { return dfgm::solve(qp.problem, qp.q, qp.l, qp.u); }
+
+struct Way {
+  const char* name;
+  Result (*solve)(const Qp&);
+};
+void PrintTo(const Way& way, std::ostream* out) { *out << way.name; }  // NOLINT(*-naming)
+
+class Properties : public ::testing::TestWithParam<Way> {
+ protected:
+  /// `seeds` are those that once failed.
+  static void expect_no_change(const std::function<Awkward(std::uint64_t)>& draw,
+                               const std::function<Restated(const Qp&, std::uint64_t)>& restate,
+                               std::vector<std::uint64_t> seeds = {},
+                               double most_unsettled = 1e-3) {
+    const char* sweep = std::getenv("DFGM_PROPERTY_SWEEP");
+    const std::uint64_t count = sweep == nullptr ? 1500 : std::stoull(sweep);
+    for (std::uint64_t seed = 0; seed < count; ++seed) seeds.push_back(seed);
+    int unsettled = 0;
+    for (const std::uint64_t seed : seeds) {
+      const Awkward truth = draw(seed);
+      const Restated restated = restate(truth, seed);
+      const Result result = GetParam().solve(restated);
+      EXPECT_EQ(fault_in(result, restated.x_unit, truth), "") << "seed " << seed;
+      if (result.status == Status::solved) {
+        EXPECT_TRUE(passes_whole_check(*qp::make_plan(restated.problem), restated, result))
+            << "seed " << seed;
+      }
+      if (result.status != Status::budget_spent) continue;
+      if (++unsettled <= 5) std::cout << "seed " << seed << " ends as budget_spent\n";
     }
-    unsettled += result.status == Status::budget_spent ? 1 : 0;
+    std::cout << unsettled << " of " << seeds.size() << " end as budget_spent\n";
+    EXPECT_LT(unsettled, most_unsettled * static_cast<double>(count));
   }
-  std::cout << unsettled << " of " << count << " end as budget_spent\n";
-  EXPECT_LT(unsettled, most_unsettled * static_cast<double>(count));
+};
+
+INSTANTIATE_TEST_SUITE_P(, Properties,
+                         ::testing::Values(Way{"AfterSetUp", after_set_up},
+                                           Way{"AfterAnUpdate", after_an_update},
+                                           Way{"InOneCall", in_one_call}),
+                         ::testing::PrintToStringParamName());
+
+TEST_P(Properties, UnitsChangeNothing) {
+  expect_no_change(any_problem, [](const Qp& qp, auto seed) { return rescaled(qp, seed); },
+                   {78952});
 }
 
-TEST(Properties, UnitsChangeNothing) {
-  expect_no_change(any_problem, [](const Qp& qp, auto seed) { return rescaled(qp, seed); });
-}
-
-TEST(Properties, DeclaringTheEqualitiesChangesNothing) {
+TEST_P(Properties, DeclaringTheEqualitiesChangesNothing) {
   expect_no_change(any_problem,
                    [](const Qp& qp, auto) { return with_equalities_declared(unchanged(qp)); });
 }
 
-TEST(Properties, RoundOffEntriesChangeNothing) {
+TEST_P(Properties, RoundOffEntriesChangeNothing) {
   expect_no_change(regular_problem, [](const Qp& qp, auto seed) {
     const Restated noisy = unchanged(with_round_off(qp, seed));
     return seed % 2 == 0 ? noisy : with_equalities_declared(noisy);
   });
 }
 
-TEST(Properties, NorDoUnitsWithDeclaredEqualities) {
+TEST_P(Properties, NorDoUnitsWithDeclaredEqualities) {
   expect_no_change(any_problem, [](const Qp& qp, auto seed) {
     return with_equalities_declared(rescaled(qp, seed));
   });
@@ -70,10 +104,11 @@ TEST(Properties, NorDoUnitsWithDeclaredEqualities) {
 
 // Round-off in a large unit is larger than true entries in a small one. The solver may then give
 // up.
-TEST(Properties, RoundOffInFarUnitsMakesNoAnswerWrong) {
+TEST_P(Properties, RoundOffInFarUnitsMakesNoAnswerWrong) {
   expect_no_change(
       regular_problem,
-      [](const Qp& qp, auto seed) { return rescaled(with_round_off(qp, seed), seed); }, 0.1);
+      [](const Qp& qp, auto seed) { return rescaled(with_round_off(qp, seed), seed); },
+      {4755, 9909, 37302}, 0.1);
 }
 
 }  // namespace
