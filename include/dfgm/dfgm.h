@@ -99,7 +99,7 @@ const char* dfgm_solver_message(const dfgm_solver* solver);
 dfgm_code dfgm_solver_solve(dfgm_solver* solver, const double* q, size_t n, const double* l,
                             const double* u, size_t m);
 dfgm_code dfgm_solver_solve_theta(dfgm_solver* solver, const double* theta, size_t length);
-/** Of the last solve; the next overwrites it. NULL only if `solver` is. */
+/** Of the last solve; the next, or an update, overwrites it. NULL only if `solver` is. */
 const dfgm_result* dfgm_solver_result(const dfgm_solver* solver);
 
 /** `count` problems, with a row each in every array, on all cores or on a device. */
@@ -110,6 +110,11 @@ dfgm_code dfgm_solver_solve_batch_theta(dfgm_solver* solver, size_t count, const
 /** Of the last batch; the next overwrites it. NULL only if `solver` is. */
 const dfgm_batch_result* dfgm_solver_batch_result(const dfgm_solver* solver);
 
+/** Takes a new P of n * n entries and a new A of m * n, and keeps the warm start. An exact solver
+ * on the CPU allocates nothing: docs/library.md lists the exceptions. If it fails, nothing has
+ * changed. */
+dfgm_code dfgm_solver_update(dfgm_solver* solver, const double* P, size_t P_length, const double* A,
+                             size_t A_length);
 /** Offers multipliers as the start of the next solve. */
 dfgm_code dfgm_solver_warm_start(dfgm_solver* solver, const double* y, size_t m);
 /** Forgets every earlier sample. */

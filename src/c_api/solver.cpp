@@ -141,6 +141,18 @@ const dfgm_batch_result* dfgm_solver_batch_result(const dfgm_solver* solver) {
   return solver == nullptr ? nullptr : &solver->batch_result;
 }
 
+dfgm_code dfgm_solver_update(dfgm_solver* solver, const double* P, size_t P_length, const double* A,
+                             size_t A_length) {
+  if (solver == nullptr || !solver->message.accepts({"P", P, P_length}, solver->n * solver->n) ||
+      !solver->message.accepts({"A", A, A_length}, solver->m * solver->n)) {
+    return DFGM_ERROR_ARGUMENT;
+  }
+  return solver->message.guard(DFGM_ERROR_SETUP, [&] {
+    solver->solver.update({P, solver->n, solver->n}, {A, solver->m, solver->n});
+    solver->refuse();  // the last answer is not that of this problem
+  });
+}
+
 dfgm_code dfgm_solver_warm_start(dfgm_solver* solver, const double* y, size_t m) {
   if (solver == nullptr || !solver->message.accepts({"y", y, m}, solver->m)) {
     return DFGM_ERROR_ARGUMENT;

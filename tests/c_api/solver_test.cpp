@@ -151,13 +151,50 @@ TEST(CSolver, NeverAllocatesInASolveThatSucceedsOrFails) {
   EXPECT_NEAR(dfgm_solver_result(solver.get())->x[0], 1.5, 1e-12);
 }
 
+TEST(CSolver, TakesNewMatricesWithoutAllocating) {
+  const auto solver = parametric_problem().solver();
+  const dfgm_result& result = *dfgm_solver_result(solver.get());
+  const std::array P{2.0, 0.0, 0.0, 2.0};
+  const std::array A{1.0, 3.0};
+  const double theta = 2;
+  solve_below(solver.get(), 2);
+  const std::size_t before = allocations();
+  const dfgm_code code = dfgm_solver_update(solver.get(), P.data(), 4, A.data(), 2);
+  const dfgm_status between = result.status;
+  dfgm_solver_solve_theta(solver.get(), &theta, 1);
+  EXPECT_EQ(allocations(), before);
+  EXPECT_EQ(code, DFGM_OK);
+  EXPECT_EQ(between, DFGM_INVALID_INPUT);
+  EXPECT_NEAR(result.x[0], 0.8, 1e-12);
+  EXPECT_NEAR(result.x[1], 0.4, 1e-12);
+}
+
+TEST(CSolver, ARefusedUpdateChangesNothing) {
+  const auto owner = base_problem().solver();
+  dfgm_solver* solver = owner.get();
+  const std::array P{1.0, 0.0, 0.0, -1.0};
+  const double* A = base_q.data();
+  solve_below(solver, 2);
+  EXPECT_EQ(dfgm_solver_update(solver, P.data(), 3, A, 2), DFGM_ERROR_ARGUMENT);
+  EXPECT_STREQ(dfgm_solver_message(solver), "P has 3 entries, but must have 4");
+  EXPECT_EQ(dfgm_solver_update(solver, P.data(), 4, nullptr, 2), DFGM_ERROR_ARGUMENT);
+  EXPECT_STREQ(dfgm_solver_message(solver), "A is NULL");
+  EXPECT_EQ(dfgm_solver_update(solver, P.data(), 4, A, 2), DFGM_ERROR_SETUP);
+  EXPECT_STREQ(dfgm_solver_message(solver),
+               "P is not convex: P(1, 1) is -1, but must not be negative");
+  EXPECT_NEAR(dfgm_solver_result(solver)->x[0], 1, 1e-12);
+  solve_below(solver, 1);
+  EXPECT_NEAR(dfgm_solver_result(solver)->x[0], 0.5, 1e-12);
+}
+
 TEST(CSolver, RefusesANullHandle) {
   const double* a = base_q.data();
   for (const dfgm_code code :
        {solve_below(nullptr, 2), dfgm_solver_solve_theta(nullptr, a, 1),
         dfgm_solver_solve_batch(nullptr, 1, a, 2, a, a, 1),
         dfgm_solver_solve_batch_theta(nullptr, 1, a, 1), dfgm_solver_warm_start(nullptr, a, 1),
-        dfgm_solver_reset(nullptr), dfgm_solver_create(base_problem(), nullptr)}) {
+        dfgm_solver_update(nullptr, a, 1, a, 1), dfgm_solver_reset(nullptr),
+        dfgm_solver_create(base_problem(), nullptr)}) {
     EXPECT_EQ(code, DFGM_ERROR_ARGUMENT);
   }
   EXPECT_EQ(dfgm_solver_result(nullptr), nullptr);
