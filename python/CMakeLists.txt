@@ -16,7 +16,7 @@ target_link_options(dfgm_python PRIVATE LINKER:--exclude-libs,ALL)
 dfgm_library(dfgm_bindings
   bindings/arrays.cpp bindings/settings.cpp bindings/specification.cpp bindings/threads.cpp
   bindings/batch.cpp bindings/controller.cpp bindings/device_batch.cpp bindings/result.cpp
-  bindings/simulation.cpp bindings/solver.cpp)
+  bindings/problem.cpp bindings/simulation.cpp bindings/solve_qp.cpp bindings/solver.cpp)
 set_target_properties(dfgm_bindings PROPERTIES CXX_VISIBILITY_PRESET hidden)
 target_link_libraries(dfgm_bindings
   PUBLIC nanobind-static dfgm::dfgm dfgm::io dfgm_loops dfgm_report dfgm_verdict fmt::fmt

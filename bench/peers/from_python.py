@@ -114,7 +114,8 @@ def race(entries: list[Entry], samples: list[Sample], rounds: int, error: float)
     laid_out = {layout: [layout(sample) for sample in samples[1:]] for layout in layouts}
     times = np.full((len(entries), len(optima)), np.inf)
     wrong = np.zeros(len(entries), dtype=bool)
-    for _, (i, entry) in product(range(rounds), enumerate(entries)):
+    # Twice running, or only the peer, with its many settings, would start with its code in cache.
+    for _, (i, entry), _ in product(range(rounds), enumerate(entries), range(2)):
         call = entry.set_up(samples[0])
         for k, stored in enumerate(laid_out[entry.layout]):
             # A copy is in the cache, as are the matrices that a program has just worked out.

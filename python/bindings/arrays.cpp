@@ -102,8 +102,7 @@ Vector vector_of(const std::string& name, nb::handle value) {
 
 Matrix matrix_of(const std::string& name, nb::handle value) {
   const Numbers numbers(name.c_str(), value);
-  const MatrixView view = numbers.rows();
-  if (numbers.entries().empty() && numbers.dimensions() < 2) return {};
+  const MatrixView view = numbers.matrix();
   return matrix_from(numbers.entries(), view.rows(), view.cols());
 }
 

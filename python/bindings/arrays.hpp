@@ -25,11 +25,16 @@ class Numbers {
   Numbers(const Numbers&) = delete;
   Numbers& operator=(const Numbers&) = delete;
 
+  [[nodiscard]] const char* name() const noexcept { return name_; }
   [[nodiscard]] bool given() const noexcept { return dimensions_ >= 0; }
   /// −1 for None.
   [[nodiscard]] int dimensions() const noexcept { return dimensions_; }
   /// A list is one row.
   [[nodiscard]] MatrixView rows() const noexcept { return rows_; }
+  /// The same, but an empty list has no row.
+  [[nodiscard]] MatrixView matrix() const noexcept {
+    return entries().empty() && dimensions_ < 2 ? MatrixView() : rows_;
+  }
   [[nodiscard]] std::span<const double> entries() const noexcept {
     return {rows_.data(), rows_.rows() * rows_.cols()};
   }

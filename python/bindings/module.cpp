@@ -38,6 +38,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   add_specification(module);
   add_result(module);
   add_solver(module);
+  add_solve_qp(module);
   add_batch(module);
   add_device_batch(module);
   add_controller(module);

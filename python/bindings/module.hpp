@@ -12,6 +12,7 @@ void add_settings(nb::module_& module);
 void add_specification(nb::module_& module);
 void add_result(nb::module_& module);
 void add_solver(nb::module_& module);
+void add_solve_qp(nb::module_& module);
 void add_batch(nb::module_& module);
 void add_device_batch(nb::module_& module);
 void add_controller(nb::module_& module);

@@ -59,6 +59,7 @@ nb::list device_list() {
 
 Settings settings_of(const nb::dict& keywords) {
   Settings settings;
+  if (keywords.empty()) return settings;
   const nb::dict known = to_dict(settings);
   for (const auto [key, value] : keywords) {
     if (!known.contains(key)) {

@@ -4,10 +4,12 @@
 #include <cmath>
 #include <limits>
 #include <string>
+#include <tuple>
 #include <utility>
 
 #include "arrays.hpp"
 #include "dfgm/error.hpp"
+#include "problem.hpp"
 #include "qp/validate.hpp"
 #include "result.hpp"
 #include "settings.hpp"
@@ -19,29 +21,6 @@ using namespace nb::literals;
 
 constexpr double no_bound = std::numeric_limits<double>::infinity();
 
-AffineMap map_of(const std::string& name, nb::handle map) {
-  return {vector_of(name + ".offset", map["offset"]), matrix_of(name + ".gain", map["gain"])};
-}
-
-/// Takes what `_problem.normalised` gives.
-Problem problem_of(const nb::dict& given) {
-  Problem problem{.P = matrix_of("P", given["P"]),
-                  .A = matrix_of("A", given["A"]),
-                  .soft_linear = vector_of("soft_linear", given["soft_linear"]),
-                  .soft_quadratic = vector_of("soft_quadratic", given["soft_quadratic"])};
-  for (const nb::handle row : nb::object(given["equalities"])) {
-    problem.equalities.push_back(nb::cast<std::size_t>(row));
-  }
-  const nb::object maps = given["parameters"];
-  if (maps.is_none()) return problem;
-  problem.parameters = {map_of("parameters.q", maps["q"]), map_of("parameters.l", maps["l"]),
-                        map_of("parameters.u", maps["u"])};
-  for (const nb::handle layer : nb::object(maps["learned_start"]["layers"])) {
-    problem.parameters->learned_start.layers.push_back(map_of("parameters.learned_start", layer));
-  }
-  return problem;
-}
-
 Sizes sizes_of(const Problem& problem) {
   Sizes sizes{problem.P.rows(), problem.A.rows()};
   if (problem.parameters) sizes.parameters = qp::parameter_count(*problem.parameters);
@@ -49,19 +28,37 @@ Sizes sizes_of(const Problem& problem) {
 }
 
 void make_solver(SharedSolver* self, const nb::dict& given, const nb::dict& keywords) {
-  const Problem problem = problem_of(given);
+  const Problem problem = ProblemChanges(given).applied_to({});
   const Settings settings = settings_of(keywords);
   without_gil([&] { new (self) SharedSolver(problem, settings); });
 }
 
-void update_solver(SharedSolver& self, const nb::dict& given) {
-  const Problem problem = problem_of(given);
-  self.settings = self.turns.take([&] {
-    self.solver.update(problem);
-    return self.solver.settings();
+/// `update` returns the new sizes.
+template <class Update>
+void update_in_turn(SharedSolver& self, const Update& update) {
+  std::tie(self.sizes, self.settings) = self.turns.take([&] {
+    const std::lock_guard turn(self.problem_turns);
+    const Sizes sizes = update(self.solver);
+    return std::pair(sizes, self.solver.settings());
   });
-  self.sizes = sizes_of(problem);
   if (self.start.size() != self.sizes.m) self.start.clear();
+}
+
+void update_solver(SharedSolver& self, const nb::dict& given) {
+  if (given.size() == 2 && given.contains("P") && given.contains("A")) {
+    const Numbers P("P", given["P"]);
+    const Numbers A("A", given["A"]);
+    return update_in_turn(self, [&, parameters = self.sizes.parameters](Solver& solver) {
+      solver.update(P.matrix(), A.matrix());
+      return Sizes{P.matrix().rows(), A.matrix().rows(), parameters};
+    });
+  }
+  ProblemChanges changes(given);
+  update_in_turn(self, [&](Solver& solver) {
+    const Problem problem = changes.applied_to(solver.problem());
+    solver.update(problem);
+    return sizes_of(problem);
+  });
 }
 
 template <class... Spans>
@@ -117,10 +114,13 @@ void reset_solver(SharedSolver& self) {
   self.start.clear();
 }
 
-nb::object next_start(const SharedSolver& self) {
+/// The problem, and the multipliers to start from or None.
+nb::tuple solver_state(SharedSolver& self) {
+  const Problem problem = self.problem_turns.take([&] { return self.solver.problem(); });
   const Vector start = self.start;
-  const bool is_finite = std::ranges::all_of(start, [](double y) { return std::isfinite(y); });
-  return start.empty() || !is_finite ? nb::none() : to_array(start);
+  const bool has_start = !start.empty() && start.size() == problem.A.rows() &&
+                         std::ranges::all_of(start, [](double y) { return std::isfinite(y); });
+  return nb::make_tuple(to_dict(problem), has_start ? to_array(start) : nb::none());
 }
 
 nb::object budget_for(SharedSolver& self, nb::handle wanted, nb::handle y_bound) {
@@ -143,8 +143,7 @@ void add_solver(nb::module_& module) {
       .def("warm_start", offer_start, "y"_a.none())
       .def("reset", reset_solver)
       .def("update", update_solver)
-      .def("start", next_start)
-      .def("await_turn", [](SharedSolver& self) { self.turns.take([] {}); })
+      .def("state", solver_state)
       .def("iterations_for", budget_for, "accuracy"_a.none(), "y_bound"_a.none())
       .def("bound_row", bound_row)
       .def("sizes",

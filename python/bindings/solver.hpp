@@ -18,9 +18,10 @@ struct SharedSolver {
   SharedSolver(const Problem& problem, const Settings& requested);
 
   Turns turns;
+  Turns problem_turns;  ///< of updates and pickles, so that a pickle never waits for a batch
   // Guarded by `turns`:
   Solver solver;
-  // Guarded by the GIL, so that a pickle never waits for a turn:
+  // Guarded by the GIL:
   Vector start;  ///< the multipliers that the next solve starts from; empty for none
   Sizes sizes;
   Settings settings;  ///< in force

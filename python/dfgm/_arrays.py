@@ -44,3 +44,12 @@ def floats(name: str, value: Any) -> Floats:
     if array.ndim > 2:
         raise Error(f"{name} has shape {array.shape}, but must have at most two dimensions")
     return array.astype(np.float64, order="C", copy=not array.flags.aligned)
+
+
+def row_indices(name: str, rows: Any) -> list[int]:
+    array = dense(name, rows).ravel()
+    if array.size > 0 and array.dtype.kind not in "iu":
+        raise TypeError(f"{name} must list indices of rows, but holds {array.dtype}")
+    if array.size > 0 and array.min() < 0:
+        raise Error(f"{name} names row {array.min()}, but rows count from 0")
+    return [int(row) for row in array]

@@ -1,24 +1,19 @@
-"""Quadratic programs that share P and A."""
+"""A sequence of quadratic programs."""
 
-import threading
 from collections.abc import Iterable, Mapping
 from typing import Any, Unpack
-
-import numpy as np
 
 from . import _core
 from ._batch import BatchResult, solve_batch
 from ._core import Result
 from ._pickles import check_stamp, stamped
-from ._problem import normalised
-from ._tables import completed
 from ._types import Numbers, Progress, Settings, Table
 
 _BOTH_FORMS = "theta gives q, l and u, so pass either it or them"
 
 
 class Solver:
-    """Solves a sequence of problems that share P and A:
+    """Solves a sequence of problems, whose P and A stay or change by `update`:
 
         minimise  ½ x'Px + q'x + Σ (w d + ½ W d²),   d the distance of (Ax)ᵢ from [lᵢ, uᵢ]
 
@@ -61,13 +56,8 @@ class Solver:
             "equalities": equalities,
             "parameters": parameters,
         }
-        self._set_up(normalised(problem), dict(settings))
-
-    def _set_up(self, problem: Table, settings: Table) -> None:
         self._native = _core.Solver(problem, settings)
-        self._problem = problem
         self._requested = settings
-        self._updating = threading.Lock()
 
     def solve(
         self,
@@ -129,15 +119,10 @@ class Solver:
     def update(self, **changes: Any) -> None:
         """Replaces P, A, soft_linear, soft_quadratic, equalities or parameters.
 
-        This costs a new set-up, and keeps the warm start. If it raises, nothing has changed.
+        It keeps the warm start, and is quick while the sizes stay: quickest for P and A together,
+        as float64 in C order. If it raises, nothing has changed.
         """
-        # This raises in a callback, which would else wait for a thread that waits for the batch.
-        self._native.await_turn()
-        with self._updating:
-            completed("update", changes, *self._problem)
-            problem = normalised(self._problem | changes)
-            self._native.update(problem)
-            self._problem = problem
+        self._native.update(changes)
 
     def iterations_for(self, accuracy: float, y_bound: Numbers | None = None) -> int | None:
         """A budget that is certain to bring every entry of x within `accuracy`, if one is known.
@@ -156,15 +141,12 @@ class Solver:
         return f"<dfgm.Solver: n={n}, m={m}, backend={self.settings['backend']!r}>"
 
     def __getstate__(self) -> Table:
-        # No lock: a progress callback may pickle the solver, or wait for a thread that does.
-        problem, start = self._problem, self._native.start()
-        rows = 0 if problem["A"] is None else len(np.atleast_2d(problem["A"]))
-        if start is not None and len(start) != rows:  # another thread is within `update`
-            start = None
+        problem, start = self._native.state()
         return stamped(problem=problem, settings=self._requested, start=start)
 
     def __setstate__(self, state: Table) -> None:
         check_stamp(state)
-        self._set_up(state["problem"], state["settings"])
+        self._native = _core.Solver(state["problem"], state["settings"])
+        self._requested = state["settings"]
         if state["start"] is not None:
             self.warm_start(state["start"])

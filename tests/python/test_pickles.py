@@ -21,6 +21,17 @@ def test_a_solver_keeps_its_problem_its_settings_and_its_start():
     assert abs(warm.x - cold.x).max() > 1e-3 and copied.settings == solver.settings
 
 
+def test_a_solver_pickles_after_an_update():
+    maps = {"q": {"gain": [[-2], [-2]]}, "l": {"offset": [0, -9]}, "u": {"offset": [0, 1]}}
+    rest = {"soft_linear": [0, 7], "equalities": [0], "parameters": maps}
+    solver = dfgm.Solver(np.eye(2), np.eye(2), **rest)
+    solver.update(P=np.array([[2.0, 1.0], [0.0, 2.0]]), A=np.array([[1.0, -2.0], [1.0, 1.0]]))
+    y = solver.solve(theta=[2]).y
+    assert_allclose(solver.__getstate__()["start"], y)
+    assert_allclose(again(solver).solve(theta=[2]).x, [2 / 3, 1 / 3])
+    assert_allclose(again(solver).solve(theta=[20]).x, np.array([2, 1]) * 99 / 14)
+
+
 def test_a_solver_pickles_after_a_failed_sample(base):
     base.solve([np.nan, 0])
     assert_allclose(again(base).solve([-2, -2], None, 2).x, [1, 1])

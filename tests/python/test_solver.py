@@ -47,6 +47,12 @@ def test_every_order_and_type_means_the_same_problem(form):
     assert_allclose(dfgm.solve_qp(P, q, A, u), [1, 0], atol=1e-12)
     batch = solver.solve_batch(form([[-2, -2], [0, 1]]), None, u)
     assert_allclose(batch.x, [[1, 0], [0, -1]], atol=1e-12)
+    together, apart = (dfgm.Solver(3 * np.eye(2), np.eye(2)) for _ in range(2))
+    together.update(P=P, A=A)
+    apart.update(A=A)
+    apart.update(P=P)
+    for updated in (together, apart):
+        assert_allclose(updated.solve(q, None, u).x, [1, 0], atol=1e-12)
 
 
 @pytest.mark.parametrize("backend", ["cpu", "reference"])
@@ -103,6 +109,20 @@ def test_update_replaces_a_matrix_or_changes_nothing(base):
         base.update(A=[[1, 1, 1]])
     base.update(P=np.eye(2))
     assert_allclose(base.solve([-2, -2], None, 2).x, [1.4, 0.2])
+
+
+def test_update_replaces_the_other_parts_and_the_sizes(base):
+    base.update(P=np.eye(2), A=np.array([[1.0, 0.0]]))
+    base.update(soft_quadratic=[9])
+    assert_allclose(base.solve([-3, 0], None, 1).x, [1.2, 0])
+    base.update(soft_quadratic=None, equalities=[0])
+    assert base.solve([-3, 0], None, 1).status == "invalid_input"
+    base.update(equalities=None, parameters={"q": {"gain": [[-1], [-1]]}})
+    base.update(P=2 * np.eye(2), A=np.eye(2))
+    assert_allclose(base.solve(theta=[4]).x, [2, 2])
+    base.update(P=1, A=None, parameters=None)
+    base.update(P=4, A=[])
+    assert_allclose(base.solve(-2).x, [0.5])
 
 
 def test_a_warm_start_is_taken_and_forgotten():
@@ -170,6 +190,7 @@ def test_the_list_of_devices_is_what_the_setting_indexes():
         ({"equalities": [True]}, TypeError, "equalities must list indices"),
         ({"equalities": [-1]}, dfgm.Error, "equalities names row -1"),
         ({"parameters": {"q": {"gian": 1}}}, dfgm.Error, "parameters.q.gian is not a known key"),
+        ({"parameters": {"learned_start": {"format": 2}}}, dfgm.Error, "start.format is 2"),
         ({"backend": "gpu"}, dfgm.Error, "backend is 'gpu', but must be one of 'auto'"),
         ({"iterations": 2.5}, TypeError, "iterations is 2.5"),
         ({"iterations": 2**40}, TypeError, "iterations is 1099511627776"),
@@ -180,9 +201,16 @@ def test_the_list_of_devices_is_what_the_setting_indexes():
         ({"max_iter": 3}, TypeError, "'max_iter'; the solver's settings are backend, "),
     ],
 )
-def test_set_up_names_the_bad_argument(arguments, kind, message):
+def test_set_up_and_update_name_the_bad_argument(arguments, kind, message):
     with pytest.raises(kind, match=message):
         dfgm.Solver(**{"P": np.eye(2), "A": [[1, 1]], **arguments})
+    if arguments.keys() & dfgm.Solver(1).settings.keys() or "max_iter" in arguments:
+        return
+    solver = dfgm.Solver(np.eye(2), [[1, 1]])
+    for others in ({}, {"P": 2 * np.eye(2), "A": [[1, 3]]}):
+        with pytest.raises(kind, match=message):
+            solver.update(**others | arguments)
+        assert_allclose(solver.solve([-2, -2], None, 2).x, [1, 1])
 
 
 @pytest.mark.parametrize(
@@ -229,6 +257,8 @@ def test_solve_qp_takes_every_kind_of_constraint():
         ({"G": [1, 1, 1], "h": 1}, "G has 3 columns"),
         ({"A": [1, 1], "b": [1, 2]}, "b has shape"),
         ({"A": [1, 1], "b": np.inf}, "b holds an infinity"),
+        ({"G": [1, np.nan], "h": 1}, "G holds NaN or an infinity"),
+        ({"G": [1, 1], "h": 1, "A": [np.inf, 1], "b": 1}, "A holds NaN or an infinity"),
         ({"lb": [0, np.nan]}, "lb holds NaN"),
         ({"solver": "osqp"}, "solver is 'osqp'"),
     ],
