@@ -105,7 +105,7 @@ KernelChoice describe(Kernel kernel, Precision precision, const Shape& shape, co
   Files& files = choice.program.files;
   files = {"team.cl",         "row.cl",        "gradient_step.h", "message.cl",
            "job.cl",          "reductions.cl", "products.cl",     "port.cl",
-           "gradient_loop.h", "prologue.cl",   "epilogue.cl"};
+           "gradient_loop.h", "start_row.h",   "prologue.cl",     "epilogue.cl"};
   files.insert(files.end(), iteration.begin(), iteration.end());
   files.insert(files.end(), {"sample.cl", "solve.cl"});
   return choice;

@@ -1,32 +1,12 @@
 #include "device/tables.hpp"
 
+#include <algorithm>
 #include <array>
-#include <cmath>
-#include <limits>
-#include <numeric>
 #include <span>
 
 #include "qp/momentum.hpp"
 
 namespace dfgm::gpu {
-namespace {
-
-// In the order of the enumeration in kernels/row.cl.
-using RowConstants = std::array<double, 6>;
-
-RowConstants constants_of_row(const qp::Plan& plan, std::size_t i) {
-  const qp::RowData& rows = plan.rows;
-  const double e = rows.scale[i];
-  const double W = rows.soft_quadratic[i];
-  return {rows.cap_offset[i],
-          rows.cap_slope[i],
-          rows.residual_weight[i],
-          rows.warm_gain[i],
-          e > 0 ? rows.soft_linear[i] / e : std::numeric_limits<double>::infinity(),
-          W > 0 ? e * e / (2 * W) : 0.0};
-}
-
-}  // namespace
 
 Bytes gram_table(const qp::Plan& plan, Precision precision) {
   return tabulate(round_up(plan.m), plan.m, precision,
@@ -34,10 +14,11 @@ Bytes gram_table(const qp::Plan& plan, Precision precision) {
 }
 
 Bytes constants_table(const qp::Plan& plan, Precision precision) {
-  std::vector<RowConstants> rows(plan.m);
-  for (std::size_t i = 0; i < plan.m; ++i) rows[i] = constants_of_row(plan, i);
-  return tabulate(RowConstants{}.size(), plan.m, precision,
-                  [&](std::size_t which, std::size_t i) { return rows[i][which]; });
+  const qp::RowData& rows = plan.rows;
+  return tabulate(6, plan.m, precision, [&](std::size_t which, std::size_t i) {
+    return std::array{rows.cap_offset[i], rows.cap_slope[i], rows.residual_weight[i],
+                      rows.warm_gain[i],  rows.kink[i],      1 / rows.compliance[i]}[which];
+  });
 }
 
 Bytes momentum_weights(Precision precision) {

@@ -49,7 +49,7 @@ TEST_P(Respond, SolvesASequenceAsTheHostDoes) {
   }
 }
 
-// Three iterations from a warm start show where it was: no restart can affect them.
+// Three iterations from a warm start show where it was.
 TEST_P(Respond, ChoosesItsStartAsTheHostDoes) {
   std::vector<std::int32_t> shifted(29);
   for (std::size_t i = 0; i < shifted.size(); ++i) shifted[i] = static_cast<std::int32_t>(i);
@@ -59,7 +59,7 @@ TEST_P(Respond, ChoosesItsStartAsTheHostDoes) {
   const auto plan = qp::make_plan(fixtures::parametric_problem(11, 29), shifted);
   solver::Engine device(plan, budget(3));
   solver::Engine host(plan, {.backend = Backend::reference, .iterations = 3});
-  for (const unsigned seed : {1, 1, 1, 2, 2, 3, 4, 4, 1}) {
+  for (const unsigned seed : {1, 1, 1, 2, 2, 3, 4, 4, 1, 5, 5, 6, 6, 7, 7, 8, 8, 9, 9}) {
     const Vector theta = random_theta(seed, 2);
     const Result expected = host.solve(theta);
     EXPECT_LT(relative_error(device.respond(theta).x, expected.x), single() ? 1e-4 : 1e-12);

@@ -24,7 +24,7 @@ ArrayKernels team_kernels(const Device& device, int architecture, const qp::Plan
   } else {
     program.files.emplace_back("arrays/product.cl");
   }
-  program.files.insert(program.files.end(), {"arrays/array.cl", "arrays/sample.cl",
+  program.files.insert(program.files.end(), {"arrays/array.cl", "arrays/sample.cl", "start_row.h",
                                              "arrays/start.cl", "arrays/recover.cl"});
   program.files.insert(program.files.end(), files.begin(), files.end());
   return {samples, program};

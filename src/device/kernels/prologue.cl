@@ -24,32 +24,30 @@ FUNCTION void load_sample(const Job* job) {
   TEAM_BARRIER();
 }
 
-// The last call's multiplier for row i, in place or a step along the horizon, moved to where the
-// dual cost is finite.
+// The last call's multiplier for row i, in place or a step along the horizon.
 FUNCTION real last_multiplier(const Job* job, int i, bool shifted) {
-  if (i >= job->m) return ZERO;
-  const int source = shifted ? job->warm_source[i] : i;
-  if (source < 0) return ZERO;
-  const real lambda = (shifted ? row_constant(job, WARM_GAIN, i) : 1) * job->kept[source];
-  if (isinf(lambda > 0 ? job->hi[i] : job->lo[i])) return ZERO;
-  if (row_constant(job, CAP_SLOPE, i) > 0) return lambda;
-  return copysign(fmin(fabs(lambda), row_constant(job, SOFT_THRESHOLD, i)), lambda);
+  return shifted ? row_constant(job, WARM_GAIN, i) * job->kept[job->warm_source[i]] : job->kept[i];
 }
 
-// Row i's term of D(λ): max(λ·hi, λ·lo) + max(|λ| − s, 0)²/(2c).
-FUNCTION real row_cost(const Job* job, int i) {
-  const real lambda = job->lambda[i];
-  if (lambda == 0) return ZERO;
-  const real excess = fmax(fabs(lambda) - row_constant(job, SOFT_THRESHOLD, i), ZERO);
-  return lambda * (lambda > 0 ? job->hi[i] : job->lo[i]) +
-         row_constant(job, SOFT_CURVATURE, i) * excess * excess;
+FUNCTION real bound_of(const Job* job, int i, real lambda) {
+  return lambda > 0 ? job->hi[i] : job->lo[i];
+}
+
+// The nearest multiplier whose dual cost is finite.
+FUNCTION real admissible(const Job* job, int i, real lambda) {
+  const bool is_linear = row_constant(job, CAP_SLOPE, i) == 0;
+  if (isinf(bound_of(job, i, lambda))) return ZERO;
+  return clip_to_weight(lambda, is_linear ? row_constant(job, SOFT_LINEAR, i) : ENDLESS);
 }
 
 FUNCTION real dual_cost(const Job* job) {
   multiply_by_Gt(job);
   real cost = ZERO;
   FOR_EACH(j, job->free) cost += job->z[j] * job->z[j] / 2;
-  FOR_EACH(i, job->m) cost += row_cost(job, i);
+  FOR_EACH(i, job->m) {
+    cost += dual_term(job->lambda[i], bound_of(job, i, job->lambda[i]), 1,
+                      row_constant(job, SOFT_LINEAR, i), row_constant(job, SOFT_QUADRATIC, i));
+  }
   return group_sum(job, cost);
 }
 
@@ -58,19 +56,21 @@ FUNCTION real offered_multiplier(const Job* job, int i) {
   return job->request.parametric ? ZERO : job->input[i];
 }
 
-// Of zero, the last λ and its shift, leaves in v the one of least dual cost, as the core's
-// warm_start.h does. A thread keeps to its own entries of v.
+// The choice of the core's warm_start.h, in three turns: the last λ, its shift, and the better of
+// those made admissible. That goes into v if its dual cost is below that of zero.
 FUNCTION void choose_start(const Job* job) {
-  real least = ZERO;
+  real cost = ZERO, before = ZERO;
 #pragma unroll 1
-  for (int shifted = 0; shifted < 2; ++shifted) {
-    FOR_EACH(i, job->padded_m) job->lambda[i] = last_multiplier(job, i, shifted);
-    TEAM_BARRIER();  // λ is in place; the sum's barriers free it again
-    const real cost = dual_cost(job);
-    const bool is_better = cost < least && isfinite(cost);
-    FOR_EACH(i, is_better ? job->padded_m : 0) job->v[i] = job->lambda[i];
-    least = is_better ? cost : least;
+  for (int turn = 0; turn < 3; ++turn) {
+    const bool shifted = turn == 1 || (turn == 2 && cost < before);
+    FOR_EACH(i, job->m) {
+      const real last = last_multiplier(job, i, shifted);
+      job->lambda[i] = turn == 2 ? admissible(job, i, last) : last;
+    }
+    before = cost;
+    cost = dual_cost(job);
   }
+  FOR_EACH(i, cost < 0 && isfinite(cost) ? job->m : 0) job->v[i] = job->lambda[i];
 }
 
 // Sets the sample, λ and v, and ends with a barrier.

@@ -15,8 +15,8 @@ enum {
   CAP_SLOPE,
   RESIDUAL_WEIGHT,
   WARM_GAIN,
-  SOFT_THRESHOLD,  // s; ∞ on a hard row
-  SOFT_CURVATURE   // 1/(2c); 0 where c = 0
+  SOFT_LINEAR,    // s; ∞ on a hard row
+  SOFT_QUADRATIC  // c
 };
 
 FUNCTION int steps_of(int count, int unit) { return (count + unit - 1) / unit; }

@@ -13,14 +13,14 @@ namespace {
 constexpr double measured_cores = 16;
 /// Setting a GPU up takes from 0.2 s to seconds, so each batch must save something.
 constexpr double least_saving = 5000;
-/// With fewer free variables, the finish is seldom worth a trip to the GPU.
+/// With fewer free variables, the active set is seldom worth a trip to the GPU.
 constexpr std::size_t least_free_for_lead_in = 64;
 
 double entries_of_G(const qp::Plan& plan) noexcept {
   return static_cast<double>(plan.m * plan.free);
 }
 
-// Fewer leave so many rows wrong that the finish is no faster.
+// Fewer leave so many rows wrong that the active set is no faster.
 int gpu_lead_in(const qp::Plan& plan) noexcept {
   return static_cast<int>(std::min<std::size_t>(16 * plan.free, plan.free <= 128 ? 512 : 1024));
 }
@@ -31,7 +31,7 @@ double likely_iterations(const Settings& settings) noexcept {
   return settings.tolerance ? std::min(budget, 250) : budget;
 }
 
-/// Of one problem, but for the steps of an exact finish.
+/// Of one problem, but for the steps of the active set.
 double core_time(const qp::Plan& plan, const Settings& settings) noexcept {
   const double width = settings.precision == Precision::f32 ? 1 : 2;
   const double iteration = 0.03 + width * 6e-5 * entries_of_G(plan);

@@ -17,7 +17,7 @@ bool gpu_pays(const qp::Plan& plan, const Settings& settings, std::size_t count)
 /// Those that it then tries in turn: the GPUs that are like the one measured.
 std::vector<BatchDevice> gpus_for_batches(Precision precision);
 
-/// What a device does before the exact finish. One that was asked for by name gets every problem;
+/// What a device does before the active set. One that was asked for by name gets every problem;
 /// otherwise the host keeps those that it finishes in a few steps.
 LeadIn batch_lead_in(const qp::Plan& plan, bool on_gpu, bool named) noexcept;
 

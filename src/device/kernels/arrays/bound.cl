@@ -69,7 +69,7 @@ FUNCTION double gap_of_row(RowFacts row, double y, double above, double below, d
          fabs(y) * row.norm * rounding;
 }
 
-// Leaves the gradient Px + q + A'y, and returns qp::Candidate::gradient_rounding.
+// Leaves the gradient Px + q + A'y, and returns a bound on its rounding error.
 FUNCTION double find_gradient(Team t) {
   double sizes[] = {0, 0, 0};
   FOR_EACH(j, t.n) {

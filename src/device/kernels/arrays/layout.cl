@@ -1,6 +1,7 @@
 // The plan, as arrays/layout.hpp lays it out in one buffer. qp/plan.hpp explains the names. These
 // kernels always compute in float64.
 
+#define CORE_FUNCTION FUNCTION
 #define NOT_A_NUMBER ((double)INFINITY * 0)
 
 // A function with no barrier. Inlined, these take PoCL far longer to build, and one came out wrong.
@@ -55,7 +56,7 @@ typedef struct {
   int n, m, free_count, parameters;
   int scratch;  // numbers a sample
   int singular, shared_gain;
-  int refinements, equality_passes;  // of x₀; see qp::Instance::find_centre
+  int refinements, equality_passes;  // of x₀; see the core's `find_x0`
   int runs;                          // of hard rows; see bound.cl
   Place rows, variables, basis, hard_rows, run_starts;
   Panels P, H, A, At, Rt, Gt, q_gain, l_gain, u_gain, A_basis, particular, multipliers;

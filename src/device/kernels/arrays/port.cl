@@ -1,6 +1,5 @@
 // A team's port of the core: see src/core/README.md.
 
-#define CORE_FUNCTION FUNCTION
 #define ENDLESS ((double)INFINITY)
 
 FUNCTION double smaller(double a, double b) { return a < b ? a : b; }

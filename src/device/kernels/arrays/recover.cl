@@ -6,7 +6,7 @@ FUNCTION void recover_x(Team t) {
   double size = 0;
   FOR_EACH(i, t.m) {
     const double lambda = AT(t.y, i);
-    const double clipped = clip_to_weight(t, i, lambda);
+    const double clipped = clip_to_weight(lambda, FACTS_OF_ROW(i).limit);
     if (clipped != lambda) AT(t.y, i) = clipped;
     size += lambda * 0;
   }

@@ -1,20 +1,14 @@
 // A sample's start, and its way into and out of the arrays of the iteration.
 
-// A multiplier never passes a linear weight, and one that float32 left next to it lies on it.
-FUNCTION double clip_to_weight(Team t, int i, double lambda) {
-  const double limit = FACTS_OF_ROW(i).limit;
-  return fabs(lambda) > limit * (1 - 0x1p-23) ? copysign(limit, lambda) : lambda;
-}
-
-// A row's term of D(λ), with the `bound` on the side of a λ that is not 0.
-FUNCTION double dual_cost_of_row(RowFacts row, double lambda, double bound) {
-  const double excess = fabs(lambda) * row.scale - row.soft_linear;
-  const int pays = excess > 0 && row.soft_quadratic > 0;
-  return lambda * bound + (pays ? excess * excess / (2 * row.soft_quadratic) : 0);
+SUBROUTINE double dual_cost_of_row(Team t, int i, double lambda) {
+  if (lambda == 0) return 0;
+  const RowFacts row = FACTS_OF_ROW(i);
+  return dual_term(lambda, shifted_bound(t, i, lambda > 0), row.scale, row.soft_linear,
+                   row.soft_quadratic);
 }
 
 // Turns the y on offer into λ, and tells whether it is finite and its dual cost below that of zero;
-// see qp::Multipliers::keep_if_useful. The barriers publish y, λ and G'λ.
+// see the core's `keep_if_useful`. The barriers publish y, λ and G'λ.
 FUNCTION int start_is_useful(Team t) {
   GROUP_BARRIER();
   double cost = 0;
@@ -22,8 +16,8 @@ FUNCTION int start_is_useful(Team t) {
     const RowFacts row = FACTS_OF_ROW(i);
     const double y = AT(t.y, i);
     const double bound = shifted_bound(t, i, y > 0);
-    const double lambda = y == 0 || isinf(bound) ? 0 : clip_to_weight(t, i, y / row.scale);
-    cost += y * 0 + (lambda == 0 ? 0 : dual_cost_of_row(row, lambda, bound));
+    const double lambda = y == 0 || isinf(bound) ? 0 : clip_to_weight(y / row.scale, row.limit);
+    cost += y * 0 + dual_cost_of_row(t, i, lambda);
     AT(t.y, i) = lambda;
   }
   GROUP_BARRIER();
