@@ -9,6 +9,7 @@
 
 #include "dfgm/io.hpp"
 #include "qp/scaling.hpp"
+#include "qp/simd.hpp"
 #include "solver/engine.hpp"
 #include "support/files.hpp"
 #include "support/planted.hpp"
@@ -59,10 +60,12 @@ void rescale_row(qp::RowData& rows, std::size_t i, double factor) {
 
 /// The same plan with rows of one length.
 PlanPointer with_equal_rows(qp::Plan plan) {
-  Matrix G = Matrix::from_strided(plan.G.row(0), plan.m, plan.free, plan.G.stride(), 1);
-  const Vector factor = qp::scale_rows(G, qp::Scaling::equal_rows);
+  Vector factor(plan.rows.inverse_length.begin(), plan.rows.inverse_length.end());
+  for (std::size_t i = 0; i < plan.m; ++i) qp::simd::scale(plan.G.row(i), plan.free, factor[i]);
+  const double step = 1 / std::sqrt(qp::lipschitz_constant(plan.G));
+  for (double& entry : factor) entry *= step;
   for (std::size_t i = 0; i < plan.m; ++i) {
-    std::ranges::copy(G.row(i), plan.G.row(i));
+    qp::simd::scale(plan.G.row(i), plan.free, step);
     for (std::size_t j = 0; j < plan.n; ++j) plan.R(i, j) *= factor[i];
     for (std::size_t j = 0; j < plan.gram.cols(); ++j) plan.gram(i, j) *= factor[i] * factor[j];
     if (factor[i] > 0) rescale_row(plan.rows, i, factor[i]);

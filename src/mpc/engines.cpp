@@ -43,13 +43,13 @@ Problem with_start(const Condensed& condensed, LearnedStart start) {
 }
 
 std::shared_ptr<const qp::Plan> softened(const Condensed& condensed, const qp::Plan& plan) {
-  Problem problem = condensed.problem;
-  for (std::size_t i = 0; i < condensed.rows.size(); ++i) {
-    if (condensed.rows[i].group < output_group || qp::is_soft(problem, i)) continue;
+  Vector weights(plan.m);
+  for (std::size_t i = 0; i < plan.m; ++i) {
+    if (condensed.rows[i].group < output_group || qp::is_soft(condensed.problem, i)) continue;
     const double e = plan.rows.scale[i];
-    problem.soft_quadratic[i] = e > 0 ? backup_stiffness * e * e : 1;
+    weights[i] = e > 0 ? backup_stiffness * e * e : 1;
   }
-  return set_up(problem, condensed);
+  return qp::softened(plan, weights);
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 dfgm_library(dfgm_qp
-  block_product.cpp cached_form.cpp dense.cpp elimination.cpp error_bound.cpp factor.cpp
+  aligned.cpp block_product.cpp cached_form.cpp dense.cpp elimination.cpp error_bound.cpp factor.cpp
   instance.cpp lazy_form.cpp matrix.cpp names.cpp network.cpp panel_matrix.cpp plan.cpp
   row_space.cpp sample_gains.cpp scaling.cpp simd.cpp stationarity_proof.cpp triangular.cpp
   validate.cpp variable_units.cpp workspace.cpp)

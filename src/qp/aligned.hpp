@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstddef>
-#include <new>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -18,17 +18,19 @@ constexpr std::size_t padded(std::size_t count) noexcept {
   return (count + lanes - 1) / lanes * lanes;
 }
 
+/// Memory on a cache line. A large block gets huge pages where the system has them.
+void* allocate_aligned(std::size_t bytes);
+void free_aligned(void* memory, std::size_t bytes) noexcept;
+
 template <class T>
 struct AlignedAllocator {
   using value_type = T;
   AlignedAllocator() = default;
   template <class Other>
   explicit AlignedAllocator(const AlignedAllocator<Other>& /*other*/) noexcept {}
-  T* allocate(std::size_t count) {
-    return static_cast<T*>(::operator new (count * sizeof(T), std::align_val_t{vector_bytes}));
-  }
-  void deallocate(T* memory, std::size_t /*count*/) noexcept {
-    ::operator delete (memory, std::align_val_t{vector_bytes});
+  T* allocate(std::size_t count) { return static_cast<T*>(allocate_aligned(count * sizeof(T))); }
+  void deallocate(T* memory, std::size_t count) noexcept {
+    free_aligned(memory, count * sizeof(T));
   }
   bool operator==(const AlignedAllocator&) const = default;
 };
@@ -42,30 +44,39 @@ Aligned<T> padded_vector(std::size_t count, T fill = T{}) {
   return Aligned<T>(padded<T>(count), fill);
 }
 
-/// A row-major matrix whose rows are aligned and padded with zeros.
+/// A row-major matrix whose rows are aligned, and which is padded with zeros to whole vectors both
+/// ways. Copies share their entries until one is written to.
 template <class T>
 class PaddedMatrix {
  public:
   PaddedMatrix() = default;
   PaddedMatrix(std::size_t rows, std::size_t cols)
-      : rows_(rows), cols_(cols), stride_(padded<T>(cols)), entries_(rows * stride_) {}
+      : rows_(rows),
+        cols_(cols),
+        stride_(padded<T>(cols)),
+        entries_(std::make_shared<Aligned<T>>(padded<T>(rows) * stride_)) {}
 
   [[nodiscard]] std::size_t rows() const noexcept { return rows_; }
   [[nodiscard]] std::size_t cols() const noexcept { return cols_; }
   [[nodiscard]] std::size_t stride() const noexcept { return stride_; }
-  [[nodiscard]] bool empty() const noexcept { return entries_.empty(); }
-  [[nodiscard]] std::size_t bytes() const noexcept { return entries_.size() * sizeof(T); }
+  [[nodiscard]] bool empty() const noexcept { return bytes() == 0; }
+  [[nodiscard]] std::size_t bytes() const noexcept { return rows_ * stride_ * sizeof(T); }
 
-  T* row(std::size_t i) noexcept { return entries_.data() + i * stride_; }
-  [[nodiscard]] const T* row(std::size_t i) const noexcept { return entries_.data() + i * stride_; }
-  T& operator()(std::size_t i, std::size_t j) noexcept { return row(i)[j]; }
+  T* row(std::size_t i) {
+    if (entries_.use_count() > 1) entries_ = std::make_shared<Aligned<T>>(*entries_);
+    return entries_ ? entries_->data() + i * stride_ : nullptr;
+  }
+  [[nodiscard]] const T* row(std::size_t i) const noexcept {
+    return entries_ ? entries_->data() + i * stride_ : nullptr;
+  }
+  T& operator()(std::size_t i, std::size_t j) { return row(i)[j]; }
   T operator()(std::size_t i, std::size_t j) const noexcept { return row(i)[j]; }
 
  private:
   std::size_t rows_ = 0;
   std::size_t cols_ = 0;
   std::size_t stride_ = 0;
-  Aligned<T> entries_;
+  std::shared_ptr<Aligned<T>> entries_;
 };
 
 }  // namespace dfgm::qp

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 
 #include "dfgm/matrix.hpp"
+#include "qp/aligned.hpp"
 
 namespace dfgm::qp::dense {
 
@@ -18,6 +20,10 @@ struct BlockOf {
   T& operator()(std::size_t i, std::size_t j) const noexcept {
     return data[i * row_stride + j * col_stride];
   }
+  /// It must not be a transpose.
+  [[nodiscard]] std::span<T> row(std::size_t i) const noexcept {
+    return {data + i * row_stride, cols};
+  }
   /// It must not be empty.
   [[nodiscard]] BlockOf part(std::size_t top, std::size_t left, std::size_t height,
                              std::size_t width) const noexcept {
@@ -29,12 +35,34 @@ struct BlockOf {
   operator BlockOf<const T>() const noexcept { return {data, rows, cols, row_stride, col_stride}; }
 };
 
+using Padded = PaddedMatrix<double>;
 using Block = BlockOf<double>;
 using ConstBlock = BlockOf<const double>;
 
 inline Block whole(Matrix& A) noexcept { return {A.data(), A.rows(), A.cols(), A.cols()}; }
 inline ConstBlock whole(const Matrix& A) noexcept {
   return {A.data(), A.rows(), A.cols(), A.cols()};
+}
+inline Block whole(Padded& A) { return {A.row(0), A.rows(), A.cols(), A.stride()}; }
+inline ConstBlock whole(const Padded& A) noexcept {
+  return {A.row(0), A.rows(), A.cols(), A.stride()};
+}
+
+/// Rows [top, top + height) of M, as far as it has them, are 0 outside the columns [first, end).
+struct Columns {
+  std::size_t first, end;
+};
+inline Columns columns_in_use(ConstBlock M, std::size_t top, std::size_t height) noexcept {
+  Columns used{M.cols, 0};
+  for (std::size_t i = top; i < top + height && i < M.rows; ++i) {
+    std::size_t first = 0;
+    std::size_t end = M.cols;
+    while (first < used.first && M(i, first) == 0) ++first;
+    if (first == M.cols) continue;
+    while (end > used.end && M(i, end - 1) == 0) --end;
+    used = {first, end};
+  }
+  return used.end == 0 ? Columns{0, 0} : used;
 }
 
 }  // namespace dfgm::qp::dense

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include "qp/aligned.hpp"
 #include "qp/unroll.hpp"
@@ -26,52 +27,52 @@ constexpr std::size_t lanes = hn::MaxLanes(d);
 constexpr std::size_t tile_packs = 3;
 constexpr std::size_t tile_cols = tile_packs * lanes;
 constexpr std::size_t tile_rows = lanes >= 8 ? 8 : 4;  // AVX-512 has twice the registers
-constexpr std::size_t block_depth = 192;
-constexpr std::size_t block_cols = 288;
+constexpr std::size_t block_depth = 256;
+constexpr std::size_t block_cols = 216;
 static_assert(block_cols % tile_cols == 0);
 
-/// A few rows, stored column by column. The columns outside [first, end) are zero.
+/// `tile_cols` columns of B, row by row. The rows that are not `used` are zero, and not stored.
 struct Strip {
   const double* entries;
-  std::size_t first;
-  std::size_t end;
+  Columns used;
 };
 
-/// Copies up to `height` rows of M from `top` on, and fills up with zeros.
-template <std::size_t height>
-Strip copy_strip(ConstBlock M, std::size_t top, double* HWY_RESTRICT entries) {
-  const std::size_t rows = std::min(height, M.rows - top);
-  const auto copy = [&](std::size_t count) HWY_ATTR {
-    for (std::size_t k = 0; k < M.cols; ++k) {
-      for (std::size_t i = 0; i < count; ++i) entries[k * height + i] = M(top + i, k);
+/// Copies the columns of B from `left` on, and fills up with zeros.
+Strip copy_strip(ConstBlock B, std::size_t left, double* HWY_RESTRICT entries) {
+  const Columns used = columns_in_use(B.transposed(), left, tile_cols);
+  const std::size_t width = std::min(tile_cols, B.cols - left);
+  for (std::size_t k = used.first; k < used.end; ++k) {
+    double* row = entries + k * tile_cols;
+    if (width == tile_cols && B.col_stride == 1) {
+      std::memcpy(row, &B(k, left), sizeof(double) * tile_cols);
+    } else {
+      for (std::size_t p = 0; p < tile_packs; ++p) hn::Store(hn::Zero(d), d, row + p * lanes);
+      for (std::size_t j = 0; j < width; ++j) row[j] = B(k, left + j);
     }
-  };
-  if (rows == height) {
-    copy(height);  // a constant, so that the loop unrolls
-  } else {
-    std::fill_n(entries, height * M.cols, 0);
-    copy(rows);
   }
-  std::size_t first = 0;
-  std::size_t end = height * M.cols;
-  while (first < end && entries[first] == 0) ++first;
-  while (first < end && entries[end - 1] == 0) --end;
-  return {entries, first / height, (end + height - 1) / height};
+  return {entries, used};
 }
 
+/// `tile_rows` rows of A, where they lie. Past the edge of A its last row is repeated.
+struct Band {
+  std::array<const double*, tile_rows> rows;
+  std::size_t step;
+  Columns used;
+};
+
 /// A whole tile at `out` += sign·ab'.
-void add_tile(double* out, std::size_t stride, double sign, const Strip& a, const Strip& b) {
+void add_tile(double* out, std::size_t stride, double sign, const Band& a, const Strip& b) {
   Pack sum[tile_rows][tile_packs];  // NOLINT(*-avoid-c-arrays): std::array drops attributes
   DFGM_UNROLL
   for (auto& row : sum) {
     DFGM_UNROLL
     for (Pack& pack : row) pack = hn::Zero(d);
   }
-  const std::size_t end = std::min(a.end, b.end);
-  for (std::size_t k = std::max(a.first, b.first); k < end; ++k) {
+  const std::size_t end = std::min(a.used.end, b.used.end);
+  for (std::size_t k = std::max(a.used.first, b.used.first); k < end; ++k) {
     DFGM_UNROLL
     for (std::size_t i = 0; i < tile_rows; ++i) {
-      const Pack factor = hn::Set(d, a.entries[k * tile_rows + i]);
+      const Pack factor = hn::Set(d, a.rows[i][k * a.step]);
       DFGM_UNROLL
       for (std::size_t p = 0; p < tile_packs; ++p) {
         const Pack entries = hn::Load(d, b.entries + k * tile_cols + p * lanes);
@@ -90,9 +91,9 @@ void add_tile(double* out, std::size_t stride, double sign, const Strip& a, cons
 }
 
 /// The same for the tile of C at (top, left), which the edge of C may cut.
-void add_tile_at(Block C, std::size_t top, std::size_t left, double sign, const Strip& a,
+void add_tile_at(Block C, std::size_t top, std::size_t left, double sign, const Band& a,
                  const Strip& b) {
-  if (std::max(a.first, b.first) >= std::min(a.end, b.end)) return;
+  if (std::max(a.used.first, b.used.first) >= std::min(a.used.end, b.used.end)) return;
   if (top + tile_rows <= C.rows && left + tile_cols <= C.cols) {
     return add_tile(&C(top, left), C.row_stride, sign, a, b);
   }
@@ -105,30 +106,36 @@ void add_tile_at(Block C, std::size_t top, std::size_t left, double sign, const 
   }
 }
 
-/// C += sign·AB for a B of at most one block, which is copied to `space`.
-void add_block(Block C, double sign, ConstBlock A, ConstBlock B, double* space) {
-  std::array<Strip, block_cols / tile_cols> strips{};
-  for (std::size_t j = 0; j < B.cols; j += tile_cols) {
-    strips[j / tile_cols] = copy_strip<tile_cols>(B.transposed(), j, space + j * B.rows);
-  }
-  std::array<double, tile_rows * block_depth> rows_of_A;
-  for (std::size_t i = 0; i < A.rows; i += tile_rows) {
-    const Strip a = copy_strip<tile_rows>(A, i, rows_of_A.data());
-    for (std::size_t j = 0; j < B.cols; j += tile_cols) {
-      add_tile_at(C, i, j, sign, a, strips[j / tile_cols]);
-    }
+/// Copies the rows of C from `top` on, as far as they lie below the diagonal and in the columns
+/// [left, right), to the other side.
+void mirror_band(Block C, std::size_t top, std::size_t left, std::size_t right) {
+  const std::size_t bottom = std::min(top + tile_rows, C.rows);
+  for (std::size_t j = left; j < std::min(right, bottom); ++j) {
+    for (std::size_t i = std::max(top, j + 1); i < bottom; ++i) C(j, i) = C(i, j);
   }
 }
 
-void add_blocks(Block C, double sign, ConstBlock A, ConstBlock B, Needed needed) {
+void add_blocks(Block C, double sign, ConstBlock A, ConstBlock B, Shape shape) {
+  const bool is_symmetric = shape == Shape::symmetric;
   Aligned<double> space(std::min(block_depth, B.rows) * std::min(block_cols, B.cols + tile_cols));
-  for (std::size_t j = 0; j < B.cols; j += block_cols) {
-    const std::size_t width = std::min(block_cols, B.cols - j);
-    const std::size_t top = needed == Needed::all ? 0 : j;
-    for (std::size_t k = 0; k < B.rows && top < C.rows; k += block_depth) {
+  std::array<Strip, block_cols / tile_cols> strips{};
+  for (std::size_t left = 0; left < B.cols && C.rows > 0; left += block_cols) {
+    const std::size_t right = std::min(left + block_cols, B.cols);
+    for (std::size_t k = 0; k < B.rows; k += block_depth) {
       const std::size_t depth = std::min(block_depth, B.rows - k);
-      add_block(C.part(top, j, C.rows - top, width), sign, A.part(top, k, C.rows - top, depth),
-                B.part(k, j, depth, width), space.data());
+      const ConstBlock columns = A.part(0, k, A.rows, depth);
+      for (std::size_t j = left; j < right; j += tile_cols) {
+        strips[(j - left) / tile_cols] =
+            copy_strip(B.part(k, 0, depth, B.cols), j, &space[(j - left) * depth]);
+      }
+      for (std::size_t i = is_symmetric ? left : 0; i < C.rows; i += tile_rows) {
+        Band a{{}, A.col_stride, columns_in_use(columns, i, tile_rows)};
+        for (std::size_t r = 0; r < tile_rows; ++r) a.rows[r] = &A(std::min(i + r, A.rows - 1), k);
+        for (std::size_t j = left; j < right && (!is_symmetric || j < i + tile_rows);
+             j += tile_cols)
+          add_tile_at(C, i, j, sign, a, strips[(j - left) / tile_cols]);
+        if (is_symmetric && k + depth == B.rows) mirror_band(C, i, left, right);
+      }
     }
   }
 }
@@ -140,8 +147,8 @@ HWY_AFTER_NAMESPACE();
 namespace dfgm::qp::dense {
 
 HWY_EXPORT(add_blocks);
-void add_product(Block C, double sign, ConstBlock A, ConstBlock B, Needed needed) {
-  HWY_DYNAMIC_DISPATCH(add_blocks)(C, sign, A, B, needed);
+void add_product(Block C, double sign, ConstBlock A, ConstBlock B, Shape shape) {
+  HWY_DYNAMIC_DISPATCH(add_blocks)(C, sign, A, B, shape);
 }
 
 }  // namespace dfgm::qp::dense

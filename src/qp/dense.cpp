@@ -2,24 +2,24 @@
 
 #include <algorithm>
 
-#include "qp/block_product.hpp"
+#include "qp/simd.hpp"
 
 namespace dfgm::qp::dense {
 namespace {
 
-Matrix product_of(ConstBlock A, ConstBlock B, Needed needed = Needed::all) {
+Matrix product_of(ConstBlock A, ConstBlock B, Shape shape = Shape::any) {
   Matrix result(A.rows, B.cols);
-  add_product(whole(result), 1, A, B, needed);
+  add_product(whole(result), 1, A, B, shape);
   return result;
 }
 
-Matrix gram_of_rows(ConstBlock A) {
-  Matrix result = product_of(A, A.transposed(), Needed::lower_triangle);
-  for (std::size_t i = 0; i < A.rows; ++i) {
-    for (std::size_t j = 0; j < i; ++j) result(j, i) = result(i, j);
-  }
-  return result;
+std::optional<Matrix> cholesky_of(const Padded& S) {
+  const auto stride = static_cast<std::ptrdiff_t>(S.stride());
+  return cholesky(Matrix::from_strided(S.row(0), S.rows(), S.cols(), stride, 1));
 }
+
+/// Up to this size the port's factorisation, which is not cut into blocks, stays in the cache.
+constexpr std::size_t largest_unblocked = 400;
 
 }  // namespace
 
@@ -40,8 +40,48 @@ Matrix product_with_transpose(const Matrix& A, const Matrix& B) {
   return product_of(whole(A), whole(B).transposed());
 }
 
-Matrix gram(const Matrix& A) { return gram_of_rows(whole(A)); }
+Matrix gram(const Matrix& A) {
+  return product_of(whole(A), whole(A).transposed(), Shape::symmetric);
+}
 
-Matrix gram_of_columns(const Matrix& A) { return gram_of_rows(whole(A).transposed()); }
+Matrix gram_of_columns(const Matrix& A) {
+  return product_of(whole(A).transposed(), whole(A), Shape::symmetric);
+}
+
+Padded padded_copy(ConstBlock A) {
+  Padded copy(A.rows, A.cols);
+  const Block to = whole(copy);
+  for (std::size_t i = 0; i < A.rows; ++i) {
+    for (std::size_t j = 0; j < A.cols; ++j) to(i, j) = A(i, j);
+  }
+  return copy;
+}
+
+Padded padded_product(ConstBlock A, ConstBlock B, Shape shape) {
+  Padded result(A.rows, B.cols);
+  add_product(whole(result), 1, A, B, shape);
+  return result;
+}
+
+Padded padded_gram(ConstBlock A) { return padded_product(A, A.transposed(), Shape::symmetric); }
+
+std::optional<Padded> inverse_factor(const Padded& S) {
+  const std::size_t n = S.rows();
+  if (n > largest_unblocked) {
+    const std::optional<Matrix> L = cholesky_of(S);
+    if (!L) return {};
+    const Matrix W = divided_by_transpose(Matrix::identity(n), *L);
+    return padded_copy(whole(W));
+  }
+  Padded V(n, n);
+  Padded W(n, n);
+  if (!simd::invert_cholesky_factor(S.row(0), padded_vector(n).data(), n, V.row(0), W.row(0)))
+    return {};
+  return W;
+}
+
+bool is_definite(const Padded& S) {
+  return S.rows() > largest_unblocked ? cholesky_of(S).has_value() : inverse_factor(S).has_value();
+}
 
 }  // namespace dfgm::qp::dense

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "dfgm/matrix.hpp"
+#include "qp/block_product.hpp"
 
 namespace dfgm::qp::dense {
 
@@ -19,6 +20,14 @@ Matrix gram(const Matrix& A);
 /// A'A
 Matrix gram_of_columns(const Matrix& A);
 
+Padded padded_copy(ConstBlock A);
+Padded padded_product(ConstBlock A, ConstBlock B, Shape shape = Shape::any);
+/// AA'
+Padded padded_gram(ConstBlock A);
+
+/// L⁻ᵀ for LL' = S. Empty unless S is positive definite.
+std::optional<Padded> inverse_factor(const Padded& S);
+bool is_definite(const Padded& S);
 /// The lower triangular L with LL' = S, from the lower triangle of S. Empty unless S is
 /// positive definite.
 std::optional<Matrix> cholesky(Matrix S);

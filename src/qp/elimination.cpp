@@ -61,24 +61,26 @@ Vector Elimination::in_even_units(std::span<const double> row) const {
   return even;
 }
 
-Matrix Elimination::reduce(const Matrix& M) const {
-  return basis_.empty() ? M : dense::product(M, Z_);
+dense::Padded Elimination::reduce(const dense::Padded& S) const {
+  if (basis_.empty()) return S;
+  const dense::Padded SZ = dense::padded_product(dense::whole(S), dense::whole(Z_));
+  return dense::padded_product(dense::whole(Z_).transposed(), dense::whole(SZ),
+                               dense::Shape::symmetric);
 }
 
-Matrix Elimination::reduce_rows(const Matrix& A) const {
-  Matrix reduced = reduce(A);
-  if (basis_.empty()) return reduced;
+dense::Padded Elimination::reduce_rows(const dense::Padded& A) const {
+  if (basis_.empty()) return A;
+  dense::Padded reduced = dense::padded_product(dense::whole(A), dense::whole(Z_));
   for (std::size_t i = 0; i < A.rows(); ++i) {
-    if (two_norm(reduced.row(i)) <= 2 * span_tolerance * two_norm(in_even_units(A.row(i)))) {
-      std::ranges::fill(reduced.row(i), 0);
-    }
+    const std::span<double> row = dense::whole(reduced).row(i);
+    if (two_norm(row) <= 2 * span_tolerance * two_norm(in_even_units(dense::whole(A).row(i))))
+      std::ranges::fill(row, 0);
   }
   return reduced;
 }
 
-Matrix Elimination::expand(Matrix M) const {
-  if (basis_.empty()) return M;
-  return dense::product_with_transpose(M, Z_);
+dense::Padded Elimination::expand(const dense::Padded& M) const {
+  return basis_.empty() ? M : dense::padded_product(dense::whole(Z_), dense::whole(M));
 }
 
 }  // namespace dfgm::qp

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "dfgm/problem.hpp"
+#include "qp/block.hpp"
 
 namespace dfgm::qp {
 
@@ -17,12 +18,12 @@ class Elimination {
   /// B⁺, a right inverse of B
   [[nodiscard]] const Matrix& pseudo_inverse() const noexcept { return pseudo_inverse_; }
 
-  /// MZ
-  [[nodiscard]] Matrix reduce(const Matrix& M) const;
+  /// Z'SZ
+  [[nodiscard]] dense::Padded reduce(const dense::Padded& S) const;
   /// AZ, in which the rows that the equalities fix are exactly zero.
-  [[nodiscard]] Matrix reduce_rows(const Matrix& A) const;
-  /// MZ'
-  [[nodiscard]] Matrix expand(Matrix M) const;
+  [[nodiscard]] dense::Padded reduce_rows(const dense::Padded& A) const;
+  /// ZM
+  [[nodiscard]] dense::Padded expand(const dense::Padded& M) const;
 
  private:
   [[nodiscard]] Vector in_even_units(std::span<const double> row) const;

@@ -12,6 +12,8 @@
 namespace dfgm::qp {
 namespace {
 
+using dense::Padded;
+
 /// Beyond this, x₀ has too few right digits for refinement to recover the rest.
 constexpr double singular_condition = 1e13;
 /// Elimination mixes the variables, so small curvatures carry the rounding errors of large ones.
@@ -19,29 +21,24 @@ constexpr double singular_reduced_condition = 1e10;
 /// Small, so that few proximal steps are needed; not smaller, since it bounds the condition.
 constexpr double least_proximal_weight = 1e-7;
 
-/// Of Z'PZ
-std::optional<Matrix> reduced_cholesky(const Matrix& P, const Elimination& elimination) {
-  return dense::cholesky(elimination.reduce(dense::transposed(elimination.reduce(P))));
-}
-
 /// The share of its diagonal that P must be raised by to be definite where the equalities leave x
 /// free, if rounding accounts for that much. P may have been formed in float32.
-std::optional<double> convexity_shortfall(const Matrix& P, const Elimination& elimination,
+std::optional<double> convexity_shortfall(const Padded& P, const Elimination& elimination,
                                           const Vector& scales) {
   const double most =
       4 * std::numeric_limits<float>::epsilon() * std::sqrt(static_cast<double>(P.rows()));
   for (const double share : {1e-9, most / 16, most / 4, most}) {
-    Matrix raised = P;
+    Padded raised = P;
     for (std::size_t j = 0; j < P.rows(); ++j) {
       raised(j, j) += share * std::abs(P(j, j)) + 1e-13 * scales[j] * scales[j];
     }
-    if (reduced_cholesky(raised, elimination)) return share;
+    if (dense::is_definite(elimination.reduce(raised))) return share;
   }
   return {};
 }
 
 /// An entry of the diagonal that is only the rounding error of the largest gives no unit.
-void drop_rounded_units(const Matrix& P, Vector& scales) {
+void drop_rounded_units(const Padded& P, Vector& scales) {
   double largest = 0;
   for (std::size_t j = 0; j < P.rows(); ++j) largest = std::max(largest, std::abs(P(j, j)));
   for (std::size_t j = 0; j < P.rows(); ++j) {
@@ -50,7 +47,7 @@ void drop_rounded_units(const Matrix& P, Vector& scales) {
   }
 }
 
-[[noreturn]] void refuse_as_not_convex(const Matrix& P, const Vector& scales, bool has_equalities) {
+[[noreturn]] void refuse_as_not_convex(const Padded& P, const Vector& scales, bool has_equalities) {
   for (std::size_t j = 0; j < P.rows() && !has_equalities; ++j) {
     if (P(j, j) >= -1e-13 * scales[j] * scales[j]) continue;
     throw Error(
@@ -61,12 +58,12 @@ void drop_rounded_units(const Matrix& P, Vector& scales) {
       has_equalities ? " where the equalities leave x free" : ""));
 }
 
-std::optional<Factor> try_factor(const Matrix& P, const Elimination& elimination,
+std::optional<Factor> try_factor(const Padded& P, const Elimination& elimination,
                                  const Vector& scales, double limit) {
-  std::optional<Matrix> L = reduced_cholesky(P, elimination);
-  if (!L) return {};
-  const Matrix W = dense::divided_by_transpose(elimination.reduce(Matrix::identity(P.rows())), *L);
-  Factor result{.L = std::move(*L), .H = dense::gram(W)};
+  const std::optional<Padded> V = dense::inverse_factor(elimination.reduce(P));
+  if (!V) return {};
+  const Padded W = elimination.expand(*V);
+  Factor result{.V = *V, .W = W, .H = dense::padded_gram(dense::whole(W))};
   const bool mixes = !elimination.basis().empty();
   for (std::size_t j = 0; j < P.rows(); ++j) {
     // With equalities, rounding alone may have lent curvature to a variable that has none.
@@ -77,7 +74,7 @@ std::optional<Factor> try_factor(const Matrix& P, const Elimination& elimination
   return result;
 }
 
-std::optional<Factor> try_proximal(Matrix P, const Elimination& elimination, const Vector& scales,
+std::optional<Factor> try_proximal(Padded P, const Elimination& elimination, const Vector& scales,
                                    double shortfall) {
   double largest = 0;  // Σ λ²/n of D⁻¹PD⁻¹, which is near the largest λ where that is far above 1
   for (std::size_t j = 0; j < P.rows(); ++j) {
@@ -99,14 +96,14 @@ std::optional<Factor> try_proximal(Matrix P, const Elimination& elimination, con
 
 }  // namespace
 
-std::optional<Factor> definite_factor(const Matrix& P, const Elimination& elimination,
+std::optional<Factor> definite_factor(const Padded& P, const Elimination& elimination,
                                       const VariableUnits& units) {
   if (units.has_flat_variable) return {};
   return try_factor(P, elimination, units.scale,
                     elimination.basis().empty() ? singular_condition : singular_reduced_condition);
 }
 
-Factor proximal_factor(const Matrix& P, const Elimination& elimination, Vector& scales) {
+Factor proximal_factor(const Padded& P, const Elimination& elimination, Vector& scales) {
   std::optional<double> shortfall;
   for (const bool is_second_try : {false, true}) {
     if (is_second_try) drop_rounded_units(P, scales);

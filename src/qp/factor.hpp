@@ -9,8 +9,9 @@
 namespace dfgm::qp {
 
 struct Factor {
-  Matrix L;  ///< LL' = Z'PZ, so W = ZL⁻ᵀ
-  Matrix H;  ///< WW'
+  dense::Padded V;  ///< L⁻ᵀ, where LL' = Z'PZ
+  dense::Padded W;  ///< ZV
+  dense::Padded H;  ///< WW'
   /// max_j P_jj·H_jj: within a factor n² of the condition number of P in the best units for x.
   double condition = 1;
   /// If P is singular, the above are those of P + proximal_weight·D², D = diag(scales).
@@ -18,10 +19,10 @@ struct Factor {
 };
 
 /// Of P, the problem's in full, if it is definite where the equalities leave x free.
-std::optional<Factor> definite_factor(const Matrix& P, const Elimination& elimination,
+std::optional<Factor> definite_factor(const dense::Padded& P, const Elimination& elimination,
                                       const VariableUnits& units);
 /// Of P + ρD². Throws `Error` unless P is convex there. It may raise a scale that came from a
 /// rounding error.
-Factor proximal_factor(const Matrix& P, const Elimination& elimination, Vector& scales);
+Factor proximal_factor(const dense::Padded& P, const Elimination& elimination, Vector& scales);
 
 }  // namespace dfgm::qp

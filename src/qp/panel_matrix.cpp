@@ -12,19 +12,11 @@ using Panel = PanelMatrix::Panel;
 constexpr std::size_t line = padded(1);
 
 /// A panel for every `line` rows.
-std::vector<Panel> thinnest_panels(const Matrix& matrix) {
-  std::vector<Panel> panels;
-  for (std::size_t top = 0; top < matrix.rows(); top += line) {
-    std::size_t first = matrix.cols();
-    std::size_t end = 0;
-    for (std::size_t i = top; i < std::min(top + line, matrix.rows()); ++i) {
-      for (std::size_t j = 0; j < matrix.cols(); ++j) {
-        if (matrix(i, j) == 0) continue;
-        first = std::min(first, j);
-        end = std::max(end, j + 1);
-      }
-    }
-    panels.push_back({line, std::min(first, end), end - std::min(first, end)});
+std::vector<Panel> thinnest_panels(dense::ConstBlock matrix) {
+  std::vector<Panel> panels(padded(matrix.rows) / line);
+  for (std::size_t k = 0; k < panels.size(); ++k) {
+    const auto [first, end] = dense::columns_in_use(matrix, k * line, line);
+    panels[k] = {line, first, end - first};
   }
   return panels;
 }
@@ -64,14 +56,12 @@ std::vector<Panel> cheapest_panels(const std::vector<Panel>& thin) {
 
 }  // namespace
 
-PanelMatrix::PanelMatrix(const Matrix& matrix)
-    : rows_(matrix.rows()),
-      cols_(matrix.cols()),
-      panels_(cheapest_panels(thinnest_panels(matrix))) {
+PanelMatrix::PanelMatrix(dense::ConstBlock matrix)
+    : rows_(matrix.rows), cols_(matrix.cols), panels_(cheapest_panels(thinnest_panels(matrix))) {
   std::size_t size = 0;
   for (const Panel& panel : panels_) size += panel.height * panel.columns;
-  entries_.resize(size);
-  double* entry = entries_.data();
+  Aligned<double> entries(size);
+  double* entry = entries.data();
   std::size_t top = 0;
   for (const Panel& panel : panels_) {
     for (std::size_t j = 0; j < panel.columns; ++j, entry += panel.height) {
@@ -81,25 +71,34 @@ PanelMatrix::PanelMatrix(const Matrix& matrix)
     }
     top += panel.height;
   }
+  keep(std::move(entries));
 }
 
-PanelMatrix PanelMatrix::sparse(const Matrix& matrix) {
+PanelMatrix PanelMatrix::sparse(dense::ConstBlock matrix) {
   PanelMatrix result;
-  result.rows_ = matrix.rows();
-  result.cols_ = matrix.cols();
-  for (std::size_t top = 0; top < matrix.rows(); top += line) {
+  Aligned<double> entries;
+  result.rows_ = matrix.rows;
+  result.cols_ = matrix.cols;
+  for (std::size_t top = 0; top < matrix.rows; top += line) {
     const std::size_t before = result.listed_.size();
-    for (std::uint32_t j = 0; j < matrix.cols(); ++j) {
+    for (std::uint32_t j = 0; j < matrix.cols; ++j) {
       std::array<double, line> column{};
-      for (std::size_t i = top; i < std::min(top + line, matrix.rows()); ++i)
+      for (std::size_t i = top; i < std::min(top + line, matrix.rows); ++i)
         column[i - top] = matrix(i, j);
       if (column == std::array<double, line>{}) continue;
-      result.entries_.insert(result.entries_.end(), column.begin(), column.end());
+      entries.insert(entries.end(), column.begin(), column.end());
       result.listed_.push_back(j);
     }
     result.panels_.push_back({line, 0, result.listed_.size() - before});
   }
+  result.keep(std::move(entries));
   return result;
+}
+
+void PanelMatrix::keep(Aligned<double> entries) {
+  size_ = entries.size();
+  const auto owner = std::make_shared<const Aligned<double>>(std::move(entries));
+  entries_ = {owner, owner->data()};
 }
 
 PaddedMatrix<double> unpacked(const PanelMatrix& matrix) {

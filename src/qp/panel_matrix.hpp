@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "dfgm/matrix.hpp"
-#include "qp/aligned.hpp"
+#include "qp/block.hpp"
 
 namespace dfgm::qp {
 
@@ -27,23 +27,27 @@ class PanelMatrix {
   static constexpr std::size_t max_height = 40;
 
   PanelMatrix() = default;
-  explicit PanelMatrix(const Matrix& matrix);
+  explicit PanelMatrix(dense::ConstBlock matrix);
+  explicit PanelMatrix(const Matrix& matrix) : PanelMatrix(dense::whole(matrix)) {}
   /// Panels of one vector's height, without any zero column. Only the CPU's product reads these.
-  static PanelMatrix sparse(const Matrix& matrix);
+  static PanelMatrix sparse(dense::ConstBlock matrix);
 
   [[nodiscard]] std::size_t rows() const noexcept { return rows_; }
   [[nodiscard]] std::size_t cols() const noexcept { return cols_; }
-  [[nodiscard]] std::size_t bytes() const noexcept { return entries_.size() * sizeof(double); }
+  [[nodiscard]] std::size_t bytes() const noexcept { return size_ * sizeof(double); }
   [[nodiscard]] const std::vector<Panel>& panels() const noexcept { return panels_; }
-  [[nodiscard]] const double* entries() const noexcept { return entries_.data(); }
+  [[nodiscard]] const double* entries() const noexcept { return entries_.get(); }
   /// Those of a sparse one, panel after panel; else null.
   [[nodiscard]] const std::uint32_t* listed_columns() const noexcept { return listed_.data(); }
 
  private:
+  void keep(Aligned<double> entries);
+
   std::size_t rows_ = 0;
   std::size_t cols_ = 0;
   std::vector<Panel> panels_;
-  Aligned<double> entries_;
+  std::size_t size_ = 0;
+  std::shared_ptr<const double> entries_;  // copies share them
   std::vector<std::uint32_t> listed_;
 };
 

@@ -12,11 +12,14 @@
 #include "qp/floating_point.hpp"
 #include "qp/network.hpp"
 #include "qp/scaling.hpp"
+#include "qp/simd.hpp"
 #include "qp/stationarity_proof.hpp"
 #include "qp/validate.hpp"
 
 namespace dfgm::qp {
 namespace {
+
+using dense::Padded, dense::whole;
 
 /// Past this many variables, a proof of stationarity would add too much to set-up.
 constexpr std::size_t largest_proof = 600;
@@ -29,33 +32,13 @@ bool gram_pays(const Plan& plan) {
   return plan.m <= rows_with_gram || (plan.m <= 3000 && plan.m <= 6 * plan.free);
 }
 
-PaddedMatrix<double> padded_copy(const Matrix& matrix) {
-  PaddedMatrix<double> copy(matrix.rows(), matrix.cols());
-  for (std::size_t i = 0; i < matrix.rows(); ++i) std::ranges::copy(matrix.row(i), copy.row(i));
-  return copy;
-}
-
-/// Σ_j |v_j|·weights_j
-double weighted_sum(std::span<const double> v, const Aligned<double>& weights) {
-  double sum = 0;
-  for (std::size_t j = 0; j < v.size(); ++j) sum += std::abs(v[j]) * weights[j];
-  return sum;
-}
-
-std::int32_t only_column(std::span<const double> row) {
-  if (std::ranges::count_if(row, std::identity()) != 1) return -1;
-  return static_cast<std::int32_t>(std::ranges::find_if(row, std::identity()) - row.begin());
-}
-
-Extent extent_of(std::span<const double> row) {
-  Extent extent{0, static_cast<std::uint32_t>(row.size())};
-  while (extent.end > 0 && row[extent.end - 1] == 0) --extent.end;
-  while (extent.first < extent.end && row[extent.first] == 0) ++extent.first;
-  extent.first -= extent.first % padded(1);
-  return extent;
+Extent extent_of(dense::Columns used) {
+  return {static_cast<std::uint32_t>(used.first / padded(1) * padded(1)),
+          static_cast<std::uint32_t>(used.end)};
 }
 
 void set_soft_row(RowData& rows, std::size_t i, double w, double W) {
+  rows.bounded_variable[i] = -1;
   rows.soft_linear[i] = w;
   rows.soft_quadratic[i] = W;
   const double e = rows.scale[i];
@@ -67,29 +50,31 @@ void set_soft_row(RowData& rows, std::size_t i, double w, double W) {
   rows.cap_slope[i] = c / (1 + c);
 }
 
-RowData row_data(const Problem& problem, const Aligned<double>& x_unit, const Vector& scale,
-                 const Matrix& G) {
-  const std::size_t m = scale.size();
+RowData row_data(const Problem& problem, const Plan& plan, Aligned<double> scale) {
+  const std::size_t m = plan.m;
   RowData rows;
-  rows.norm = rows.scale = rows.soft_quadratic = rows.cap_offset = rows.residual_weight =
-      padded_vector(m);
-  rows.even_norm = rows.length2 = rows.inverse_length = padded_vector(m);
-  Vector even(problem.P.rows());
+  rows.scale = std::move(scale);
+  rows.norm = rows.soft_quadratic = rows.cap_offset = rows.residual_weight = rows.even_norm =
+      rows.length2 = rows.inverse_length = padded_vector(m);
   rows.soft_linear = rows.kink = rows.compliance = padded_vector(m, infinity);
   rows.cap_slope = padded_vector(m, 1.0);
+  rows.extent.resize(m);
+  rows.bounded_variable.resize(m);
+  Vector even(plan.n);
   for (std::size_t i = 0; i < m; ++i) {
-    rows.norm[i] = two_norm(problem.A.row(i));
-    std::ranges::transform(problem.A.row(i), x_unit, even.begin(), std::multiplies());
-    rows.even_norm[i] = two_norm(even);
-    rows.extent.push_back(extent_of(problem.A.row(i)));
-    rows.scale[i] = scale[i];
-    if (scale[i] > 0) {
-      const double length = two_norm(G.row(i));
-      rows.residual_weight[i] = 1 / (scale[i] * rows.norm[i]);
-      rows.length2[i] = length * length;
-      rows.inverse_length[i] = 1 / length;
+    const auto [first, end] = dense::columns_in_use(whole(problem.A), i, 1);
+    const std::span<const double> entries = problem.A.row(i).subspan(first, end - first);
+    std::ranges::transform(entries, std::span(plan.x_unit).subspan(first), even.begin(),
+                           std::multiplies());
+    rows.norm[i] = two_norm(entries);
+    rows.even_norm[i] = two_norm(std::span(even).first(entries.size()));
+    rows.extent[i] = extent_of({first, end});
+    rows.bounded_variable[i] = entries.size() == 1 ? static_cast<std::int32_t>(first) : -1;
+    if (rows.scale[i] > 0) {
+      rows.residual_weight[i] = 1 / (rows.scale[i] * rows.norm[i]);
+      rows.length2[i] = simd::dot(plan.G.row(i), plan.G.row(i), plan.free);
+      rows.inverse_length[i] = 1 / std::sqrt(rows.length2[i]);
     }
-    rows.bounded_variable.push_back(is_soft(problem, i) ? -1 : only_column(problem.A.row(i)));
     if (!is_soft(problem, i)) continue;
     set_soft_row(rows, i, problem.soft_linear.empty() ? 0 : problem.soft_linear[i],
                  problem.soft_quadratic.empty() ? 0 : problem.soft_quadratic[i]);
@@ -111,22 +96,18 @@ void set_warm_start(RowData& rows, std::size_t m, std::span<const std::int32_t> 
 }
 
 /// The minimiser under Bx = b is −Hq + (I − HP)B⁺b.
-Equalities equality_maps(const Problem& problem, const Elimination& elimination, const Matrix& P,
-                         const Matrix& H) {
+Equalities equality_maps(const Problem& problem, const Elimination& elimination, const Padded& P,
+                         const Padded& H) {
   Equalities equalities;
   equalities.declared.assign(problem.equalities.begin(), problem.equalities.end());
   equalities.basis = elimination.basis();
   if (equalities.basis.empty()) return equalities;
-  const Matrix& inverse = elimination.pseudo_inverse();
-  Matrix particular = dense::product(H, dense::product(P, inverse));
-  for (std::size_t i = 0; i < particular.rows(); ++i) {
-    for (std::size_t k = 0; k < particular.cols(); ++k) {
-      particular(i, k) = inverse(i, k) - particular(i, k);
-    }
-  }
-  equalities.particular = PanelMatrix(particular);
-  equalities.particular_columns = padded_copy(dense::transposed(particular));
-  equalities.multipliers = PanelMatrix(dense::transposed(inverse));
+  const dense::ConstBlock inverse = whole(elimination.pseudo_inverse()).transposed();
+  const Padded slopes = dense::padded_product(inverse, whole(P));
+  Padded& columns = equalities.particular_columns = dense::padded_copy(inverse);
+  dense::add_product(whole(columns), -1, whole(slopes), whole(H));
+  equalities.particular = PanelMatrix(whole(columns).transposed());
+  equalities.multipliers = PanelMatrix(inverse);
   return equalities;
 }
 
@@ -162,7 +143,7 @@ struct Cost {
   Factor factor;
 };
 
-Cost factor_cost(const Problem& problem, const Matrix& P, VariableUnits units) {
+Cost factor_cost(const Problem& problem, const Padded& P, VariableUnits units) {
   Elimination elimination(problem, units.scale);
   std::optional<Factor> factor = definite_factor(P, elimination, units);
   if (!factor) factor = proximal_factor(P, elimination, units.scale);
@@ -171,7 +152,7 @@ Cost factor_cost(const Problem& problem, const Matrix& P, VariableUnits units) {
 
 // A definite P is believed down to 1e-20 of its usual curvature. In a singular one, a curvature
 // below 1e-14 of that is more likely the rounding error of a 0.
-Cost first_cost(const Problem& problem, const Matrix& P) {
+Cost first_cost(const Problem& problem, const Padded& P) {
   VariableUnits units = variable_units(problem, 1e-10);
   Elimination elimination(problem, units.scale);
   std::optional<Factor> factor = definite_factor(P, elimination, units);
@@ -181,7 +162,7 @@ Cost first_cost(const Problem& problem, const Matrix& P) {
 
 // A small curvature that was taken for none may be true after all. Or else A may suggest other
 // units for the variables that have none.
-std::optional<Cost> second_cost(const Problem& problem, const Plan& first, const Matrix& P,
+std::optional<Cost> second_cost(const Problem& problem, const Plan& first, const Padded& P,
                                 const VariableUnits& units) {
   const VariableUnits own{
       .scale = Vector(first.P_root.begin(), first.P_root.begin() + std::ssize(units.scale))};
@@ -199,13 +180,14 @@ std::optional<Cost> second_cost(const Problem& problem, const Plan& first, const
 }
 
 /// Sets the cost and the equalities.
-void set_cost(Plan& plan, const Problem& problem, Matrix P, const Cost& cost) {
+void set_cost(Plan& plan, const Problem& problem, const Padded& P, const Cost& cost) {
   const auto& [units, elimination, factored] = cost;
-  plan.free = factored.L.rows();
-  plan.P = PanelMatrix(P);
-  plan.P_rows = padded_copy(P);
-  plan.H = PanelMatrix(factored.H);
-  if (outgrows_cache(plan.H)) plan.H_rows = padded_copy(factored.H);
+  const Padded& H = factored.H;
+  plan.free = factored.V.rows();
+  plan.P = PanelMatrix(whole(P).transposed());  // a panel's columns are then read as rows
+  plan.P_rows = P;
+  plan.H = PanelMatrix(whole(H).transposed());
+  if (outgrows_cache(plan.H)) plan.H_rows = H;
   plan.condition = factored.condition;
   plan.singular = factored.proximal_weight > 0;
   plan.linear = plan.singular && units.is_linear;
@@ -214,51 +196,52 @@ void set_cost(Plan& plan, const Problem& problem, Matrix P, const Cost& cost) {
     plan.x_scale[j] = units.scale[j];
     plan.x_unit[j] = 1 / units.scale[j];
   }
+  Padded raised = P;
+  plan.P_extent.resize(plan.n);
   for (std::size_t j = 0; j < plan.n; ++j) {
-    plan.P_extent.push_back(extent_of(P.row(j)));
+    plan.P_extent[j] = extent_of(dense::columns_in_use(whole(P), j, 1));
     plan.P_root[j] = std::sqrt(std::abs(P(j, j)));
-    plan.P_norm = std::max(plan.P_norm, plan.x_unit[j] * weighted_sum(P.row(j), plan.x_unit));
-    plan.H_norm = std::max(plan.H_norm, weighted_sum(factored.H.row(j), plan.x_scale));
-    plan.H_diagonal = std::max(plan.H_diagonal, factored.H(j, j));
-    P(j, j) += factored.proximal_weight * plan.x_scale[j] * plan.x_scale[j];
+    plan.P_norm =
+        std::max(plan.P_norm, plan.x_unit[j] * simd::terms(P.row(j), plan.x_unit.data(), plan.n));
+    plan.H_norm = std::max(plan.H_norm, simd::terms(H.row(j), plan.x_scale.data(), plan.n));
+    plan.H_diagonal = std::max(plan.H_diagonal, H(j, j));
+    if (plan.singular) raised(j, j) += factored.proximal_weight * plan.x_scale[j] * plan.x_scale[j];
   }
   const bool plain = plan.n <= largest_proof && !plan.singular && problem.equalities.empty() &&
                      plan.condition <= refinement_condition;
-  plan.x0_error = plain ? x0_error(P, factored.H, units.scale) : infinity;
-  plan.equalities = equality_maps(problem, elimination, P, factored.H);
+  plan.x0_error = plain ? x0_error(plan, H) : infinity;
+  plan.equalities = equality_maps(problem, elimination, raised, H);
 }
 
-void set_rows(Plan& plan, const Problem& problem, const Elimination& elimination, const Matrix& L) {
-  const Matrix no_rows(0, plan.n);
-  const Matrix& A = plan.m == 0 ? no_rows : problem.A;
-  Matrix G = dense::divided_by_transpose(elimination.reduce_rows(A), L);
-  for (const std::size_t row : problem.equalities) std::ranges::fill(G.row(row), 0);
-  const Vector scale = scale_rows(G);
-  plan.rows = row_data(problem, plan.x_unit, scale, G);
-  if (gram_pays(plan)) plan.gram = padded_copy(dense::gram(G));
-  plan.G = padded_copy(G);
-  plan.R = padded_copy(elimination.expand(dense::divided_by(std::move(G), L)));
+void set_rows(Plan& plan, const Problem& problem, const Cost& cost) {
+  const dense::ConstBlock A{problem.A.data(), plan.m, plan.n, plan.n};
   plan.A = PanelMatrix(A);
-  plan.A_rows = padded_copy(A);
-  const std::span entries(A.data(), plan.m * plan.n);
+  plan.A_rows = dense::padded_copy(A);
+  {
+    const Padded reduced = cost.elimination.reduce_rows(plan.A_rows);
+    plan.G = dense::padded_product(whole(reduced), whole(cost.factor.V));
+  }
+  for (const std::size_t row : problem.equalities) std::fill_n(plan.G.row(row), plan.free, 0);
+  plan.rows = row_data(problem, plan, scale_rows(plan.G, gram_pays(plan) ? &plan.gram : nullptr));
+  plan.R = dense::padded_product(whole(plan.G), whole(cost.factor.W).transposed());
+  const std::span entries(A.data, plan.m * plan.n);
   if (problem.equalities.size() >= 16 &&
       8 * std::ranges::count_if(entries, std::identity()) < std::ssize(entries)) {
     plan.A_sparse = PanelMatrix::sparse(A);
-    plan.At_sparse = PanelMatrix::sparse(dense::transposed(A));
+    plan.At_sparse = PanelMatrix::sparse(A.transposed());
   }
   for (std::uint32_t i = 0; i < plan.m; ++i) {
     if (plan.rows.scale[i] == 0) plan.fixed_rows.push_back(i);
   }
 }
 
-std::shared_ptr<Plan> plan_with(const Problem& problem, Matrix P, Cost cost,
+std::shared_ptr<Plan> plan_with(const Problem& problem, const Padded& P, const Cost& cost,
                                 std::span<const std::int32_t> warm_source) {
   auto plan = std::make_shared<Plan>();
   plan->n = problem.P.rows();
   plan->m = problem.A.rows();
-  set_cost(*plan, problem, std::move(P), cost);
-  cost.factor.H = {};
-  set_rows(*plan, problem, cost.elimination, cost.factor.L);
+  set_cost(*plan, problem, P, cost);
+  set_rows(*plan, problem, cost);
   if (plan->x0_error < infinity) plan->rows.recovery_error = recovery_errors(*plan);
   set_warm_start(plan->rows, plan->m, warm_source);
   return plan;
@@ -270,16 +253,24 @@ std::shared_ptr<const Plan> make_plan(const Problem& problem,
                                       std::span<const std::int32_t> warm_source) {
   const FloatingPointMode mode;
   validate(problem);
-  const Matrix P = symmetric(problem.P);
-  Cost cost = first_cost(problem, P);
-  const VariableUnits units = cost.units;
-  const std::shared_ptr<Plan> plan = plan_with(problem, P, std::move(cost), warm_source);
+  const Padded P = symmetric(problem.P);
+  const Cost cost = first_cost(problem, P);
+  const std::shared_ptr<Plan> plan = plan_with(problem, P, cost, warm_source);
   if (problem.parameters) plan->parameters = parameter_maps(*problem.parameters, plan->n, plan->m);
   if (plan->singular && plan->n <= largest_second_plan) {
-    if (std::optional<Cost> second = second_cost(problem, *plan, P, units))
-      plan->second = plan_with(problem, P, std::move(*second), {});
+    if (const std::optional<Cost> second = second_cost(problem, *plan, P, cost.units))
+      plan->second = plan_with(problem, P, *second, {});
   }
   return plan;
+}
+
+std::shared_ptr<const Plan> softened(const Plan& plan, std::span<const double> weights) {
+  const auto copy = std::make_shared<Plan>(plan);
+  for (std::size_t i = 0; i < plan.m; ++i) {
+    if (weights[i] > 0) set_soft_row(copy->rows, i, 0, weights[i]);
+  }
+  if (plan.second) copy->second = softened(*plan.second, weights);
+  return copy;
 }
 
 std::size_t bytes(const Plan& plan) noexcept {

@@ -122,6 +122,10 @@ struct Plan {
 std::shared_ptr<const Plan> make_plan(const Problem& problem,
                                       std::span<const std::int32_t> warm_source = {});
 
+/// The same plan, with the same matrices in memory, in which each hard row with a positive one of
+/// these quadratic weights is soft.
+std::shared_ptr<const Plan> softened(const Plan& plan, std::span<const double> weights);
+
 /// The map onto the equalities loses digits to the condition of P, and each pass wins some back.
 inline int equality_passes(const Plan& plan) noexcept {
   if (plan.equalities.basis.empty()) return 0;

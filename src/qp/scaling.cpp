@@ -8,40 +8,86 @@
 #include "dfgm/error.hpp"
 #include "qp/dense.hpp"
 #include "qp/elimination.hpp"
+#include "qp/simd.hpp"
 
 namespace dfgm::qp {
 namespace {
 
+using dense::Padded;
+
+/// So many rows at most are compared with each, so that the cost of `crowding` stays linear in m.
+constexpr std::size_t most_compared = 2048;
+
 /// A lower bound on λmax(S), by power iteration from a fixed pseudo-random start.
-double estimate_largest_eigenvalue(const Matrix& S) {
+double estimate_largest_eigenvalue(const Padded& S) {
   constexpr int steps = 60;
+  const std::size_t n = S.rows();
   std::minstd_rand generator;  // NOLINT(cert-msc*): set-up must be repeatable
-  Vector v(S.rows());
-  for (double& entry : v) entry = static_cast<double>(generator() % 2001) - 999.5;
-  Vector next(v.size());
-  double growth = two_norm(v);
-  for (int step = 0; step < steps && growth > 0; ++step) {
-    for (std::size_t i = 0; i < v.size(); ++i) {
-      next[i] = std::transform_reduce(v.begin(), v.end(), S.row(i).begin(), 0.0) / growth;
-    }
+  Aligned<double> v = padded_vector(n);
+  Aligned<double> next = v;
+  for (std::size_t i = 0; i < n; ++i) v[i] = static_cast<double>(generator() % 2001) - 999.5;
+  double length = std::sqrt(simd::dot(v.data(), v.data(), n));
+  // λmax is at most the count of rows, so ten steps cannot overflow.
+  for (int step = 1; step <= steps && length > 0; ++step) {
+    simd::multiply_symmetric(S, v.data(), 1 / length, next.data());
     v.swap(next);
-    growth = two_norm(v);
+    length = step % 10 == 0 || step == steps - 1 ? std::sqrt(simd::dot(v.data(), v.data(), n)) : 1;
   }
-  return growth;
+  return length;
 }
 
-/// λmax(S) < bound exactly when bound·I − S has a Cholesky factor.
-bool is_upper_bound(Matrix S, double bound) {
+/// λmax(S) < bound exactly when bound·I − S is positive definite.
+bool is_upper_bound(Padded S, double bound) {
   for (std::size_t i = 0; i < S.rows(); ++i) {
-    for (double& entry : S.row(i)) entry = -entry;
+    simd::scale(S.row(i), S.cols(), -1);
     S(i, i) += bound;
   }
-  return dense::cholesky(std::move(S)).has_value();
+  return dense::is_definite(S);
 }
 
-/// A proven upper bound on λmax(GG'), which is positive even for G = 0.
-double lipschitz_constant(const Matrix& G) {
-  const Matrix S = G.rows() <= G.cols() ? dense::gram(G) : dense::gram_of_columns(G);
+/// Every row, or `most_compared` at random.
+std::vector<std::size_t> compared_rows(std::size_t m) {
+  std::vector<std::size_t> rows(m);
+  std::iota(rows.begin(), rows.end(), 0);
+  if (m <= most_compared) return rows;
+  std::minstd_rand generator;  // NOLINT(cert-msc*): set-up must be repeatable
+  for (std::size_t k = 0; k < most_compared; ++k)
+    std::swap(rows[k], rows[k + generator() % (m - k)]);
+  rows.resize(most_compared);
+  return rows;
+}
+
+/// Σ_j |GᵢGⱼ'| for each row i of length 1, and 1 for a zero row. `gram` is GG', or null.
+Aligned<double> crowding(const Padded& G, const Padded* gram) {
+  const std::size_t m = G.rows();
+  const Aligned<double> ones = padded_vector(m, 1.0);
+  Aligned<double> sums = ones;
+  if (gram != nullptr && m <= most_compared) {
+    for (std::size_t i = 0; i < m; ++i)
+      sums[i] = std::max(simd::terms(gram->row(i), ones.data(), m), 1.0);
+    return sums;
+  }
+  constexpr std::size_t band = 216;  // columns of GG' that are held at a time
+  const std::vector<std::size_t> compared = compared_rows(m);
+  const double weight = static_cast<double>(m) / static_cast<double>(compared.size());
+  for (std::size_t first = 0; first < compared.size(); first += band) {
+    const std::size_t count = std::min(band, compared.size() - first);
+    Padded others(count, G.cols());
+    for (std::size_t k = 0; k < count; ++k)
+      std::copy_n(G.row(compared[first + k]), G.cols(), others.row(k));
+    Padded cosines = dense::padded_product(dense::whole(G), dense::whole(others).transposed());
+    for (std::size_t k = 0; k < count; ++k) cosines(compared[first + k], k) = 0;
+    for (std::size_t i = 0; i < m; ++i)
+      sums[i] += weight * simd::terms(cosines.row(i), ones.data(), count);
+  }
+  return sums;
+}
+
+}  // namespace
+
+double lipschitz_constant(const Padded& G) {
+  const dense::ConstBlock rows = dense::whole(G);
+  const Padded S = dense::padded_gram(G.rows() <= G.cols() ? rows : rows.transposed());
   double diagonal_sum = 0;
   for (std::size_t i = 0; i < S.rows(); ++i) diagonal_sum += S(i, i);
   if (diagonal_sum == 0) return 1;
@@ -53,61 +99,30 @@ double lipschitz_constant(const Matrix& G) {
   return estimate * (1 + margin);
 }
 
-/// Every row, or so many at random that the cost of `crowding` stays linear in m.
-std::vector<std::size_t> compared_rows(std::size_t m) {
-  constexpr std::size_t most = 2048;
-  std::vector<std::size_t> rows(m);
-  std::iota(rows.begin(), rows.end(), 0);
-  if (m <= most) return rows;
-  std::minstd_rand generator;  // NOLINT(cert-msc*): set-up must be repeatable
-  for (std::size_t k = 0; k < most; ++k) std::swap(rows[k], rows[k + generator() % (m - k)]);
-  rows.resize(most);
-  return rows;
-}
-
-/// Σ_j |GᵢGⱼ'| for each row i of length 1, and 1 for a zero row.
-Vector crowding(const Matrix& G) {
-  constexpr std::size_t band = 288;  // columns of GG' that are held at a time
-  const std::vector<std::size_t> compared = compared_rows(G.rows());
-  const double weight = static_cast<double>(G.rows()) / static_cast<double>(compared.size());
-  Vector sums(G.rows(), 1.0);
-  for (std::size_t first = 0; first < compared.size(); first += band) {
-    Matrix others(std::min(band, compared.size() - first), G.cols());
-    for (std::size_t k = 0; k < others.rows(); ++k) {
-      std::ranges::copy(G.row(compared[first + k]), others.row(k).begin());
-    }
-    Matrix cosines = dense::product_with_transpose(G, others);
-    for (std::size_t k = 0; k < others.rows(); ++k) cosines(compared[first + k], k) = 0;
-    for (std::size_t i = 0; i < G.rows(); ++i) {
-      for (const double cosine : cosines.row(i)) sums[i] += weight * std::abs(cosine);
-    }
-  }
-  return sums;
-}
-
-void multiply_row(Matrix& G, Vector& scale, std::size_t i, double factor) {
-  scale[i] *= factor;
-  for (double& entry : G.row(i)) entry *= factor;
-}
-
-}  // namespace
-
-Vector scale_rows(Matrix& G, Scaling scaling) {
-  if (G.empty()) return Vector(G.rows());
-  Vector scale(G.rows(), 1.0);
-  for (std::size_t i = 0; i < G.rows(); ++i) {
-    const double norm = two_norm(G.row(i));
-    multiply_row(G, scale, i, norm > 0 ? 1 / norm : 0);
+Aligned<double> scale_rows(Padded& G, Padded* gram) {
+  const std::size_t m = G.rows();
+  Aligned<double> scale = padded_vector(m);
+  for (std::size_t i = 0; i < m; ++i) {
+    const double norm = two_norm({G.row(i), G.cols()});
+    scale[i] = norm > 0 ? 1 / norm : 0;
     if (!std::isfinite(norm * scale[i])) {
       throw Error("the sizes of P and A lie too far apart for float64: change the units");
     }
+    simd::scale(G.row(i), G.cols(), scale[i]);
   }
-  if (scaling == Scaling::gershgorin) {
-    const Vector sums = crowding(G);
-    for (std::size_t i = 0; i < G.rows(); ++i) multiply_row(G, scale, i, 1 / std::sqrt(sums[i]));
+  if (gram != nullptr) *gram = dense::padded_gram(dense::whole(G));
+  Aligned<double> factors = crowding(G, gram);
+  for (std::size_t i = 0; i < m; ++i) {
+    factors[i] = 1 / std::sqrt(factors[i]);
+    simd::scale(G.row(i), G.cols(), factors[i]);
   }
   const double step = 1 / std::sqrt(lipschitz_constant(G));
-  for (std::size_t i = 0; i < G.rows(); ++i) multiply_row(G, scale, i, step);
+  for (double& factor : factors) factor *= step;
+  for (std::size_t i = 0; i < m; ++i) {
+    scale[i] *= factors[i];
+    simd::scale(G.row(i), G.cols(), step);
+    if (gram != nullptr) simd::scale(gram->row(i), m, factors[i], factors.data());
+  }
   return scale;
 }
 

@@ -1,18 +1,16 @@
 #pragma once
 
-#include "dfgm/matrix.hpp"
+#include "qp/aligned.hpp"
 
 namespace dfgm::qp {
 
-enum class Scaling {
-  equal_rows,  ///< one length for all: the yardstick of the benchmark
-  /// Then row i is divided by √Σ_j |cos ∠(Gᵢ, Gⱼ)|, so that many nearly parallel rows shorten only
-  /// their own steps.
-  gershgorin,
-};
+/// Multiplies each row of G by a scale such that λmax(GG') ≤ 1, and returns the scales. The rows
+/// first get one length. Then row i is divided by √Σ_j |cos ∠(Gᵢ, Gⱼ)|, so that many nearly
+/// parallel rows shorten only their own steps. A zero row gets scale 0. `gram`, if given, becomes
+/// GG'.
+Aligned<double> scale_rows(PaddedMatrix<double>& G, PaddedMatrix<double>* gram = nullptr);
 
-/// Multiplies each row of G by a scale such that λmax(GG') ≤ 1, and returns the scales. A zero row
-/// gets scale 0.
-Vector scale_rows(Matrix& G, Scaling scaling = Scaling::gershgorin);
+/// A proven upper bound on λmax(GG'), which is positive even for G = 0.
+double lipschitz_constant(const PaddedMatrix<double>& G);
 
 }  // namespace dfgm::qp

@@ -13,9 +13,21 @@ namespace dfgm::qp::simd {
 void multiply(const PanelMatrix& M, const double* x, double sign, const double* base,
               double* out) noexcept;
 
+/// out = scale·Sx for a symmetric S.
+void multiply_symmetric(const PaddedMatrix<double>& S, const double* x, double scale,
+                        double* out) noexcept;
+/// v_i ← v_i·(factor·weights_i). No weights are all 1.
+void scale(double* v, std::size_t count, double factor, const double* weights = nullptr) noexcept;
+
+/// Σ |a_i·b_i|
+double terms(const double* a, const double* b, std::size_t count) noexcept;
 double dot(const double* a, const double* b, std::size_t count) noexcept;
 
 /// The largest |v_i·weights_i|, or NaN if one is not finite. No weights are all 1.
 double max_norm(const double* v, std::size_t count, const double* weights = nullptr) noexcept;
+
+/// See core/ports/highway_factors-inl.hpp.
+bool invert_cholesky_factor(const double* P, const double* shift, std::size_t n, double* V,
+                            double* W) noexcept;
 
 }  // namespace dfgm::qp::simd

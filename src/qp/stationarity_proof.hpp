@@ -3,13 +3,12 @@
 // sizes. All are in the solver's units, where entry j of a gradient counts over d_j.
 #pragma once
 
-#include "dfgm/matrix.hpp"
 #include "qp/plan.hpp"
 
 namespace dfgm::qp {
 
-/// `Plan::x0_error`
-double x0_error(const Matrix& P, const Matrix& H, const Vector& scale);
+/// `Plan::x0_error`, for a plan that has P and its units.
+double x0_error(const Plan& plan, const PaddedMatrix<double>& H);
 
 /// `RowData::recovery_error`, for a plan that is otherwise complete.
 Aligned<double> recovery_errors(const Plan& plan);

@@ -78,7 +78,7 @@ bool factor_in_place(Block S) {
   const Block remainder = S.part(half, half, rest, rest);
   if (!factor_in_place(corner)) return false;
   divide_rows(below, corner.transposed(), Triangle::upper);
-  add_product(remainder, -1, below, below.transposed(), Needed::lower_triangle);
+  add_product(remainder, -1, below, below.transposed(), Shape::symmetric);
   return factor_in_place(remainder);
 }
 

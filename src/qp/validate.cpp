@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "dfgm/error.hpp"
+#include "qp/dense.hpp"
 
 namespace dfgm::qp {
 namespace {
@@ -114,7 +115,7 @@ void validate_layer(const LearnedStart& start, std::size_t k) {
 bool is_triangular(const Matrix& P) {
   bool upper = false;
   bool lower = false;
-  for (std::size_t i = 0; i < P.rows(); ++i) {
+  for (std::size_t i = 0; i < P.rows() && !(lower && upper); ++i) {
     for (std::size_t j = 0; j < i; ++j) {
       lower = lower || P(i, j) != 0;
       upper = upper || P(j, i) != 0;
@@ -188,11 +189,12 @@ void validate(const Settings& settings) {
   }
 }
 
-Matrix symmetric(const Matrix& P) {
+PaddedMatrix<double> symmetric(const Matrix& P) {
   const bool triangular = is_triangular(P);
-  Matrix whole = P;
+  dense::Padded whole = dense::padded_copy(dense::whole(P));
   for (std::size_t i = 0; i < P.rows(); ++i) {
     for (std::size_t j = 0; j < i; ++j) {
+      if (P(i, j) == P(j, i)) continue;
       whole(i, j) = whole(j, i) = triangular ? P(i, j) + P(j, i) : mean_of_pair(P, j, i);
     }
   }

@@ -2,6 +2,7 @@
 
 #include "dfgm/problem.hpp"
 #include "dfgm/settings.hpp"
+#include "qp/aligned.hpp"
 
 namespace dfgm::qp {
 
@@ -16,7 +17,7 @@ void validate(const Settings& settings);
 void validate(const LearnedStart& start, std::size_t count, std::size_t m);
 
 /// The whole of a P that is given whole or as one triangle. Throws on any other asymmetry.
-Matrix symmetric(const Matrix& P);
+PaddedMatrix<double> symmetric(const Matrix& P);
 
 [[nodiscard]] bool is_soft(const Problem& problem, std::size_t row) noexcept;
 

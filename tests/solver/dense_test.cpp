@@ -5,6 +5,7 @@
 
 #include <array>
 #include <limits>
+#include <utility>
 
 #include "support/draws.hpp"
 #include "support/instruction_sets.hpp"
@@ -92,6 +93,25 @@ TEST_P(DenseAlgebra, RecoversACholeskyFactor) {
     const Matrix L = triangle(size);
     expect_same_matrix(dense::cholesky(dense::gram(L)).value_or(Matrix(1, 2)), L);
   }
+}
+
+TEST_P(DenseAlgebra, InvertsACholeskyFactor) {
+  for (const std::size_t size : {0, 1, 13, 67, 413}) {
+    const Matrix L = triangle(size);
+    const dense::Padded W = dense::inverse_factor(dense::padded_gram(dense::whole(L))).value();
+    const auto stride = static_cast<std::ptrdiff_t>(W.stride());
+    expect_same_matrix(plain_product(Matrix::from_strided(W.row(0), size, size, 1, stride), L),
+                       Matrix::identity(size));
+  }
+}
+
+TEST(PaddedMatrix, ACopyIsSharedUntilItIsWrittenTo) {
+  const dense::Padded zeros(3, 2);
+  dense::Padded copy = zeros;
+  EXPECT_EQ(std::as_const(copy).row(0), zeros.row(0));
+  copy(2, 1) = 7;
+  EXPECT_EQ(copy(2, 1), 7);
+  EXPECT_EQ(zeros(2, 1), 0);
 }
 
 TEST_P(DenseAlgebra, FactorsOnlyWhatIsFiniteAndPositiveDefinite) {
