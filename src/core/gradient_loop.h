@@ -9,7 +9,7 @@
 //     x_size(t)                   the largest |x_j|, for x = x0 - R'lambda
 
 // Returns the next k. Restarts are rare, so one pass over the rows bets that there is none.
-CORE_FUNCTION int take_step(Iteration* t, int k) {
+CORE_FUNCTION int take_step(Iteration* t, int k, int is_tested) {
   const Pack beta = spread(momentum_weight(t, k));
   Pack opposed = spread(0);
   gradient_step(t, t->v);
@@ -20,7 +20,7 @@ CORE_FUNCTION int take_step(Iteration* t, int k) {
     opposed = opposed + opposition(v, next, lambda);
     store(t->v + i, extrapolate(next, lambda, beta));
     store(t->lambda + i, next);
-    store(t->step + i, v - next);
+    if (is_tested) store(t->step + i, v - next);
   }
   const int restart = total(t, opposed) > 0;
   FOR_PACKS(i, restart ? t->m : 0) store(t->v + i, load(t->lambda + i));
@@ -39,8 +39,9 @@ CORE_FUNCTION long spend_iterations(Iteration* t, long budget, int stops_early, 
   long done = 0;
   FOR_PACKS(i, t->m) store(t->v + i, load(t->lambda + i));
   for (int k = 0; done < budget;) {
-    k = take_step(t, k);
-    if (++done % TEST_INTERVAL == 0 && stops_early && close_enough(t, tolerance, rounding)) break;
+    const int is_tested = ++done % TEST_INTERVAL == 0 && stops_early;
+    k = take_step(t, k, is_tested);
+    if (is_tested && close_enough(t, tolerance, rounding)) break;
   }
   return done;
 }

@@ -5,8 +5,8 @@ typedef int Scratch;  // none is needed
 
 FUNCTION void iterate(Job* job, LOCAL Scratch* scratch, VECTOR real* spare) {
   while (running(job)) {
-    job->k = take_step(job, job->k);
     ++job->done;
+    job->k = take_step(job, job->k, test_is_due(job));
     stop_if_close_enough(job);
   }
 }

@@ -58,7 +58,6 @@ class SparseIteration final : public qp::BackendInterface {
     std::ranges::copy(sample.hi, hi_.begin());
     // An overflow spoils the padding too.
     std::fill(std::ranges::copy(lambda, lambda_.begin()).out, lambda_.end(), 0);
-    products_ = 0;
     const int done = any_soft_ ? Port<true>::run(*this, budget) : Port<false>::run(*this, budget);
     std::copy_n(lambda_.begin(), m_, lambda.begin());
     return {.iterations = done};
@@ -87,7 +86,9 @@ class SparseIteration final : public qp::BackendInterface {
       SparseIteration* owner;
       std::size_t m;
       T *lambda, *v, *p, *step;
-      const T *lo, *hi, *cap_offset, *cap_slope;
+      const T *lo, *hi, *cap_offset, *cap_slope, *is_listed;
+      Pack unlisted;  // not 0 if a row off the list has turned active
+      unsigned products;
     };
 
 #define CORE_FUNCTION static HWY_INLINE
@@ -102,16 +103,27 @@ class SparseIteration final : public qp::BackendInterface {
     CORE_FUNCTION Pack absolute(Pack a) { return hn::Abs(a); }
 #include "core/gradient_step.h"
 
-    CORE_FUNCTION Pack clip_row(const Iteration* t, std::size_t i, Pack p) {
+    CORE_FUNCTION Pack clip_row(Iteration* t, std::size_t i, Pack p) {
       const Bounds row{load(t->lo + i), load(t->hi + i), load(t->cap_offset + i),
                        load(t->cap_slope + i)};
-      return soft ? clip(row, p) : overshoot(row, p);
+      const Pack next = soft ? clip(row, p) : overshoot(row, p);
+      t->unlisted = hn::Or(t->unlisted, hn::AndNot(load(t->is_listed + i), next));
+      return next;
     }
     CORE_FUNCTION T momentum_weight(Iteration* /*t*/, int k) { return qp::momentum_table<T>[k]; }
     CORE_FUNCTION T total(Iteration* /*t*/, Pack part) {
       return hn::GetLane(hn::SumOfLanes(d, part));
     }
-    CORE_FUNCTION void gradient_step(Iteration* t, const T* v) { t->owner->gradient_step(v); }
+    // A new list also drops the rows that have gone back to zero, so one is made now and then, as
+    // after each stopping test. The product bets that none is needed, and so need not wait to know.
+    CORE_FUNCTION void gradient_step(Iteration* t, const T* v) {
+      if (v == t->step || t->products++ % TEST_INTERVAL == 0 ||
+          !hn::AllTrue(d, hn::Eq(t->unlisted, spread(0)))) {
+        t->owner->list_rows(v);
+      }
+      t->unlisted = spread(0);
+      t->owner->gradient_step(v);
+    }
     CORE_FUNCTION T residual_size(Iteration* t) { return t->owner->residual_size(); }
     CORE_FUNCTION T x_size(Iteration* t) { return t->owner->x_size(); }
 #include "core/gradient_loop.h"
@@ -129,25 +141,21 @@ class SparseIteration final : public qp::BackendInterface {
                   s.lo_.data(),
                   s.hi_.data(),
                   s.cap_offset_.data(),
-                  s.cap_slope_.data()};
+                  s.cap_slope_.data(),
+                  s.is_listed_.data(),
+                  spread(0),
+                  0};
       return static_cast<int>(spend_iterations(&t, budget.iterations, budget.stop_early,
                                                static_cast<T>(budget.tolerance),
                                                static_cast<T>(budget.floor)));
     }
   };
 
-  // p = v − GG'v. A new list also drops the rows that have gone back to zero, so one is made now
-  // and then. The product bets that none is needed, and so need not wait to know.
+  // p = v − GG'v, for a v that is zero off the list.
   HWY_INLINE void gradient_step(const T* v) noexcept {
     if constexpr (std::is_same_v<T, float>) {
       if (own_product_) return own_product_(v, p_.data());
     }
-    Pack unlisted = hn::Zero(d);
-    for (std::size_t i = 0; i < m_; i += lanes) {
-      unlisted =
-          hn::Or(unlisted, hn::AndNot(hn::Load(d, is_listed_.data() + i), hn::Load(d, v + i)));
-    }
-    if (products_++ % 16 == 0 || !hn::AllTrue(d, hn::Eq(unlisted, hn::Zero(d)))) list_rows(v);
     if (count_ < sparse_limit_) {
       minus_gram_.combine(listed_.data(), count_, v, v, p_.data());
     } else {
@@ -161,7 +169,8 @@ class SparseIteration final : public qp::BackendInterface {
     auto rows = hn::Iota(indices, 0);
     std::size_t count = 0;
     for (std::size_t i = 0; i < m_; i += lanes) {
-      const auto chosen = hn::Not(hn::Eq(hn::Load(d, v + i), hn::Zero(d)));
+      const auto chosen =
+          hn::Not(hn::Eq(hn::Or(hn::Load(d, v + i), hn::Load(d, lambda_.data() + i)), hn::Zero(d)));
       hn::Store(hn::VecFromMask(d, chosen), d, is_listed_.data() + i);
       hn::StoreU(hn::Compress(rows, hn::RebindMask(indices, chosen)), indices,
                  listed_.data() + count);
@@ -199,9 +208,8 @@ class SparseIteration final : public qp::BackendInterface {
   std::size_t sparse_limit_ = 0;  // fewer listed rows than this go through minus_gram_
   bool any_soft_;
   OwnProduct own_product_;
-  unsigned products_ = 0;
   std::vector<Index> every_column_;
-  std::vector<Index> listed_;  // covers the rows where v ≠ 0
+  std::vector<Index> listed_;  // covers the rows where v or λ is not 0
   std::size_t count_ = 0;
   qp::Aligned<T> z_, x0_, x_;
   qp::Aligned<T> cap_offset_, cap_slope_, weight_, lo_, hi_, lambda_, v_, p_, step_;
