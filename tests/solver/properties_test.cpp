@@ -3,7 +3,6 @@
 #include <functional>
 #include <iostream>
 
-#include "qp/entries.hpp"
 #include "solver/common.hpp"
 #include "support/kkt.hpp"
 #include "support/structured.hpp"
@@ -25,13 +24,11 @@ Awkward regular_problem(std::uint64_t seed) {
   return structured_problem(seed, seed % 100 == 0 ? 80 : 24, true);
 }
 
-// The solver is set up for other matrices, and has solved the sample with those.
+// The solver is set up in units that are up to 10 times off, and has solved a sample there.
 Result after_an_update(const Qp& qp) {
-  Problem before = qp.problem;
-  for (double& entry : entries(before.P)) entry *= 2;
-  for (double& entry : entries(before.A)) entry *= 0.5;
-  Solver solver(before);
-  solve(solver, qp);
+  const Qp before = rescaled(qp, qp.q.size() * 1000 + qp.l.size(), 1);
+  Solver solver(before.problem);
+  solve(solver, before);
   solver.update(qp.problem);
   return solve(solver, qp);
 }
