@@ -52,11 +52,9 @@ CORE_FUNCTION real size_of_zero(Variable v, Sizes sizes, Tolerances within) {
   return smaller(size, 1);
 }
 
-// How far row i may lie from this bound.
-CORE_FUNCTION real row_allowance(Team t, int i, real bound, real distance, Sizes sizes,
-                                 Tolerances within) {
-  const real own = within.tolerance * magnitude(bound) + within.slack * row_terms(t, i);
-  if (distance <= own) return own;
+// How far row i may lie from this bound, if its own terms allow `own`.
+CORE_FUNCTION real with_row_floor(Team t, int i, real bound, real own, Sizes sizes,
+                                  Tolerances within) {
   const Columns span = columns_of(t, i);
   real norm = 0, reach = 0;
   for (int j = span.first; j < span.end; ++j) norm += magnitude(coefficient(t, i, j));
@@ -70,15 +68,17 @@ CORE_FUNCTION real row_allowance(Team t, int i, real bound, real distance, Sizes
 }
 
 // The larger of `worst` and the residual of a row that is `distance` out of place. |Ax| is at most
-// the row's terms, so they are summed only if the row could be the worst and out of tolerance.
+// the row's terms. They, and then the floor, are found only if the row could still be the worst and
+// out of tolerance.
 CORE_FUNCTION real worse_row(Team t, int i, real bound, real distance, real worst, Sizes sizes,
                              Tolerances within) {
   if (distance <= 0) return worst;
-  const real least =
-      within.tolerance * magnitude(bound) + within.slack * magnitude(row_at(t, i).value);
-  if (distance * within.tolerance <= worst * least) return worst;
-  const real allowed =
-      distance <= least ? least : row_allowance(t, i, bound, distance, sizes, within);
+  const real of_bound = within.tolerance * magnitude(bound);
+  real allowed = of_bound + within.slack * magnitude(row_at(t, i).value);
+  if (distance * within.tolerance <= worst * allowed) return worst;
+  if (distance > allowed) allowed = of_bound + within.slack * row_terms(t, i);
+  if (distance > allowed && distance * within.tolerance > worst * allowed)
+    allowed = with_row_floor(t, i, bound, allowed, sizes, within);
   return larger(worst, relative(distance, allowed, within));
 }
 
@@ -166,9 +166,11 @@ CORE_FUNCTION void check_gradient(Team t, Sizes sizes, Tolerances within, Findin
     all[2] += (magnitude(v.q) + magnitude(v.Aty)) * magnitude(v.x);
     if (residual * within.tolerance <= all[0] * allowed) continue;
     if (residual > allowed) {
-      allowed += within.rounding * curvature_terms(t, j) +
-                 zero_level(within) * multiplier_terms(t, j) +
-                 gradient_floor(t, j, residual, sizes, within);
+      allowed += within.rounding * curvature_terms(t, j);
+      if (residual * within.tolerance > all[0] * allowed) {
+        allowed += zero_level(within) * multiplier_terms(t, j) +
+                   gradient_floor(t, j, residual, sizes, within);
+      }
     }
     all[0] = larger(all[0], relative(residual, allowed, within));
   }
