@@ -34,6 +34,8 @@ Core::Core(std::shared_ptr<const Blueprint> blueprint, const Settings& settings,
   const Plans& plans = plans_of(*blueprint_);
   auto engine = backend ? std::make_unique<solver::Engine>(plans.own, settings, std::move(backend))
                         : std::make_unique<solver::Engine>(plans.own, settings);
+  if (!design().learned_start.layers.empty())
+    engine->supply_starts(network_of(blueprint_->condensed, start_of(*blueprint_)));
   Settings chosen = engine->settings();
   // NOLINTNEXTLINE(modernize-make-unique): it cannot fill an aggregate everywhere
   work_.reset(new control::Workspace{controller_tables(*blueprint_, chosen, engine->tolerance())});

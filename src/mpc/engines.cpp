@@ -12,36 +12,6 @@ namespace {
 /// The backup's quadratic weight on a hard row, relative to the curvature of the cost across it.
 constexpr double backup_stiffness = 1e4;
 
-std::shared_ptr<const qp::Plan> set_up(const Problem& problem, const Condensed& condensed) {
-  try {
-    return qp::make_plan(problem, condensed.warm_source);
-  } catch (const Error& error) {
-    throw FieldError("weights", std::string("give a QP that cannot be set up: ") + error.what());
-  }
-}
-
-Problem with_start(const Condensed& condensed, LearnedStart start) {
-  Problem problem = condensed.problem;
-  const std::size_t count = qp::parameter_count(*problem.parameters);
-  // A network may leave out the shifts of the target, which follow from the rest of θ.
-  Matrix& gain = start.layers.front().gain;
-  if (gain.cols() == condensed.layout.target_shifts - condensed.layout.estimate) {
-    Matrix wider(gain.rows(), count);
-    for (std::size_t i = 0; i < gain.rows(); ++i)
-      std::ranges::copy(gain.row(i), wider.row(i).begin());
-    gain = std::move(wider);
-  }
-  try {
-    qp::validate(start, count, problem.A.rows());
-  } catch (const Error& error) {
-    const std::string message = error.what();  // the key, a space and the complaint
-    const std::size_t space = message.find(' ');
-    throw FieldError(message.substr(0, space), message.substr(space + 1));
-  }
-  problem.parameters->learned_start = std::move(start);
-  return problem;
-}
-
 std::shared_ptr<const qp::Plan> softened(const Condensed& condensed, const qp::Plan& plan) {
   Vector weights(plan.m);
   for (std::size_t i = 0; i < plan.m; ++i) {
@@ -61,9 +31,33 @@ bool is_always_feasible(const Condensed& condensed) noexcept {
   return true;
 }
 
-std::shared_ptr<const qp::Plan> plan_of(const Condensed& condensed, LearnedStart start) {
-  if (start.layers.empty()) return set_up(condensed.problem, condensed);
-  return set_up(with_start(condensed, std::move(start)), condensed);
+std::shared_ptr<const qp::Plan> plan_of(const Condensed& condensed) {
+  try {
+    return qp::make_plan(condensed.problem, condensed.warm_source);
+  } catch (const Error& error) {
+    throw FieldError("weights", std::string("give a QP that cannot be set up: ") + error.what());
+  }
+}
+
+qp::Network network_of(const Condensed& condensed, LearnedStart start) {
+  const Problem& problem = condensed.problem;
+  const std::size_t count = qp::parameter_count(*problem.parameters);
+  // A network may leave out the shifts of the target, which follow from the rest of θ.
+  Matrix& gain = start.layers.front().gain;
+  if (gain.cols() == condensed.layout.target_shifts - condensed.layout.estimate) {
+    Matrix wider(gain.rows(), count);
+    for (std::size_t i = 0; i < gain.rows(); ++i)
+      std::ranges::copy(gain.row(i), wider.row(i).begin());
+    gain = std::move(wider);
+  }
+  try {
+    qp::validate(start, count, problem.A.rows());
+  } catch (const Error& error) {
+    const std::string message = error.what();  // the key, a space and the complaint
+    const std::size_t space = message.find(' ');
+    throw FieldError(message.substr(0, space), message.substr(space + 1));
+  }
+  return qp::Network(start);
 }
 
 const Plans& plans_of(const Blueprint& blueprint) {
@@ -71,7 +65,7 @@ const Plans& plans_of(const Blueprint& blueprint) {
   const Condensed& condensed = blueprint.condensed;
   const std::lock_guard lock(plans.mutex);
   if (plans.softened) return plans;
-  plans.own = plan_of(condensed, start_of(blueprint));
+  plans.own = plan_of(condensed);
   plans.softened = is_always_feasible(condensed) ? plans.own : softened(condensed, *plans.own);
   return plans;
 }

@@ -49,11 +49,6 @@ class Instance : public Workspace {
 
   /// The device may be null. It must outlive this.
   void offload_products(ProductDevice* device) noexcept;
-  /// out = base + scale·Mx, for a matrix of the core's data.
-  void multiply(const core::RowMatrix& M, const double* x, double scale, const double* base,
-                double* out) const noexcept {
-    methods_.product(&M, x, scale, base, out);
-  }
 
  private:
   const Plan& plan_;

@@ -55,4 +55,4 @@ inline constexpr Methods methods{
     begin_solve,   solve,          load_sample,     find_x0,           offer_start,
     choose_start,  keep_if_useful, guess_if_better, forget_samples,    take_iterate,
     solve_exactly, improve,        verify_iterate,  gradient_rounding, fail,
-    any_product};
+    newton_step,   any_product};

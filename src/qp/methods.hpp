@@ -22,6 +22,7 @@ struct Methods {
   void (*verify)(Work*, In other_x, Tolerances);
   real (*gradient_rounding)(const Work*);
   void (*fail)(Work*, int status);
+  void (*newton_step)(Work*, In gradient, real weight, In base, Out out);
   void (*product)(const RowMatrix*, In x, real scale, In base, Out out);
 };
 const Methods& cached_methods() noexcept;

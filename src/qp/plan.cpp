@@ -10,7 +10,6 @@
 #include "qp/elimination.hpp"
 #include "qp/factor.hpp"
 #include "qp/floating_point.hpp"
-#include "qp/network.hpp"
 #include "qp/scaling.hpp"
 #include "qp/simd.hpp"
 #include "qp/stationarity_proof.hpp"
@@ -131,10 +130,7 @@ Parameters parameter_maps(const ParameterMaps& maps, std::size_t n, std::size_t 
           .q_gain = gain(maps.q, n),
           .l_gain = gain(maps.l, m),
           .u_gain = shared ? PanelMatrix() : gain(maps.u, m),
-          .shared_gain = shared,
-          .network = maps.learned_start.layers.empty()
-                         ? nullptr
-                         : std::make_shared<const Network>(maps.learned_start)};
+          .shared_gain = shared};
 }
 
 struct Cost {

@@ -64,16 +64,13 @@ struct Equalities {
   PanelMatrix multipliers;  ///< y_basis = −multipliers·(Px + q + A'y of the other rows)
 };
 
-class Network;
-
 /// q, l and u as affine maps of θ.
 struct Parameters {
   bool given = false;
   std::size_t count = 0;
   Aligned<double> q, l, u;  ///< the offsets
   PanelMatrix q_gain, l_gain, u_gain;
-  bool shared_gain = false;                  ///< l and u both use l_gain
-  std::shared_ptr<const Network> network{};  ///< of a learned start; may be null
+  bool shared_gain = false;  ///< l and u both use l_gain
 };
 
 struct Plan {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <string>
 #include <string_view>
 
@@ -18,6 +19,8 @@ namespace {
 constexpr double asymmetry_tolerance = 5e-7;
 
 void require_finite(std::string_view name, const Matrix& matrix) {
+  if (std::isfinite(std::reduce(matrix.data(), matrix.data() + matrix.rows() * matrix.cols())))
+    return;
   for (std::size_t i = 0; i < matrix.rows(); ++i) {
     for (std::size_t j = 0; j < matrix.cols(); ++j) {
       if (std::isfinite(matrix(i, j))) continue;

@@ -49,6 +49,11 @@ class Workspace {
     return (methods_.*method)(&work_, arguments...);
   }
 
+  /// out = Mx, for a matrix of the core's data.
+  void multiply(const core::RowMatrix& M, const double* x, double* out) const noexcept {
+    methods_.product(&M, x, 1, nullptr, out);
+  }
+
   /// Throws `Error` unless y has m finite entries.
   void check_start(std::span<const double> y) const;
   /// The y that the next sample would start from: m entries.

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "qp/network.hpp"
 #include "solver/backends.hpp"
 
 namespace dfgm::solver {
@@ -31,10 +30,9 @@ Engine::Engine(std::shared_ptr<const qp::Plan> plan, const Settings& settings,
       settings_(settings),
       instance_(*plan_, settings),
       backend_(std::move(backend)),
-      error_bound_(*plan_),
+      error_bound_(instance_, plan_->H_diagonal, plan_->H_norm),
       result_{.x = Vector(plan_->n), .y = Vector(plan_->m)},
-      estimate_(result_),
-      network_space_(plan_->parameters.network ? plan_->parameters.network->space() : 0) {
+      estimate_(result_) {
   if (backend_) instance_.offload_products(backend_->products());
   if (plan_->second && !settings.iterations && !settings.max_steps) {
     second_ = std::make_unique<Engine>(
@@ -145,13 +143,8 @@ bool Engine::settles_at_once(const qp::Instance::Data& data) noexcept {
 
 void Engine::choose_start() noexcept {
   instance_.call(&Methods::choose_start, settings_.iterations ? 0 : 1);
-  if (!has_learned_start() || theta_.empty()) return;
-  instance_.call(&Methods::guess_if_better,
-                 plan_->parameters.network->evaluate(theta_, network_space_).data());
-}
-
-bool Engine::has_learned_start() const noexcept {
-  return plan_->parameters.network != nullptr && settings_.warm_start;
+  if (supplier_ && !theta_.empty())
+    instance_.call(&Methods::guess_if_better, supplier_(theta_).data());
 }
 
 // An exact solve that is left to the iterations stops at its tolerance too.
@@ -229,7 +222,7 @@ const Result& Engine::report() noexcept {
   } else if (work_.y_is_zero != 0) {  // x = x₀, by set-up's bound on its gradient
     result_.error_bound = plan_->H_norm * plan_->x0_error * work_.q_size;
   } else {
-    result_.error_bound = error_bound_.of(result_.x, instance_);
+    result_.error_bound = error_bound_.of(result_.x);
   }
   return result_;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -15,6 +16,9 @@
 namespace dfgm::solver {
 
 using qp::tolerance_of;
+
+/// Guesses a sample's y from its θ. It must not throw or allocate.
+using StartSupplier = std::function<std::span<const double>(std::span<const double> theta)>;
 
 /// What stands behind `Solver`, with the entries that only the library's own layers need.
 class Engine {
@@ -48,6 +52,11 @@ class Engine {
   void warm_start(std::span<const double> y);
   /// The same for a y that is known to be m finite numbers.
   void offer_start(std::span<const double> y) noexcept;
+  /// With warm starts, a sample that comes as θ and that x₀ does not settle starts from this guess
+  /// if it is better than its own.
+  void supply_starts(StartSupplier supplier) noexcept {
+    if (settings_.warm_start) supplier_ = std::move(supplier);
+  }
   void reset() noexcept;
   /// The y that the next sample would start from.
   [[nodiscard]] Vector next_start() const;
@@ -77,7 +86,6 @@ class Engine {
   const Result& solve_sample(const qp::Instance::Data& data) noexcept;
   bool settles_at_once(const qp::Instance::Data& data) noexcept;
   void choose_start() noexcept;
-  [[nodiscard]] bool has_learned_start() const noexcept;
   [[nodiscard]] qp::Budget budget_after(int stops, int iterations) const noexcept;
   qp::Progress iterate(const qp::Budget& budget) noexcept;
   // These three return false on a device error.
@@ -102,7 +110,7 @@ class Engine {
   Result estimate_;                 // behind the error bound of `respond`
   std::unique_ptr<Engine> second_;  // on `Plan::second`
   std::optional<LeadIn> lead_in_;
-  qp::Aligned<double> network_space_;
+  StartSupplier supplier_;
   std::span<const double> theta_;   // of the sample being solved; empty if it came as q, l and u
   bool device_has_origin_ = false;  // for `respond`
   bool device_has_start_ = false;

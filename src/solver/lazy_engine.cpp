@@ -10,16 +10,15 @@ namespace dfgm::solver {
 
 using qp::core::Methods;
 
-// Gradient iterations, the error bound and a learned start need a plan, and so does a GPU on a
-// large problem.
+// Gradient iterations need a plan, and so do a learned start and a GPU on a large problem.
 bool LazyEngine::suits(const Problem& problem, const Settings& settings) noexcept {
   const std::size_t n = problem.P.rows();
   const std::size_t m = problem.A.rows();
   const bool is_on_cpu = settings.backend == Backend::cpu || settings.backend == Backend::automatic;
   const bool has_network = problem.parameters && !problem.parameters->learned_start.layers.empty();
-  return is_on_cpu && !settings.iterations && !settings.max_steps && !settings.device &&
-         !settings.resident && settings.kernel == Kernel::automatic && !has_network && n < 1000 &&
-         m <= max_rows && m * n < entries_for_spread_solve &&
+  return is_on_cpu && !settings.iterations && !settings.device && !settings.resident &&
+         settings.kernel == Kernel::automatic && !has_network && n < 1000 && m <= max_rows &&
+         m * n < entries_for_spread_solve &&
          qp::most_independent_rows(m, n, problem.soft_quadratic) <= n + 1000;
 }
 
@@ -87,6 +86,10 @@ const Result& LazyEngine::solve(std::span<const double> q, std::span<const doubl
                            : workspace_.call(&Methods::fail, qp::core::INVALID_INPUT);
   workspace_.report(result_);
   result_.error_bound = std::isnan(result_.objective) ? qp::not_a_number : qp::infinity;
+  if (result_.status == Status::budget_spent) {
+    error_bound_.read_lazy_form();
+    result_.error_bound = error_bound_.of(result_.x);
+  }
   return result_;
 }
 

@@ -5,6 +5,7 @@
 
 #include "dfgm/batch.hpp"
 #include "dfgm/problem.hpp"
+#include "qp/error_bound.hpp"
 #include "qp/plan.hpp"
 #include "qp/workspace.hpp"
 
@@ -35,6 +36,7 @@ class LazyEngine {
 
  private:
   qp::Workspace workspace_;
+  qp::ErrorBound error_bound_{workspace_};
   qp::Aligned<double> linear_, quadratic_;
   std::vector<qp::core::Index> equalities_;
   Vector known_root_, known_scale_, known_column_;

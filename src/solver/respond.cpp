@@ -12,8 +12,8 @@ const Result& Engine::respond(std::span<const double> theta) noexcept {
   qp::ParametricBackend* device = backend_ ? backend_->parametric() : nullptr;
   if (device == nullptr || !settings_.iterations || !plan_->has_iteration() || plan_->singular)
     return solve(theta);
-  // The host chooses a learned start, and its check decides on an early stop.
-  if (has_learned_start() || settings_.tolerance) return solve(theta);
+  // The host chooses a supplied start, and its check decides on an early stop.
+  if (supplier_ || settings_.tolerance) return solve(theta);
 
   const qp::FloatingPointMode mode;
   if (!device_has_origin_) {
@@ -59,7 +59,7 @@ void Engine::estimate_multipliers() noexcept {
   instance_.verify_iterate();
   instance_.report(estimate_);
   estimate_.error_bound =
-      estimate_.status == Status::solved ? error_bound_.of(estimate_.x, instance_) : qp::infinity;
+      estimate_.status == Status::solved ? error_bound_.of(estimate_.x) : qp::infinity;
 }
 
 // ‖x − x*‖ ≤ ‖x − x̂‖ + ‖x̂ − x*‖, which is quick, and close if the estimate x̂ is solved.
@@ -70,7 +70,7 @@ double Engine::bound_by_estimate() noexcept {
     apart = std::isnan(gap) ? qp::infinity : std::max(apart, gap);
   }
   const double bound = apart * (1 + 2 * qp::epsilon) + estimate_.error_bound;
-  return std::isfinite(bound) ? bound : error_bound_.of(result_.x, instance_);
+  return std::isfinite(bound) ? bound : error_bound_.of(result_.x);
 }
 
 }  // namespace dfgm::solver

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "qp/entries.hpp"
+#include "qp/network.hpp"
 #include "qp/validate.hpp"
 #include "solver/batch/batch.hpp"
 #include "solver/batch/device_batch.hpp"
@@ -19,6 +20,10 @@ void copy_rows(const Problem& from, Problem& to) {
   to.equalities = from.equalities;
 }
 
+bool has_learned_start(const Problem& problem) {
+  return problem.parameters && !problem.parameters->learned_start.layers.empty();
+}
+
 bool have_same_parameters(const Problem& a, const Problem& b) {
   if (!a.parameters || !b.parameters) return !a.parameters && !b.parameters;
   const auto is_same = [&](AffineMap ParameterMaps::*map) {
@@ -27,7 +32,7 @@ bool have_same_parameters(const Problem& a, const Problem& b) {
     return first.offset == second.offset && first.gain == second.gain;
   };
   return is_same(&ParameterMaps::q) && is_same(&ParameterMaps::l) && is_same(&ParameterMaps::u) &&
-         a.parameters->learned_start.layers.empty() && b.parameters->learned_start.layers.empty();
+         !has_learned_start(a) && !has_learned_start(b);
 }
 
 }  // namespace
@@ -98,6 +103,8 @@ void Solver::reset() noexcept {
 
 void Solver::set_up(const Problem& problem) {
   auto engine = std::make_unique<solver::Engine>(qp::make_plan(problem), requested_);
+  if (has_learned_start(problem))
+    engine->supply_starts(qp::Network(problem.parameters->learned_start));
   std::unique_ptr<solver::LazyEngine> lazy_engine;
   if (solver::LazyEngine::suits(problem, requested_)) {
     lazy_engine = std::make_unique<solver::LazyEngine>(problem, requested_, &engine->plan());
@@ -175,7 +182,8 @@ std::shared_ptr<const qp::Plan> Solver::plan() const {
 }
 
 std::optional<int> Solver::iterations_for(double accuracy, std::span<const double> y_bound) const {
-  return qp::iterations_for(*plan(), accuracy, y_bound, requested_.warm_start);
+  return qp::iterations_for(*plan(), accuracy, y_bound, requested_.warm_start,
+                            has_learned_start(rest_));
 }
 
 const Settings& Solver::settings() const noexcept { return engine_->settings(); }

@@ -99,8 +99,9 @@ TEST(Learn, TheMeterAgreesWithTheSolver) {
   };
   const RecordedStep step{copy(exact.theta()), copy(exact.l()), copy(exact.u()),
                           copy(exact.variables()), copy(exact.multipliers())};
-  const solver::Engine engine(mpc::plan_of(exact.blueprint().condensed, design.learned_start), {});
-  const learning::BudgetMeter::Needs needs = learning::BudgetMeter(engine.plan()).measure(step, {});
+  learning::BudgetMeter meter(exact.engine().plan(),
+                              mpc::network_of(exact.blueprint().condensed, design.learned_start));
+  const learning::BudgetMeter::Needs needs = meter.measure(step, {});
   ASSERT_TRUE(needs.guess_is_taken);
   const auto error_of = [&](const Design& used, int iterations) {
     mpc::Core controller(used, {.iterations = iterations});

@@ -54,11 +54,9 @@ class WithNetwork : public ::testing::Test {
 };
 
 TEST(Network, RectifiesAllLayersButTheLast) {
-  const qp::Network network(
-      {{{{0, 1}, {{1, -1}, {2, 0}}}, {{-1}, {{3, -2}}}, {{-5, 0}, {{1}, {-1}}}}});
-  qp::Aligned<double> space(network.space());
-  EXPECT_THAT(network.evaluate(Vector{-1, -3}, space), ::testing::ElementsAre(0, -5));
-  EXPECT_THAT(network.evaluate(Vector{1, 3}, space), ::testing::ElementsAre(-5, 0));
+  qp::Network network({{{{0, 1}, {{1, -1}, {2, 0}}}, {{-1}, {{3, -2}}}, {{-5, 0}, {{1}, {-1}}}}});
+  EXPECT_THAT(network(Vector{-1, -3}), ::testing::ElementsAre(0, -5));
+  EXPECT_THAT(network(Vector{1, 3}), ::testing::ElementsAre(-5, 0));
 }
 
 TEST_F(WithNetwork, APerfectGuessNeedsNoIteration) {
@@ -132,11 +130,11 @@ TEST_F(WithNetwork, ColdSolvesBatchesAndPlainVectorsIgnoreIt) {
 
 TEST_F(WithNetwork, ADeviceStartsFromTheGuessToo) {
   DFGM_SKIP_WITHOUT(testing::test_backend());
-  solver::Engine engine(qp::make_plan(problem(always(planted.y))),
-                        {.backend = testing::test_backend(),
-                         .precision = Precision::f32,
-                         .iterations = 2,
-                         .device = testing::test_device()});
+  solver::Engine engine(qp::make_plan(problem()), {.backend = testing::test_backend(),
+                                                   .precision = Precision::f32,
+                                                   .iterations = 2,
+                                                   .device = testing::test_device()});
+  engine.supply_starts(qp::Network(always(planted.y)));
   EXPECT_LT(testing::distance(engine.respond(origin).x, planted.x), 1e-4);
 }
 

@@ -54,6 +54,36 @@ TEST_P(Updates, AgreeWithAFreshSolverOnEveryInstructionSet) {
   use_instruction_set(0);
 }
 
+// Bounds on the variables alone, so that a feasible point is always found.
+TEST(CappedUpdates, BoundTheErrorWithoutAllocating) {
+  constexpr std::size_t n = 21;
+  Sequence sequence({"definite"}, n, 1);
+  const auto next = [&] {
+    Qp qp = sequence.next();
+    qp.problem = {qp.problem.P, Matrix::identity(n)};
+    qp.l.assign(n, -1e-3);
+    qp.u.assign(n, 1e-3);
+    return qp;
+  };
+  Solver solver(next().problem, {.max_steps = 2});
+  int capped = 0;
+  for (int k = 0; k < samples; ++k) {
+    const Qp qp = next();
+    solver.reset();
+    const std::size_t before = allocations();
+    solver.update(qp.problem);
+    const Result& result = solve(solver, qp);
+    EXPECT_EQ(allocations(), before);
+    if (result.status != Status::budget_spent) continue;
+    ++capped;
+    Solver exact(qp.problem);
+    const double error = distance(result.x, solve(exact, qp).x);
+    EXPECT_GE(result.error_bound, error);
+    EXPECT_LT(result.error_bound, 100 * error);
+  }
+  EXPECT_GT(capped, samples / 2);
+}
+
 TEST_P(Updates, AllocateNothing) {
   if (!can_count_allocations()) GTEST_SKIP() << "a sanitizer owns the allocator";
   for (std::uint64_t seed = 0; seed < 20; ++seed) {

@@ -6,16 +6,15 @@
 #include "design/learn/vectors.hpp"
 #include "qp/floating_point.hpp"
 #include "qp/gradient/cpu.hpp"
-#include "qp/network.hpp"
 
 namespace dfgm::design::learning {
 
-BudgetMeter::BudgetMeter(const qp::Plan& plan)
+BudgetMeter::BudgetMeter(const qp::Plan& plan, qp::Network network)
     : plan_(plan),
       backend_(cpu::make_backend(plan, Precision::f64)),
       instance_(plan),
       lambda_(plan.m),
-      network_space_(plan.parameters.network->space()) {}
+      network_(std::move(network)) {}
 
 // Each time is the lesser of two, since an interruption would else be the worst case.
 BudgetMeter::Needs BudgetMeter::measure(const RecordedStep& step,
@@ -28,7 +27,7 @@ BudgetMeter::Needs BudgetMeter::measure(const RecordedStep& step,
   for (int repeat = 0; repeat < 2; ++repeat) {
     start_from(previous);
     const sim::Stopwatch stopwatch;
-    const auto y = plan_.parameters.network->evaluate(step.theta, network_space_);
+    const auto y = network_(step.theta);
     needs.guess_is_taken = instance_.call(&qp::core::Methods::guess_if_better, y.data()) != 0;
     needs.network_us = std::min(needs.network_us, stopwatch.microseconds());
   }

@@ -6,6 +6,7 @@
 #include "design/loops/loops.hpp"
 #include "qp/backend.hpp"
 #include "qp/instance.hpp"
+#include "qp/network.hpp"
 
 namespace dfgm::design::learning {
 
@@ -17,8 +18,8 @@ inline constexpr int most_iterations = 1 << 16;
 /// Finds the fixed budget that a sample needs from each start, in float64 on the CPU.
 class BudgetMeter {
  public:
-  /// The plan must have a network, and outlive this.
-  explicit BudgetMeter(const qp::Plan& plan);
+  /// The plan must outlive this.
+  BudgetMeter(const qp::Plan& plan, qp::Network network);
 
   struct Need {
     int iterations = 0;
@@ -42,7 +43,7 @@ class BudgetMeter {
   std::unique_ptr<qp::BackendInterface> backend_;
   qp::Instance instance_;
   Vector lambda_;
-  qp::Aligned<double> network_space_;
+  qp::Network network_;
 };
 
 }  // namespace dfgm::design::learning

@@ -49,14 +49,13 @@ void solve_again(const RecordedRun& run, solver::Engine& engine, Costs& costs) {
 /// The sums behind R².
 class GoodnessOfFit {
  public:
-  GoodnessOfFit(const qp::Plan& plan, const LearnedStart& start)
-      : plan_(plan), network_(start), space_(network_.space()), mean_(plan.m) {}
+  GoodnessOfFit(const qp::Plan& plan, qp::Network network)
+      : plan_(plan), network_(std::move(network)), mean_(plan.m) {}
 
   // Welford's update of the mean and of the squares about it.
   void add(const RecordedStep& step) {
     const Vector lambda = scaled_multipliers(plan_, step.y);
-    const Vector miss =
-        plus(scaled_multipliers(plan_, network_.evaluate(step.theta, space_)), -1, lambda);
+    const Vector miss = plus(scaled_multipliers(plan_, network_(step.theta)), -1, lambda);
     unexplained_ += dot(miss, miss);
     const Vector deviation = plus(lambda, -1, mean_);
     mean_ = plus(std::move(mean_), 1 / ++count_, deviation);
@@ -67,7 +66,6 @@ class GoodnessOfFit {
  private:
   const qp::Plan& plan_;
   qp::Network network_;
-  qp::Aligned<double> space_;
   Vector mean_;
   double count_ = 0, unexplained_ = 0, total_ = 0;
 };
@@ -91,9 +89,11 @@ void measure_budgets(const RecordedRun& run, BudgetMeter& meter, Comparison& com
 Comparison compare(const Draws& draws, const std::shared_ptr<const mpc::Blueprint>& blueprint,
                    LoopOptions loops, const LearnedStart& start, const Settings& settings) {
   solver::Engine without(mpc::plan_of(blueprint->condensed), settings);
-  solver::Engine with(mpc::plan_of(blueprint->condensed, start), settings);
-  BudgetMeter meter(with.plan());
-  GoodnessOfFit goodness(with.plan(), start);
+  solver::Engine with(without.shared_plan(), settings);
+  const qp::Network network = mpc::network_of(blueprint->condensed, start);
+  with.supply_starts(network);
+  BudgetMeter meter(with.plan(), network);
+  GoodnessOfFit goodness(with.plan(), network);
   Comparison comparison;
   RecordedRun run;
   const auto end_run = [&] {

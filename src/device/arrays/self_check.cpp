@@ -55,7 +55,7 @@ std::vector<Vector> numbers_on_host(const qp::Plan& plan, const CheckSample& sam
   return {
       result.x,           result.y,
       {result.objective}, {residuals.violation, residuals.complementarity, residuals.stationarity},
-      {result.violation}, {qp::ErrorBound(plan).of(result.x, instance)}};
+      {result.violation}, {qp::ErrorBound(instance, plan.H_diagonal, plan.H_norm).of(result.x)}};
 }
 
 }  // namespace
