@@ -95,16 +95,7 @@ BudgetRow Trial::row(int iterations) const {
     ++count;
   };
   LoopOptions options = on_cpu(iterations);
-  if (settings_.backend == Backend::opencl || settings_.backend == Backend::cuda) {
-    // A kernel may restart at other iterations than the CPU, and then has other errors.
-    mpc::Core device(blueprint_, with_budget(iterations));
-    for (std::size_t run = 0; run < runs_; ++run) {
-      if (progress_) progress_(1);
-      replay(draws_, run, device, {.after_step = [&] { measure(run, 0, device); }});
-    }
-  } else {
-    options.after_step = measure;
-  }
+  options.after_step = measure;
   score(run_loops(draws_, blueprint_, options), row);
   if (count == 0) row.mean_error = row.worst_error = qp::not_a_number;
   if (count > 0) row.mean_error /= static_cast<double>(count);
