@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
-namespace dfgm::mpc {
+#include "qp/block_product.hpp"
 
-/// The columns of a `Linear` whose sums fit in registers.
-constexpr Index strip = 16;
+namespace dfgm::mpc {
 
 Layout make_layout(const Design& design, const Predictor& predictor, bool shifts_target) {
   const Model& model = design.model;
@@ -79,29 +78,24 @@ MatrixXd Surroundings::forcing(const MatrixXd& of_constant, const MatrixXd& of_m
 }
 
 Linear linear(const Layout& layout, const MatrixXd& of_theta) {
-  Linear whole = Linear::Zero(of_theta.rows(), (eigen_index(layout.one) / strip + 1) * strip);
+  Linear whole = Linear::Zero(of_theta.rows(), eigen_index(layout.one + 1));
   whole.middleCols(eigen_index(layout.estimate), of_theta.cols()) = of_theta;
   return whole;
 }
 
-// M is small and often sparse, so a general product would spend its time on packing and on zeros.
 void add_product(Linear& sum, const MatrixXd& M, const Linear& x, Index moves,
                  const Layout& layout) {
-  const Index theta = eigen_index(layout.estimate) / strip * strip;
-  std::vector<std::pair<double, const double*>> terms;
-  terms.reserve(M.cols());
-  for (Index i = 0; i < M.rows(); ++i, terms.clear()) {
-    for (Index k = 0; k < M.cols(); ++k) {
-      if (M(i, k) != 0) terms.emplace_back(M(i, k), x.row(k).data());
-    }
-    for (Index j = 0; j < x.cols() && !terms.empty(); j += strip) {
-      using Strip = Eigen::Matrix<double, 1, strip>;
-      if (j >= moves) j = std::max(j, theta);
-      Strip part = sum.row(i).segment<strip>(j);
-      for (const auto& [weight, row] : terms) part += weight * Strip::MapAligned(row + j);
-      sum.row(i).segment<strip>(j) = part;
-    }
-  }
+  const auto rows = static_cast<std::size_t>(M.rows());
+  const auto depth = static_cast<std::size_t>(M.cols());
+  const std::size_t width = layout.one + 1;
+  const auto add = [&](std::size_t first, std::size_t count) {
+    qp::dense::add_product({sum.data() + first, rows, count, width}, 1,
+                           {M.data(), rows, depth, 1, rows},
+                           {x.data() + first, depth, count, width});
+  };
+  if (M.isZero(0)) return;
+  add(0, static_cast<std::size_t>(moves));
+  add(layout.estimate, width - layout.estimate);
 }
 
 Trajectory::Trajectory(const Design& design, const Predictor& predictor, const Surroundings& given,

@@ -42,7 +42,7 @@ class Surroundings {
   const SteadyTarget* steady_;
 };
 
-/// Signals as a matrix that multiplies ζ, with zero columns up to a whole number of strips.
+/// Signals as a matrix that multiplies ζ.
 using Linear = RowMajorMatrix;
 
 /// Signals that depend on (θ, 1) alone.

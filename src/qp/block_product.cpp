@@ -5,13 +5,14 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <new>
 
-#include "qp/aligned.hpp"
 #include "qp/unroll.hpp"
 
 // Highway compiles what follows once for each instruction set, by including this file again.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "qp/block_product.cpp"
+#include <hwy/aligned_allocator.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -31,7 +32,7 @@ constexpr std::size_t block_depth = 256;
 constexpr std::size_t block_cols = 216;
 static_assert(block_cols % tile_cols == 0);
 
-/// `tile_cols` columns of B, row by row. The rows that are not `used` are zero, and not stored.
+/// `tile_cols` columns of B, row by row. The rows that are not `used` are zero.
 struct Strip {
   const double* entries;
   Columns used;
@@ -39,18 +40,24 @@ struct Strip {
 
 /// Copies the columns of B from `left` on, and fills up with zeros.
 Strip copy_strip(ConstBlock B, std::size_t left, double* HWY_RESTRICT entries) {
-  const Columns used = columns_in_use(B.transposed(), left, tile_cols);
   const std::size_t width = std::min(tile_cols, B.cols - left);
-  for (std::size_t k = used.first; k < used.end; ++k) {
+  if (width < tile_cols) std::fill_n(entries, B.rows * tile_cols, 0);
+  for (std::size_t k = 0; k < B.rows; ++k) {
     double* row = entries + k * tile_cols;
     if (width == tile_cols && B.col_stride == 1) {
       std::memcpy(row, &B(k, left), sizeof(double) * tile_cols);
     } else {
-      for (std::size_t p = 0; p < tile_packs; ++p) hn::Store(hn::Zero(d), d, row + p * lanes);
       for (std::size_t j = 0; j < width; ++j) row[j] = B(k, left + j);
     }
   }
-  return {entries, used};
+  const auto is_zero = [entries](std::size_t at) HWY_ATTR {
+    return hn::AllTrue(d, hn::Eq(hn::Load(d, entries + at), hn::Zero(d)));
+  };
+  std::size_t first = 0;
+  std::size_t end = B.rows * tile_cols;
+  while (first < end && is_zero(first)) first += lanes;
+  while (first < end && is_zero(end - lanes)) end -= lanes;
+  return {entries, {first / tile_cols, (end + tile_cols - 1) / tile_cols}};
 }
 
 /// `tile_rows` rows of A, where they lie. Past the edge of A its last row is repeated.
@@ -117,7 +124,9 @@ void mirror_band(Block C, std::size_t top, std::size_t left, std::size_t right) 
 
 void add_blocks(Block C, double sign, ConstBlock A, ConstBlock B, Shape shape) {
   const bool is_symmetric = shape == Shape::symmetric;
-  Aligned<double> space(std::min(block_depth, B.rows) * std::min(block_cols, B.cols + tile_cols));
+  const auto space = hwy::AllocateAligned<double>(std::min(block_depth, B.rows + 1) *
+                                                  std::min(block_cols, B.cols + tile_cols));
+  if (!space) throw std::bad_alloc();
   std::array<Strip, block_cols / tile_cols> strips{};
   for (std::size_t left = 0; left < B.cols && C.rows > 0; left += block_cols) {
     const std::size_t right = std::min(left + block_cols, B.cols);

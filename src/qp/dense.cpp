@@ -1,7 +1,5 @@
 #include "qp/dense.hpp"
 
-#include <algorithm>
-
 #include "qp/simd.hpp"
 
 namespace dfgm::qp::dense {
@@ -13,25 +11,13 @@ Matrix product_of(ConstBlock A, ConstBlock B, Shape shape = Shape::any) {
   return result;
 }
 
-std::optional<Matrix> cholesky_of(const Padded& S) {
-  const auto stride = static_cast<std::ptrdiff_t>(S.stride());
-  return cholesky(Matrix::from_strided(S.row(0), S.rows(), S.cols(), stride, 1));
-}
-
 /// Up to this size the port's factorisation, which is not cut into blocks, stays in the cache.
 constexpr std::size_t largest_unblocked = 400;
 
 }  // namespace
 
 Matrix transposed(const Matrix& A) {
-  constexpr std::size_t band = 16;  // rows of A, so that both sides use whole cache lines
-  Matrix result(A.cols(), A.rows());
-  for (std::size_t top = 0; top < A.rows(); top += band) {
-    for (std::size_t j = 0; j < A.cols(); ++j) {
-      for (std::size_t i = top; i < std::min(top + band, A.rows()); ++i) result(j, i) = A(i, j);
-    }
-  }
-  return result;
+  return Matrix::from_strided(A.data(), A.cols(), A.rows(), 1, std::ssize(A.row(0)));
 }
 
 Matrix product(const Matrix& A, const Matrix& B) { return product_of(whole(A), whole(B)); }
@@ -68,7 +54,8 @@ Padded padded_gram(ConstBlock A) { return padded_product(A, A.transposed(), Shap
 std::optional<Padded> inverse_factor(const Padded& S) {
   const std::size_t n = S.rows();
   if (n > largest_unblocked) {
-    const std::optional<Matrix> L = cholesky_of(S);
+    const auto stride = static_cast<std::ptrdiff_t>(S.stride());
+    const std::optional<Matrix> L = cholesky(Matrix::from_strided(S.row(0), n, n, stride, 1));
     if (!L) return {};
     const Matrix W = divided_by_transpose(Matrix::identity(n), *L);
     return padded_copy(whole(W));
@@ -78,10 +65,6 @@ std::optional<Padded> inverse_factor(const Padded& S) {
   if (!simd::invert_cholesky_factor(S.row(0), padded_vector(n).data(), n, V.row(0), W.row(0)))
     return {};
   return W;
-}
-
-bool is_definite(const Padded& S) {
-  return S.rows() > largest_unblocked ? cholesky_of(S).has_value() : inverse_factor(S).has_value();
 }
 
 }  // namespace dfgm::qp::dense

@@ -1,5 +1,6 @@
 #include "qp/elimination.hpp"
 
+#include <Eigen/QR>
 #include <algorithm>
 #include <cmath>
 #include <functional>
@@ -7,6 +8,7 @@
 #include <utility>
 
 #include "qp/dense.hpp"
+#include "qp/eigen.hpp"
 
 namespace dfgm::qp {
 namespace {
@@ -32,26 +34,26 @@ Elimination::Elimination(const Problem& problem, Vector scale) : sizes_(std::mov
   if (declared.empty()) return;
 
   // Even columns and rows of length 1, so that no units decide the rank.
-  Matrix rows(declared.size(), problem.A.cols());
+  Eigen::MatrixXd columns(sizes_.size(), declared.size());
   Vector norms(declared.size());
   for (std::size_t k = 0; k < declared.size(); ++k) {
     const Vector row = in_even_units(problem.A.row(declared[k]));
     norms[k] = two_norm(row);
-    if (norms[k] == 0) continue;
-    for (std::size_t j = 0; j < rows.cols(); ++j) rows(k, j) = row[j] / norms[k];
+    columns.col(eigen_index(k)) = view(row) / (norms[k] > 0 ? norms[k] : 1);
   }
 
-  dense::RowSpace space = dense::row_space(rows, span_tolerance);
-  Z_ = std::move(space.null_space);
-  pseudo_inverse_ = std::move(space.pseudo_inverse);
-  for (std::size_t k = 0; k < space.basis.size(); ++k) {
-    basis_.push_back(static_cast<std::uint32_t>(declared[space.basis[k]]));
-    for (std::size_t j = 0; j < rows.cols(); ++j) pseudo_inverse_(j, k) /= norms[space.basis[k]];
-  }
-  for (Matrix* matrix : {&Z_, &pseudo_inverse_}) {
-    for (std::size_t j = 0; j < matrix->rows(); ++j) {
-      for (double& entry : matrix->row(j)) entry /= sizes_[j];
-    }
+  // The columns times Π are [Y Z]·[U *; 0 0], so B' = YU and B⁺ = YU⁻ᵀ.
+  Eigen::ColPivHouseholderQR<Eigen::MatrixXd> qr(columns);
+  const Eigen::Index rank = qr.setThreshold(span_tolerance).rank();
+  Eigen::MatrixXd Q = qr.householderQ();
+  Q.array().colwise() /= view(sizes_).array();
+  Z_ = to_matrix(Q.rightCols(Q.cols() - rank));
+  const Matrix L = to_matrix(qr.matrixR().topLeftCorner(rank, rank).transpose());
+  pseudo_inverse_ = dense::divided_by(to_matrix(Q.leftCols(rank)), L);
+  for (Eigen::Index k = 0; k < rank; ++k) {
+    const auto chosen = static_cast<std::size_t>(qr.colsPermutation().indices()(k));
+    basis_.push_back(static_cast<std::uint32_t>(declared[chosen]));
+    view(pseudo_inverse_).col(k) /= norms[chosen];
   }
 }
 

@@ -32,7 +32,7 @@ std::optional<double> convexity_shortfall(const Padded& P, const Elimination& el
     for (std::size_t j = 0; j < P.rows(); ++j) {
       raised(j, j) += share * std::abs(P(j, j)) + 1e-13 * scales[j] * scales[j];
     }
-    if (dense::is_definite(elimination.reduce(raised))) return share;
+    if (dense::inverse_factor(elimination.reduce(raised))) return share;
   }
   return {};
 }

@@ -3,24 +3,43 @@
 #include <fmt/core.h>
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <memory>
+#include <new>
 
 #include "dfgm/error.hpp"
+#include "qp/aligned.hpp"
 
 namespace dfgm {
 namespace {
 
-// Faulting in the small pages of a batch's results can take longer than solving it.
+constexpr std::size_t huge_page = std::size_t{2} << 20U;
+
+// Faulting in small pages can take longer than a set-up's arithmetic, or than solving a batch.
 void prefer_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) noexcept {
 #if defined(MADV_HUGEPAGE)
-  constexpr std::size_t page = std::size_t{2} << 20U;
-  if (bytes >= 2 * page && std::align(page, page, memory, bytes) != nullptr) {
-    madvise(memory, bytes / page * page, MADV_HUGEPAGE);
-  }
+  if (std::align(huge_page, huge_page, memory, bytes) != nullptr)
+    madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);
 #endif
 }
 
+std::align_val_t alignment_of(std::size_t bytes) noexcept {
+  return std::align_val_t{bytes >= huge_page / 2 ? huge_page : qp::vector_bytes};
+}
+
 }  // namespace
+
+void* qp::allocate_aligned(std::size_t bytes) {
+  // A huge page that would be half full or more is taken whole.
+  const std::size_t taken = std::max(bytes, (bytes + huge_page / 2) / huge_page * huge_page);
+  void* memory = ::operator new(taken, alignment_of(bytes));
+  prefer_huge_pages(memory, taken);
+  return memory;
+}
+
+void qp::free_aligned(void* memory, std::size_t bytes) noexcept {
+  ::operator delete(memory, alignment_of(bytes));
+}
 
 Matrix::Matrix(std::size_t rows, std::size_t cols) : rows_(rows), cols_(cols) {
   if (cols != 0 && rows > entries_.max_size() / cols) {

@@ -64,10 +64,10 @@ PanelMatrix::PanelMatrix(dense::ConstBlock matrix)
   double* entry = entries.data();
   std::size_t top = 0;
   for (const Panel& panel : panels_) {
+    const std::size_t height = std::min(panel.height, rows_ - top);
     for (std::size_t j = 0; j < panel.columns; ++j, entry += panel.height) {
-      for (std::size_t i = top; i < std::min(top + panel.height, rows_); ++i) {
-        entry[i - top] = matrix(i, panel.first_column + j);
-      }
+      const double* column = &matrix(top, panel.first_column + j);
+      for (std::size_t i = 0; i < height; ++i) entry[i] = column[i * matrix.row_stride];
     }
     top += panel.height;
   }

@@ -24,6 +24,8 @@ using dense::Padded, dense::whole;
 constexpr std::size_t largest_proof = 600;
 /// Likewise a second plan.
 constexpr std::size_t largest_second_plan = 600;
+/// Past this many, a second copy of H would add much to the memory and save a solve little.
+constexpr std::size_t largest_second_H = 1000;
 
 /// A product with k rows of GG' costs km, and through G, mn. Past these sizes the gain is small and
 /// the memory large. Not I − GG': a diagonal of nearly 1 would lose digits in float32.
@@ -183,7 +185,7 @@ void set_cost(Plan& plan, const Problem& problem, const Padded& P, const Cost& c
   plan.P = PanelMatrix(whole(P).transposed());  // a panel's columns are then read as rows
   plan.P_rows = P;
   plan.H = PanelMatrix(whole(H).transposed());
-  if (outgrows_cache(plan.H)) plan.H_rows = H;
+  if (outgrows_cache(plan.H) && plan.n <= largest_second_H) plan.H_rows = H;
   plan.condition = factored.condition;
   plan.singular = factored.proximal_weight > 0;
   plan.linear = plan.singular && units.is_linear;

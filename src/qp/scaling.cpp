@@ -22,6 +22,7 @@ constexpr std::size_t most_compared = 2048;
 double estimate_largest_eigenvalue(const Padded& S) {
   constexpr int steps = 60;
   const std::size_t n = S.rows();
+  const PanelMatrix panels(dense::whole(S).transposed());
   std::minstd_rand generator;  // NOLINT(cert-msc*): set-up must be repeatable
   Aligned<double> v = padded_vector(n);
   Aligned<double> next = v;
@@ -29,7 +30,7 @@ double estimate_largest_eigenvalue(const Padded& S) {
   double length = std::sqrt(simd::dot(v.data(), v.data(), n));
   // λmax is at most the count of rows, so ten steps cannot overflow.
   for (int step = 1; step <= steps && length > 0; ++step) {
-    simd::multiply_symmetric(S, v.data(), 1 / length, next.data());
+    simd::multiply(panels, v.data(), 1 / length, nullptr, next.data());
     v.swap(next);
     length = step % 10 == 0 || step == steps - 1 ? std::sqrt(simd::dot(v.data(), v.data(), n)) : 1;
   }
@@ -42,7 +43,7 @@ bool is_upper_bound(Padded S, double bound) {
     simd::scale(S.row(i), S.cols(), -1);
     S(i, i) += bound;
   }
-  return dense::is_definite(S);
+  return dense::inverse_factor(S).has_value();
 }
 
 /// Every row, or `most_compared` at random.

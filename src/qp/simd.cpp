@@ -29,13 +29,6 @@ void multiply(const PanelMatrix& M, const double* x, double sign, const double* 
   HWY_DYNAMIC_DISPATCH(panel_product)(M, x, sign, base, out);
 }
 
-HWY_EXPORT(triangular_sum);
-void multiply_symmetric(const PaddedMatrix<double>& S, const double* x, double scale,
-                        double* out) noexcept {
-  const auto n = static_cast<int>(S.rows());
-  HWY_DYNAMIC_DISPATCH(triangular_sum)(S.row(0), n, -1, 0, n, x, scale, nullptr, out);
-}
-
 HWY_EXPORT(scale_all);
 void scale(double* v, std::size_t count, double factor, const double* weights) noexcept {
   HWY_DYNAMIC_DISPATCH(scale_all)(v, static_cast<int>(count), factor, weights);

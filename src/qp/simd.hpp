@@ -13,9 +13,6 @@ namespace dfgm::qp::simd {
 void multiply(const PanelMatrix& M, const double* x, double sign, const double* base,
               double* out) noexcept;
 
-/// out = scale·Sx for a symmetric S.
-void multiply_symmetric(const PaddedMatrix<double>& S, const double* x, double scale,
-                        double* out) noexcept;
 /// v_i ← v_i·(factor·weights_i). No weights are all 1.
 void scale(double* v, std::size_t count, double factor, const double* weights = nullptr) noexcept;
 
