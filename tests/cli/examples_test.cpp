@@ -4,6 +4,7 @@
 
 #include "command_line.hpp"
 #include "dfgm/matrix.hpp"
+#include "support/test_device.hpp"
 
 namespace dfgm::testing {
 namespace {
@@ -56,6 +57,28 @@ TEST_F(Examples, Afti16PitchesAtTheLimitOfItsAngleOfAttack) {
   EXPECT_NEAR(peak(run["y"], 0), 0.5, 1e-5);
   EXPECT_NEAR(run["y"][50][1].get<double>(), 10, 0.1);
   EXPECT_NEAR(final_mean(run["y"], 1), 0, 0.01);
+}
+
+// In degrees. These budgets leave the plans far from optimal.
+TEST_F(Examples, Afti16TakesTheSameMovesWithABudgetOnEveryBackEnd) {
+  DFGM_SKIP_WITHOUT(Backend::opencl);
+  for (const std::string budget : {"5", "20", "100"}) {
+    const auto moves = [&](const std::string& backend) {
+      const std::string file = (source_dir() / "examples/afti16.toml").string();
+      return Json::parse(run("simulate '" + file + "' --json --iterations " + budget +
+                             " --backend " + backend)
+                             .out)
+          .at("u")
+          .flatten();
+    };
+    const Json on_cpu = moves("cpu");
+    ASSERT_GT(on_cpu.size(), 100);
+    for (const Json& others : {moves("reference"), moves("opencl")}) {
+      for (const auto& [place, move] : on_cpu.items()) {
+        EXPECT_NEAR(others.at(place).get<double>(), move.get<double>(), 1e-6) << budget << place;
+      }
+    }
+  }
 }
 
 TEST_F(Examples, QuadrotorLeansIntoTheWindAndHoldsItsPlace) {
