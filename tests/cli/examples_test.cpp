@@ -62,18 +62,15 @@ TEST_F(Examples, Afti16PitchesAtTheLimitOfItsAngleOfAttack) {
 // In degrees. These budgets leave the plans far from optimal.
 TEST_F(Examples, Afti16TakesTheSameMovesWithABudgetOnEveryBackEnd) {
   DFGM_SKIP_WITHOUT(Backend::opencl);
+  const auto moves = [&](const std::string& budget, const std::string& backend) {
+    const std::string file = (source_dir() / "examples/afti16.toml").string();
+    const std::string flags = " --json --iterations " + budget + " --backend " + backend;
+    return Json::parse(run("simulate '" + file + "'" + flags).out).at("u").flatten();
+  };
   for (const std::string budget : {"5", "20", "100"}) {
-    const auto moves = [&](const std::string& backend) {
-      const std::string file = (source_dir() / "examples/afti16.toml").string();
-      return Json::parse(run("simulate '" + file + "' --json --iterations " + budget +
-                             " --backend " + backend)
-                             .out)
-          .at("u")
-          .flatten();
-    };
-    const Json on_cpu = moves("cpu");
+    const Json on_cpu = moves(budget, "cpu");
     ASSERT_GT(on_cpu.size(), 100);
-    for (const Json& others : {moves("reference"), moves("opencl")}) {
+    for (const Json& others : {moves(budget, "reference"), moves(budget, "opencl")}) {
       for (const auto& [place, move] : on_cpu.items()) {
         EXPECT_NEAR(others.at(place).get<double>(), move.get<double>(), 1e-6) << budget << place;
       }
