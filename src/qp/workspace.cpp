@@ -76,6 +76,9 @@ Workspace::Workspace(Form form, const core::Data& data)
   work_.status = core::INVALID_INPUT;
 }
 
+// Not inline: a caller that is compiled with less optimisation would destroy it byte by byte.
+Workspace::~Workspace() = default;
+
 void Workspace::check_start(std::span<const double> y) const {
   if (std::ssize(y) != work_.data.m) {
     throw Error(fmt::format("y has {} entries, but must have {}, one for each row of A", y.size(),

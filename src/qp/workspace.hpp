@@ -28,6 +28,7 @@ class Workspace {
   enum class Form { cached, lazy };
 
   Workspace(Form form, const core::Data& data);
+  ~Workspace();
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;
 

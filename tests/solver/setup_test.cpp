@@ -77,6 +77,23 @@ TEST(SetUp, RefusesABadWarmStart) {
 
 TEST(SetUp, NamesTheAutomaticChoice) { EXPECT_EQ(Solver({I2}).settings().backend, Backend::cpu); }
 
+TEST(SetUp, ASoftenedPlanIsThatOfTheSoftProblemAndSharesItsMatrices) {
+  Problem problem{I2, {{1, 0}, {1, 1}, {0, 2}}};
+  const auto hard = qp::make_plan(problem);
+  problem.soft_quadratic = {5, 7, 0};
+  const auto soft = qp::softened(*hard, problem.soft_quadratic);
+  const qp::RowData expected = qp::make_plan(problem)->rows;
+  for (const auto column :
+       {&qp::RowData::soft_linear, &qp::RowData::soft_quadratic, &qp::RowData::kink,
+        &qp::RowData::compliance, &qp::RowData::cap_slope}) {
+    EXPECT_EQ(soft->rows.*column, expected.*column);
+  }
+  EXPECT_THAT(soft->rows.bounded_variable, ::testing::ElementsAre(-1, -1, 1));
+  EXPECT_EQ(hard->rows.bounded_variable[0], 0);
+  EXPECT_EQ(soft->gram.row(0), hard->gram.row(0));
+  EXPECT_EQ(soft->A.entries(), hard->A.entries());
+}
+
 // λmax(GG') ≤ 1 exactly when I − GG' is positive semidefinite.
 TEST(SetUp, TheStepIsSafeAndNotNeedlesslyShort) {
   std::vector<Problem> problems{{I2, {{1, 1}, {-1, -1}}}};
