@@ -3,8 +3,8 @@
 // A multiplier never passes the `limit` of a linear weight, and one that float32 left next to it
 // lies on it.
 CORE_FUNCTION real clip_to_weight(real lambda, real limit) {
-  const real near = limit * (real)(1 - 0x1p-23);
-  return lambda > near ? limit : lambda < -near ? -limit : lambda;
+  const real edge = limit * (real)(1 - 0x1p-23);
+  return lambda > edge ? limit : lambda < -edge ? -limit : lambda;
 }
 
 // The row's term of the dual cost, for y = scale lambda and the weights w and W. `bound` is the one

@@ -17,12 +17,10 @@ CORE_FUNCTION void scale_multipliers(const Work* w, In y, Out lambda) {
   FOR_EACH(i, QP.m) lambda[i] = QP.scale[i] > 0 ? y[i] / QP.scale[i] : 0;
 }
 
-// A multiplier never passes a linear weight, and one that float32 left next to it lies on it.
 CORE_FUNCTION void clip_to_weights(const Work* w, Out lambda, Rows rows, int count) {
   FOR_EACH(k, count) {
     const int i = rows[k];
-    if (SOFT.compliance[i] == ENDLESS && magnitude(lambda[i]) > SOFT.kink[i] * (real)(1 - 0x1p-23))
-      lambda[i] = with_sign(SOFT.kink[i], lambda[i]);
+    if (SOFT.compliance[i] == ENDLESS) lambda[i] = clip_to_weight(lambda[i], SOFT.kink[i]);
   }
 }
 
@@ -48,10 +46,9 @@ CORE_FUNCTION real dual_cost(Work* w, In lambda, Rows rows, int count) {
   real cost = 0;
   for (int k = 0; k < count; ++k) {
     const int i = rows[k];
-    const real excess = magnitude(lambda[i]) * QP.scale[i] - SOFT.linear[i];
     form_row(w, i);
-    cost += lambda[i] * (lambda[i] > 0 ? w->hi[i] : w->lo[i]);
-    if (excess > 0 && SOFT.quadratic[i] > 0) cost += excess * excess / (2 * SOFT.quadratic[i]);
+    cost += dual_term(lambda[i], lambda[i] > 0 ? w->hi[i] : w->lo[i], QP.scale[i], SOFT.linear[i],
+                      SOFT.quadratic[i]);
   }
   sum_of_rows(&QP.G, rows, count, lambda, 1, NULL, w->z);
   return cost + inner_product(w->z, w->z, QP.free) / 2;

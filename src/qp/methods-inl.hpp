@@ -6,6 +6,7 @@
 #include "core/unboundedness.h"
 #include "core/traces.h"
 #include "core/sample.h"
+#include "core/start_row.h"
 #include "core/warm_start.h"
 #include "core/working_set.h"
 #include "core/certificate.h"
