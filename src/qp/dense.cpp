@@ -11,6 +11,11 @@ Matrix product_of(ConstBlock A, ConstBlock B, Shape shape = Shape::any) {
   return result;
 }
 
+std::optional<Matrix> cholesky_of(const Padded& S) {
+  const auto stride = static_cast<std::ptrdiff_t>(S.stride());
+  return cholesky(Matrix::from_strided(S.row(0), S.rows(), S.cols(), stride, 1));
+}
+
 /// Up to this size the port's factorisation, which is not cut into blocks, stays in the cache.
 constexpr std::size_t largest_unblocked = 400;
 
@@ -54,8 +59,7 @@ Padded padded_gram(ConstBlock A) { return padded_product(A, A.transposed(), Shap
 std::optional<Padded> inverse_factor(const Padded& S) {
   const std::size_t n = S.rows();
   if (n > largest_unblocked) {
-    const auto stride = static_cast<std::ptrdiff_t>(S.stride());
-    const std::optional<Matrix> L = cholesky(Matrix::from_strided(S.row(0), n, n, stride, 1));
+    const std::optional<Matrix> L = cholesky_of(S);
     if (!L) return {};
     const Matrix W = divided_by_transpose(Matrix::identity(n), *L);
     return padded_copy(whole(W));
@@ -65,6 +69,10 @@ std::optional<Padded> inverse_factor(const Padded& S) {
   if (!simd::invert_cholesky_factor(S.row(0), padded_vector(n).data(), n, V.row(0), W.row(0)))
     return {};
   return W;
+}
+
+bool is_definite(const Padded& S) {
+  return S.rows() > largest_unblocked ? cholesky_of(S).has_value() : inverse_factor(S).has_value();
 }
 
 }  // namespace dfgm::qp::dense

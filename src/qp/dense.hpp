@@ -25,6 +25,7 @@ Padded padded_gram(ConstBlock A);
 
 /// L⁻ᵀ for LL' = S. Empty unless S is positive definite.
 std::optional<Padded> inverse_factor(const Padded& S);
+bool is_definite(const Padded& S);
 /// The lower triangular L with LL' = S, from the lower triangle of S. Empty unless S is
 /// positive definite.
 std::optional<Matrix> cholesky(Matrix S);

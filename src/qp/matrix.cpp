@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <sys/mman.h>
 
-#include <algorithm>
 #include <memory>
 #include <new>
 
@@ -24,16 +23,16 @@ void prefer_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size
 }
 
 std::align_val_t alignment_of(std::size_t bytes) noexcept {
-  return std::align_val_t{bytes >= huge_page / 2 ? huge_page : qp::vector_bytes};
+  return std::align_val_t{bytes >= huge_page ? huge_page : qp::vector_bytes};
 }
 
 }  // namespace
 
 void* qp::allocate_aligned(std::size_t bytes) {
-  // A huge page that would be half full or more is taken whole.
-  const std::size_t taken = std::max(bytes, (bytes + huge_page / 2) / huge_page * huge_page);
-  void* memory = ::operator new(taken, alignment_of(bytes));
-  prefer_huge_pages(memory, taken);
+  void* memory = ::operator new(bytes, alignment_of(bytes));
+  // With larger blocks the arithmetic outweighs the faults, and huge pages are slow to get where a
+  // virtual machine must first ask its host for them.
+  if (bytes <= 4 * huge_page) prefer_huge_pages(memory, bytes);
   return memory;
 }
 

@@ -43,7 +43,7 @@ bool is_upper_bound(Padded S, double bound) {
     simd::scale(S.row(i), S.cols(), -1);
     S(i, i) += bound;
   }
-  return dense::inverse_factor(S).has_value();
+  return dense::is_definite(S);
 }
 
 /// Every row, or `most_compared` at random.
@@ -71,12 +71,15 @@ Aligned<double> crowding(const Padded& G, const Padded* gram) {
   constexpr std::size_t band = 216;  // columns of GG' that are held at a time
   const std::vector<std::size_t> compared = compared_rows(m);
   const double weight = static_cast<double>(m) / static_cast<double>(compared.size());
+  Padded others(std::min(band, m), G.cols());
+  Padded cosines(m, others.rows());
   for (std::size_t first = 0; first < compared.size(); first += band) {
     const std::size_t count = std::min(band, compared.size() - first);
-    Padded others(count, G.cols());
     for (std::size_t k = 0; k < count; ++k)
       std::copy_n(G.row(compared[first + k]), G.cols(), others.row(k));
-    Padded cosines = dense::padded_product(dense::whole(G), dense::whole(others).transposed());
+    std::fill_n(cosines.row(0), m * cosines.stride(), 0);
+    dense::add_product({cosines.row(0), m, count, cosines.stride()}, 1, dense::whole(G),
+                       dense::ConstBlock{others.row(0), G.cols(), count, 1, others.stride()});
     for (std::size_t k = 0; k < count; ++k) cosines(compared[first + k], k) = 0;
     for (std::size_t i = 0; i < m; ++i)
       sums[i] += weight * simd::terms(cosines.row(i), ones.data(), count);
