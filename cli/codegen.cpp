@@ -94,6 +94,7 @@ void add_codegen(CLI::App& app, ExitCode& code) {
               prefix = text;
               return !text.empty();
             });
+  command.add_flag("--updates", flags.options.updates, "The solver takes new P and A at run time");
   add_solver_flags(command, flags.options.settings,
                    {"precision", "iterations", "max_steps", "tolerance", "warm_start"});
 }

@@ -30,13 +30,13 @@ nb::dict codegen_fields(const codegen::Code& code) {
   return fields;
 }
 
-codegen::Options codegen_options(const nb::bytes& prefix, const nb::dict& keywords) {
-  return {{prefix.c_str(), prefix.size()}, settings_of(keywords)};
+codegen::Options codegen_options(const nb::bytes& prefix, bool updates, const nb::dict& keywords) {
+  return {{prefix.c_str(), prefix.size()}, settings_of(keywords), updates};
 }
 
 nb::dict codegen_spec(const io::Specification& spec, nb::handle target, const nb::bytes& prefix,
-                      const nb::dict& keywords) {
-  const codegen::Options options = codegen_options(prefix, keywords);
+                      bool updates, const nb::dict& keywords) {
+  const codegen::Options options = codegen_options(prefix, updates, keywords);
   const std::filesystem::path folder = path_of("folder", target);
   return codegen_fields(without_gil([&] {
     codegen::Code code = codegen::generate(spec.design, spec.scenario, options);
@@ -46,8 +46,8 @@ nb::dict codegen_spec(const io::Specification& spec, nb::handle target, const nb
 }
 
 nb::dict codegen_files(const nb::list& sources, nb::handle target, const nb::bytes& prefix,
-                       const nb::dict& keywords) {
-  const codegen::Options options = codegen_options(prefix, keywords);
+                       bool updates, const nb::dict& keywords) {
+  const codegen::Options options = codegen_options(prefix, updates, keywords);
   const std::filesystem::path folder = path_of("folder", target);
   std::vector<std::filesystem::path> inputs;
   for (const nb::handle source : sources) inputs.push_back(path_of("source", source));

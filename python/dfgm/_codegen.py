@@ -61,6 +61,7 @@ def codegen(
     folder: Path = ".",
     *,
     prefix: str = "",
+    updates: bool = False,
     **settings: Unpack[CodeSettings],
 ) -> CodegenResult:
     """Writes a controller or a solver as plain C99, as `dfgm codegen` does.
@@ -70,6 +71,7 @@ def codegen(
             design, settings and present limits, but not its running state.
         folder: Is made if need be. Only files that dfgm wrote are replaced.
         prefix: Of the files and of C's names. By default the file's stem, or "mpc".
+        updates: A solver takes new P and A at run time.
         **settings: These replace the controller's own; see `Solver`.
     """
     if unknown := sorted(settings.keys() - CodeSettings.__annotations__.keys()):
@@ -82,8 +84,8 @@ def codegen(
     target = pathlib.Path(folder)
     if isinstance(source, Controller):
         spec, chosen = spec_and_settings(source, settings)
-        fields = _core.codegen_spec(spec, target, name or b"mpc", chosen)
+        fields = _core.codegen_spec(spec, target, name or b"mpc", updates, chosen)
     else:
-        fields = _core.codegen_files(_paths_of(source), target, name, dict(settings))
+        fields = _core.codegen_files(_paths_of(source), target, name, updates, dict(settings))
     fields["files"] = [target / file for file in fields["files"]]
     return CodegenResult(**fields)

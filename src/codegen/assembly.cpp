@@ -38,27 +38,59 @@ std::string remark_line(std::string_view text) {
 std::string header_text(const Parts& parts) {
   return fmt::format(
       "\n#ifndef PREFIX_GENERATED_H\n#define PREFIX_GENERATED_H\n\n#include <stdint.h>\n\n"
-      "#ifdef __cplusplus\nextern \"C\" {{\n#endif\n\n{}\ntypedef {} prefix_real;\n\n{}\n{}\n{}\n"
+      "#ifdef __cplusplus\nextern \"C\" {{\n#endif\n\n{}\ntypedef {} prefix_real;\n\n{}\n{}{}\n{}\n"
       "#ifdef __cplusplus\n}}\n#endif\n\n#endif\n",
       parts.header.text(), parts.data.real_bytes() == 4 ? "float" : "double",
-      runtime_file("status.h"), runtime_file("solver/work.h"),
+      runtime_file("status.h"), runtime_file("solver/work.h"), parts.solver.work,
       runtime_file(parts.is_controller ? "controller/api.h" : "problem/api.h"));
 }
 
-std::string source_text(const Parts& parts) {
-  std::string text = sections({"numbers.c", "solver/tables.h"});
-  if (parts.is_controller) text += sections({"controller_types.h", "large_bounds.h"});
-  text += section("the data", parts.data.text());
-  text += sections({"solver/products.c", "types.h", "solver/port.c", "kkt.h", "infeasibility.h",
-                    "solver/sample.c", "solver/certificate.c", "solver/check.c", "solver/start.c"});
-  if (parts.solver.has_newton) text += sections({"solver/newton.c"});
-  if (parts.solver.has_iteration()) {
-    text += sections({"solver/packs.c", "gradient_step.h", "solver/gradient_port.c",
-                      "gradient_loop.h", "solver/iterate.c"});
+/// What stands in for a file of the core that this solver does not need.
+std::optional<std::string_view> stand_in(std::string_view name, const SolverShape& solver) {
+  if (solver.is_exact()) {
+    if (name == "descent.h" && !solver.singular)
+      return "\n#define descend(w) 0  // P is definite\n";
+    return {};
   }
-  if (parts.solver.is_exact()) {
-    text += sections({"finish/segments.c", "finish/working_set.c", "finish/steps.c",
-                      "finish/conflict.c", "finish/finish.c", "traces.h", "finish/refine.c"});
+  if (name == "rounds.h") {
+    return "\n// A fixed budget takes no exact step.\n#define last_rows_are_optimal(w) 0\n"
+           "#define first_answer_is_final(w) 0\n";
+  }
+  for (const char* exact :
+       {"working_set.h", "dual_point.h", "active_set.h", "roughness.h", "descent.h"}) {
+    if (name == exact) return "";
+  }
+  return {};
+}
+
+/// core/methods.h, with each file that it includes in its place.
+std::string methods(const SolverShape& solver) {
+  constexpr std::string_view opening = "#include \"core/";
+  std::string text;
+  for (std::string_view rest = runtime_file("methods.h");
+       rest.find(opening) != std::string_view::npos;) {
+    rest.remove_prefix(rest.find(opening) + opening.size());
+    const std::string_view name = rest.substr(0, rest.find('"'));
+    const std::optional<std::string_view> other = stand_in(name, solver);
+    text += other ? std::string(*other) : sections({name});
+  }
+  return text;
+}
+
+std::string source_text(const Parts& parts) {
+  const SolverShape& solver = parts.solver;
+  std::string text = sections({"numbers.c"}) + section("the sizes", parts.data.defines());
+  text +=
+      sections({"types.h", solver.updates ? "ports/stored_matrix.h" : "solver/tables.h", "data.h"});
+  if (parts.is_controller) text += sections({"controller_types.h", "large_bounds.h"});
+  text += section("the data", parts.data.tables());
+  text += sections({"solver/port.c", "ports/plain.h", "ports/scalar_kernels.h", "vectors.h",
+                    solver.updates ? "forms/lazy.h" : "forms/cached.h"});
+  text += methods(solver);
+  if (solver.updates) text += sections({"forms/update.h"});
+  if (!solver.is_exact()) {
+    text += sections(
+        {"gradient_step.h", "solver/gradient_port.c", "gradient_loop.h", "solver/iterate.c"});
   }
   text += sections({"solver/solve.c"});
   if (!parts.is_controller) return text + sections({"problem/api.c"});

@@ -20,6 +20,7 @@ struct Options {
   std::string prefix{};  ///< of the files and of every public name
   /// Its precision, iterations, tolerance, warm_start and max_steps.
   Settings settings{};
+  bool updates = false;  ///< a solver takes new P and A
 };
 
 /// Bytes are for a target that aligns a double to 8, as 32-bit ARM and x86-64 do.

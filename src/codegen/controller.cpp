@@ -5,6 +5,7 @@
 #include "codegen/footprint.hpp"
 #include "codegen/prefix.hpp"
 #include "codegen/self_test.hpp"
+#include "dfgm/error.hpp"
 #include "mpc/core.hpp"
 #include "mpc/engines.hpp"
 #include "mpc/tables.hpp"
@@ -40,6 +41,7 @@ std::vector<std::string> notes_on(const Design& design, const mpc::Condensed& co
 Code generate(const Design& design, const std::optional<sim::Scenario>& scenario,
               const Options& options) {
   check_prefix(options.prefix);
+  if (options.updates) throw Error("only a solver can take new matrices, and this is a controller");
   const Settings settings = host_settings(options.settings);
   Design unlearned = design;
   unlearned.learned_start = {};
@@ -53,11 +55,11 @@ Code generate(const Design& design, const std::optional<sim::Scenario>& scenario
 
   Parts parts(settings.precision);
   parts.is_controller = true;
-  parts.solver = add_solver_data(engine, core.backup(), false, parts.header, parts.data);
+  parts.solver = add_cached_form(engine, core.backup(), true, parts.header, parts.data);
   const control::Tables tables =
       mpc::controller_tables(*blueprint, settings, engine.tolerance(), settings.precision);
   const ControllerEntries entries =
-      add_controller_data(*blueprint, tables, parts.header, parts.data);
+      add_controller_data(*blueprint, tables, parts.solver.gives_x0, parts.header, parts.data);
   parts.shifts_target = tables.shape.target_limits > 0;
   add_groups(blueprint->design.limits, parts.gateway);
   const Model& model = blueprint->design.model;

@@ -11,14 +11,16 @@
 namespace dfgm::codegen {
 namespace {
 
-/// x₀ = −P⁻¹q as a map of (θ, 1).
-Matrix x0_gain(const Problem& problem) {
+/// q, or x₀ = −P⁻¹q, as a map of (θ, 1).
+Matrix cost_gain(const Problem& problem, bool gives_x0) {
   const AffineMap& q = problem.parameters->q;
+  const double sign = gives_x0 ? -1 : 1;
   Matrix rows(q.gain.cols() + 1, q.gain.rows());
   for (std::size_t j = 0; j < rows.cols(); ++j) {
-    for (std::size_t k = 0; k < q.gain.cols(); ++k) rows(k, j) = -q.gain(j, k);
-    rows(q.gain.cols(), j) = -q.offset[j];
+    for (std::size_t k = 0; k < q.gain.cols(); ++k) rows(k, j) = sign * q.gain(j, k);
+    rows(q.gain.cols(), j) = sign * q.offset[j];
   }
+  if (!gives_x0) return qp::dense::transposed(rows);
   const Matrix L = qp::dense::cholesky(problem.P).value();
   return qp::dense::transposed(
       qp::dense::divided_by(qp::dense::divided_by_transpose(std::move(rows), L), L));
@@ -30,7 +32,7 @@ void add_table(std::string_view declaration, const std::vector<Entry>& table, Ta
                const auto& literal) {
   std::vector<std::string> items(table.size());
   std::ranges::transform(table, items.begin(), literal);
-  data.array(declaration, items, std::is_same_v<Entry, double> ? data.real_bytes() : sizeof(Entry));
+  data.array(declaration, items, sizeof(Entry));
 }
 
 std::string pair_literal(const auto& pair) {
@@ -93,12 +95,14 @@ void add_limits(const Design& design, const control::Tables& tables, Tables& hea
   data.integers("is_bounded", is_bounded);
 }
 
-ControllerEntries add_maps(const Problem& problem, const control::Tables& tables, Tables& data) {
+ControllerEntries add_maps(const Problem& problem, const control::Tables& tables, bool gives_x0,
+                           Tables& data) {
   ControllerEntries entries;
   const auto add = [&](std::string_view name, const Matrix& matrix, std::string_view comment) {
     entries.once += data.matrix(name, matrix, comment) + matrix.rows();
   };
-  add("x0_gain", x0_gain(problem), "x0 from theta");
+  data.define("GIVES_X0", gives_x0);
+  add("cost_gain", cost_gain(problem, gives_x0), "x0, or else q, from theta");
   entries.each_solve =
       data.matrix("bound_gain", problem.parameters->l.gain, "What theta adds to l and u");
   add("first_move", tables.first_move, "From zeta");
@@ -133,7 +137,8 @@ void add_groups(const Limits& limits, Tables& data) {
 }
 
 ControllerEntries add_controller_data(const mpc::Blueprint& blueprint,
-                                      const control::Tables& tables, Tables& header, Tables& data) {
+                                      const control::Tables& tables, bool gives_x0, Tables& header,
+                                      Tables& data) {
   const control::Shape& shape = tables.shape;
   header.define("PREFIX_SAMPLE_TIME", double_literal(blueprint.design.model.sample_time),
                 "seconds");
@@ -158,10 +163,9 @@ ControllerEntries add_controller_data(const mpc::Blueprint& blueprint,
   data.integers("delayed_inputs", tables.delayed_inputs);
   data.integers("block_lengths", tables.block_lengths);
   data.integers("shorter_horizons", tables.shorter_horizons);
-  const auto literal = [&data](double value) { return data.literal(value); };
-  add_table("real feedback[]", tables.feedback, data, literal);
-  add_table("real cost_roots[]", tables.cost_roots, data, literal);
-  return add_maps(blueprint.condensed.problem, tables, data);
+  data.reals("feedback", tables.feedback);
+  data.reals("cost_roots", tables.cost_roots);
+  return add_maps(blueprint.condensed.problem, tables, gives_x0, data);
 }
 
 }  // namespace dfgm::codegen

@@ -16,7 +16,8 @@ struct ControllerEntries {
 };
 
 ControllerEntries add_controller_data(const mpc::Blueprint& blueprint,
-                                      const control::Tables& tables, Tables& header, Tables& data);
+                                      const control::Tables& tables, bool gives_x0, Tables& header,
+                                      Tables& data);
 
 /// GROUPS, each group's count of steps, and where it starts among the signals of all.
 void add_groups(const Limits& limits, Tables& data);

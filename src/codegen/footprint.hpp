@@ -14,9 +14,9 @@ Footprint footprint_of(const SolverShape& solver, const Tables& data);
 Footprint footprint_of(const SolverShape& solver, const control::Tables& tables,
                        ControllerEntries entries, const Tables& data);
 
-/// Of a step from x₀ to the checked answer, any fallback included.
+/// Of a step from the sample to the checked answer, any fallback included.
 std::uint64_t solver_operations(const SolverShape& shape);
-/// Of `step_down`.
+/// Of a Newton step on the equalities.
 std::uint64_t newton_operations(const SolverShape& shape);
 
 }  // namespace dfgm::codegen

@@ -1,4 +1,4 @@
-// Bounds on the floating-point operations of runtime/solver and runtime/finish, named after their
+// Bounds on the floating-point operations of the core, named after their
 // functions. A product takes at most two an entry.
 #include <algorithm>
 
@@ -10,12 +10,16 @@ namespace {
 
 using Count = std::uint64_t;
 
-Count measure_from(const SolverShape& s) { return 2 * s.A + 5 * s.m; }
-Count recover(const SolverShape& s) { return 2 * s.R + s.n; }
-Count take_gradient(const SolverShape& s) { return 4 * s.G + s.m; }
+Count measure_from_x0(const SolverShape& s) { return 2 * s.A + 8 * s.m + 3 * s.n + 1; }
+Count take_sample(const SolverShape& s) { return 5 * s.m + 5 * s.n; }
+Count response(const SolverShape& s) { return 2 * s.R + s.m + s.n; }
+Count gradient_step(const SolverShape& s) { return 4 * s.G + 3 * s.m; }
+Count recover_x(const SolverShape& s) { return response(s) + 2 * s.A + 11 * s.m; }
 
+/// A'y, once the equalities have taken up what they can.
 Count sum_rows(const SolverShape& s) {
-  return s.basis == 0 ? 2 * s.A : 6 * s.A + 2 * (s.n + 2 * s.prices + s.basis);
+  return s.basis == 0 ? 2 * s.A + s.m
+                      : 3 * (2 * s.A + s.m) + 2 * (s.n + 2 * s.prices + 3 * s.basis);
 }
 
 /// The sums of |P||x| and |A|'|y| for every entry of the gradient. Zeros of A count there too.
@@ -28,44 +32,53 @@ Count check_kkt(const SolverShape& s) {
   return 14 * s.n + rows + gradient_terms(s) + floors + 16 * s.n + 16;
 }
 
-Count judge(const SolverShape& s) {
-  return 2 * s.A + 2 * s.P + sum_rows(s) + 2 * s.n + 5 * s.m + check_kkt(s);
+/// The rows may be checked plainly, then without a floor, and then in full.
+Count verify(const SolverShape& s) {
+  return 2 * s.P + sum_rows(s) + 16 * s.n + 44 * s.m + 4 * s.A + check_kkt(s);
 }
 
-/// Of every row.
-Count leeways(const SolverShape& s) { return 2 * s.A + s.m * (2 * s.n + 20); }
+/// The most rows of a combination that depend on each other.
+Count combined(const SolverShape& s) { return std::min(s.m, s.slots + s.basis + 1); }
 
-Count check_certificate(const SolverShape& s) {
-  return sum_rows(s) + 3 * (2 * s.A + 14 * s.m + 8 * s.n + leeways(s) + 2 * s.m * s.n + 4);
+Count leeways(const SolverShape& s) {
+  return 2 * std::min<Count>(s.A, combined(s) * s.n) + combined(s) * (s.n + 20);
 }
 
-Count choose_start(const SolverShape& s) { return 3 * (2 * s.G + 2 * s.n + 8 * s.m + 1) + 2 * s.m; }
+Count check_combination(const SolverShape& s) {
+  return sum_rows(s) + 4 * (2 * s.A + combined(s) * (2 * s.n + 16) + 8 * s.n + leeways(s) + 4);
+}
 
-Count spend_budget(const SolverShape& s, Count budget) {
-  const Count iteration = take_gradient(s) + 10 * s.m + 24;
-  const Count is_close = take_gradient(s) + recover(s) + 2 * s.m + 3;
+Count choose_start(const SolverShape& s) { return 3 * (2 * s.G + 2 * s.n + 9 * s.m + 2) + 2 * s.m; }
+
+Count spend_budget(const SolverShape& s) {
+  const auto budget = static_cast<Count>(*s.budget);
   const Count tests = s.stops_early ? budget / qp::test_interval : 0;
-  const Count checks = s.stops_early ? 5 : 1;
-  return choose_start(s) + budget * iteration + tests * is_close +
-         checks * (s.m + recover(s) + judge(s) + 1);
+  return choose_start(s) + budget * (gradient_step(s) + 10 * s.m + 24) +
+         tests * (gradient_step(s) + response(s) + 3 * s.m + 2 * s.n + 3) +
+         (s.stops_early ? 5 : 1) * (3 * s.m + recover_x(s) + verify(s) + 1);
 }
 
 Count solve_exactly(const SolverShape& s) {
   const Count k = s.slots;
   const Count working = 2 * std::min<Count>(s.G, k * s.free);  // a product with its rows of G
-  const Count find_remainder = working + 4 * s.n + 3 * k;
-  const Count project =
-      s.projection_passes * (find_remainder + working + 2 * k * k + 5 * k) + find_remainder + 3 * k;
-  const Count most_violated = take_gradient(s) + 2 * s.A + 13 * s.m + s.n + 2;
-  const Count refine_certificate = 2 * (sum_rows(s) + 2 * k * s.n + 2 * k * k + 3 * k);
-  const Count resolve_dependence = recover(s) + refine_certificate + check_certificate(s) +
-                                   2 * leeways(s) + 11 * s.m + 4 * k + 40;
-  // That of `enter`. A step of `settle` takes less.
-  const Count step = project + resolve_dependence + 2 * k * k + 16 * k + 16 + most_violated;
-  const Count round = most_violated + 2 * k + recover(s) + judge(s) + gradient_terms(s) +
-                      14 * (s.n + s.m) + newton_operations(s) + measure_from(s);
-  const Count rebuild = s.m * (project + 2);
-  return choose_start(s) + rebuild + s.most_steps * step + 2 * most_rounds * round;
+  const Count solve = 2 * k * k + 5 * k;
+  const Count form_row = s.updates ? s.H + 3 * s.n + 14 : 0;
+  const Count project = (s.is_narrow ? 4 : 2) * (2 * working + 2 * s.n + solve + 8 * k) + form_row;
+  const Count most_violated = (s.has_gram ? 2 * s.m * s.m : response(s) + 2 * s.A) + 11 * s.m;
+  const Count resolve_dependence = response(s) +
+                                   2 * (sum_rows(s) + 2 * k * s.n + (s.updates ? s.H : 0) + solve) +
+                                   check_combination(s) + 2 * leeways(s) + 11 * s.m + 9 * k + 40;
+  const Count on_face = newton_operations(s) + 2 * (2 * k * s.n + solve + response(s) + 4 * k);
+  const Count descend = 9 * on_face + 26 * s.P + 18 * s.A + 60 * (s.n + s.m);
+  // That of `enter`, or of the descent. A step of `settle` takes less.
+  const Count step =
+      std::max(project + resolve_dependence + 2 * k * k + 24 * k + 16 + most_violated,
+               s.singular ? descend : 0);
+  const Count round = most_violated + recover_x(s) + verify(s) + 2 * gradient_terms(s) + 8 * s.A +
+                      30 * (s.n + s.m) + 2 * newton_operations(s) + 2 * s.P + measure_from_x0(s);
+  const Count rebuild = s.m * (working + solve + form_row + 8);
+  return choose_start(s) + s.most_steps * step + 2 * (rebuild + s.most_rounds * round) +
+         s.most_steps / 50 * rebuild;
 }
 
 }  // namespace
@@ -75,14 +88,12 @@ std::uint64_t newton_operations(const SolverShape& s) {
          s.equality_passes * (2 * s.basis * (s.n + 1) + 2 * s.particular + 2 * s.n);
 }
 
-std::uint64_t solver_operations(const SolverShape& shape) {
-  Count count = 0;
-  for (const std::optional<int>& budget : shape.budgets) {
-    count += measure_from(shape) + leeways(shape) + 6 * shape.m + 8;
-    if (shape.basis > 0) count += check_certificate(shape);
-    count += budget ? spend_budget(shape, *budget) : judge(shape) + solve_exactly(shape);
-  }
-  return count;
+std::uint64_t solver_operations(const SolverShape& s) {
+  const Count x0 = s.gives_x0 ? 0 : 2 * newton_operations(s) + 4 * s.P + 2 * s.A + 14 * (s.n + s.m);
+  const Count conflicts = s.basis > 0 ? s.m * (leeways(s) + check_combination(s)) : 3 * s.m;
+  return s.solves *
+         (take_sample(s) + x0 + measure_from_x0(s) + conflicts +
+          (s.budget ? spend_budget(s) : 2 * (recover_x(s) + verify(s)) + solve_exactly(s)));
 }
 
 }  // namespace dfgm::codegen

@@ -114,13 +114,13 @@ Code generate(const io::Sequence& sequence, const Options& options) {
   const solver::Engine engine(qp::make_plan(sequence.problem), settings);
 
   Parts parts(settings.precision);
-  parts.solver = add_solver_data(engine, nullptr, true, parts.header, parts.data);
-  parts.data.define("REFINES_X0", settings.precision == Precision::f64 &&
-                                      engine.plan().condition > qp::refinement_condition);
+  parts.solver = options.updates
+                     ? add_lazy_form(engine, sequence.problem, parts.header, parts.data)
+                     : add_cached_form(engine, nullptr, false, parts.header, parts.data);
   Code code{.prefix = options.prefix, .method = describe_method(engine)};
   if (const std::vector<std::size_t>& rows = sequence.problem.equalities; !rows.empty()) {
     code.notes.push_back(fmt::format(
-        "hard rows with l = u in every sample are eliminated ({}, from row {}, counting from 0); "
+        "hard rows with l = u in every sample are equalities ({}, from row {}, counting from 0); "
         "l != u there gives invalid_input",
         rows.size(), rows.front()));
     parts.remarks = {"", code.notes.back()};

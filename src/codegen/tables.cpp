@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
 
 #include "io/errors.hpp"
+#include "qp/dense.hpp"
 
 namespace dfgm::codegen {
 namespace {
@@ -24,7 +26,41 @@ std::string literal_of(Real value, std::string_view type, std::string_view suffi
   return fmt::format("{}{}{}", digits, is_whole ? ".0" : "", suffix);
 }
 
-/// Each item and a comma, in indented lines.
+/// Where the entries of a matrix are not 0.
+struct Pattern {
+  struct Span {
+    std::size_t first = 0, end = 0;
+    [[nodiscard]] std::size_t width() const { return end - first; }
+  };
+  std::vector<Span> rows;
+  Span all;
+  std::size_t used_rows = 0, in_spans = 0, nonzeros = 0;
+
+  [[nodiscard]] bool is_whole() const { return 10 * nonzeros > 9 * used_rows * all.width(); }
+};
+
+Pattern pattern_of(const Matrix& values) {
+  Pattern pattern;
+  for (std::size_t i = 0; i < values.rows(); ++i) {
+    const std::span<const double> row = values.row(i);
+    auto& [first, end] = pattern.rows.emplace_back(Pattern::Span{0, row.size()});
+    while (end > 0 && row[end - 1] == 0) --end;
+    while (first < end && row[first] == 0) ++first;
+    if (first == end) continue;
+    pattern.all = {pattern.used_rows++ == 0 ? first : std::min(first, pattern.all.first),
+                   std::max(end, pattern.all.end)};
+    pattern.in_spans += end - first;
+    pattern.nonzeros += std::ranges::count_if(row, std::identity());
+  }
+  return pattern;
+}
+
+std::string comment_line(std::string_view comment) {
+  return comment.empty() ? "" : fmt::format("// {}\n", comment);
+}
+
+}  // namespace
+
 std::string wrapped(const std::vector<std::string>& items) {
   std::string text;
   std::size_t column = line_width;
@@ -38,12 +74,6 @@ std::string wrapped(const std::vector<std::string>& items) {
   }
   return text.empty() ? text : text + "\n";
 }
-
-std::string comment_line(std::string_view comment) {
-  return comment.empty() ? "" : fmt::format("// {}\n", comment);
-}
-
-}  // namespace
 
 std::string double_literal(double value) { return literal_of(value, "double", ""); }
 
@@ -61,38 +91,76 @@ void Tables::define(std::string_view name, std::string_view value, std::string_v
       fmt::format("#define {} {}{}{}\n", name, value, comment.empty() ? "" : "  // ", comment);
 }
 
-std::size_t Tables::matrix(std::string_view name, const Matrix& values, std::string_view comment) {
-  std::vector<std::string> spans;
+Tables::Stored Tables::store(std::string_view name, const Matrix& given, Use use) {
+  const Matrix transposed = qp::dense::transposed(given);
+  const bool by_columns =
+      (use == Use::product || given == transposed) && pattern_of(transposed).is_whole();
+  const Matrix& values = by_columns ? transposed : given;
+  if (values.cols() > UINT16_MAX)
+    io::fail("{} has more than the {} columns of generated code", name, UINT16_MAX);
+  const Pattern pattern = pattern_of(values);
+  const bool is_whole = use == Use::whole_rows || pattern.is_whole();
+  const bool lists = !is_whole && 3 * pattern.nonzeros < pattern.in_spans;
+  const std::size_t at = spans_.size();
+  widest_ = std::max(widest_, values.cols());
+  Block& block = lists ? listed_ : spanned_;
   std::vector<std::string> numbers;
+  std::string zero_row;  // whole rows of zeros share their entries
   for (std::size_t i = 0; i < values.rows(); ++i) {
-    const std::span<const double> row = values.row(i);
-    std::size_t first = 0;
-    std::size_t end = row.size();
-    while (end > 0 && row[end - 1] == 0) --end;
-    while (first < end && row[first] == 0) ++first;
-    if (end > UINT16_MAX)
-      io::fail("{} has more than the {} columns of generated code", name, UINT16_MAX);
-    spans.push_back(
-        fmt::format("{{{}, {}, {}}}", entry_count_ + numbers.size(), first, end - first));
-    for (std::size_t j = first; j < end; ++j) numbers.push_back(literal(row[j]));
+    const auto [first, end] = is_whole ? pattern.all : pattern.rows[i];
+    if (pattern.rows[i].width() == 0 && !zero_row.empty()) {
+      spans_.push_back(zero_row);
+      continue;
+    }
+    while (!lists && block.count + numbers.size() < first) numbers.emplace_back("0");
+    const std::size_t start = block.count + numbers.size();
+    for (std::size_t j = first; j < end; ++j) {
+      if (lists && values(i, j) == 0) continue;
+      numbers.push_back(literal(values(i, j)));
+      if (lists) columns_.push_back(std::to_string(j));
+    }
+    spans_.push_back(lists
+                         ? fmt::format("{{{}, 0, {}}}", start, block.count + numbers.size() - start)
+                         : fmt::format("{{LISTED + {}, {}, {}}}", start - first, first, end));
+    if (pattern.rows[i].width() == 0) zero_row = spans_.back();
   }
-  entries_ += fmt::format("  // {}\n{}", name, wrapped(numbers));
-  entry_count_ += numbers.size();
-  bytes_ += numbers.size() * real_bytes();
-  array(fmt::format("Span {}[]", name), spans, 8, comment);
-  return numbers.size();
+  block.text += fmt::format("  // {}\n{}", name, wrapped(numbers));
+  block.count += numbers.size();
+  bytes_ += numbers.size() * (real_bytes() + (lists ? 2 : 0)) + 8 * values.rows();
+  const char* layout = lists        ? "LISTS_COLUMNS"
+                       : !is_whole  ? "SPANS"
+                       : by_columns ? "WHOLE_COLUMNS"
+                                    : "WHOLE_ROWS";
+  return {fmt::format("{{{}, {}, {}, {}}}", at, values.rows(), values.cols(), layout),
+          is_whole ? values.rows() * pattern.all.width() : numbers.size()};
+}
+
+std::size_t Tables::matrix(std::string_view name, const Matrix& values, std::string_view comment) {
+  const Stored stored = store(name, values, Use::product);
+  bytes_ += 16;
+  arrays_ += fmt::format("\n{}static const RowMatrix {} = {};\n", comment_line(comment), name,
+                         stored.initialiser);
+  return stored.entries;
+}
+
+void Tables::object(std::string_view declaration, const std::vector<std::string>& fields,
+                    std::size_t bytes, std::string_view comment) {
+  bytes_ += bytes;
+  arrays_ += fmt::format("\n{}static const {} = {{\n{}}};\n", comment_line(comment), declaration,
+                         wrapped(fields));
+}
+
+void Tables::reals(std::string_view name, std::span<const double> values) {
+  std::vector<std::string> items(values.size());
+  std::ranges::transform(values, items.begin(), [this](double value) { return literal(value); });
+  array(fmt::format("real {}[]", name), items, real_bytes());
 }
 
 void Tables::array(std::string_view declaration, const std::vector<std::string>& items,
                    std::size_t item_bytes, std::string_view comment) {
-  bytes_ += items.size() * item_bytes;
-  arrays_ += "\n" + comment_line(comment);
-  if (items.empty()) {
-    arrays_ +=
-        fmt::format("static const {}[1] = {{0}};\n", declaration.substr(0, declaration.find('[')));
-    return;
-  }
-  arrays_ += fmt::format("static const {} = {{\n{}}};\n", declaration, wrapped(items));
+  if (!items.empty()) return object(declaration, items, items.size() * item_bytes, comment);
+  arrays_ +=
+      fmt::format("\nstatic const {}[1] = {{0}};\n", declaration.substr(0, declaration.find('[')));
 }
 
 void Tables::integers(std::string_view name, const std::vector<std::int32_t>& values) {
@@ -122,10 +190,16 @@ void Tables::grid(std::string_view name, const std::vector<Vector>& rows, bool a
         as_double ? 8 : real_bytes());
 }
 
-std::string Tables::text() const {
-  if (entries_.empty()) return defines_ + arrays_;
-  return fmt::format("{}\nstatic const real entries[] = {{\n{}}};\n{}", defines_, entries_,
-                     arrays_);
+std::string Tables::tables() const {
+  if (spans_.empty()) return arrays_;
+  return fmt::format(
+      "#define WIDEST {}\n"
+      "#define LISTED {}  // entries whose columns are listed\n"
+      "\nstatic const real entries[] = {{\n{}{}  0}};\n"
+      "\nstatic const Span row_spans[] = {{\n{}}};\n"
+      "\nstatic const uint16_t listed_columns[] = {{\n{}  0}};\n{}",
+      widest_, listed_.count, listed_.text, spanned_.text, wrapped(spans_), wrapped(columns_),
+      arrays_);
 }
 
 }  // namespace dfgm::codegen

@@ -16,22 +16,29 @@ typedef GLOBAL const Index* Rows;
 
 enum { LOWER, UPPER };  // triangles
 
+// How a sample is solved. Gradient iterations go before an EXACT solve, unless it is ALONE.
+enum { BY_BUDGET, EXACT, EXACT_ALONE };
+
 // The numbers are those of the public interfaces.
 enum { SOLVED, BUDGET_SPENT, INFEASIBLE, UNBOUNDED, INVALID_INPUT };
 
+// GIVEN(type, name, length) is a pointer, or in generated code the array itself.
 typedef struct {
   int n, m;
   int free;         // columns of G
   int slots;        // rows that the working set can hold
   int lacks_slots;  // more than that may be independent
   RowMatrix P, A, G;
-  In P_root;           // sqrt(|P_jj|)
-  In x_scale, x_unit;  // the diagonals of D and of its inverse
-  In scale;            // e, the diagonal of E; 0 on a fixed row, which no multiplier can move
-  In even_norm;        // |A_i| in the solver's units
-  In length2, inverse_length;   // |G_i|^2 and 1/|G_i|; 0 on a fixed row
-  Rows bounded_variable;        // of a hard row with one entry; else -1
-  Rows fixed_rows, equalities;  // the second are those declared
+  GIVEN(real, P_root, N);  // sqrt(|P_jj|)
+  GIVEN(real, x_unit, N);
+  GIVEN(real, x_scale, N);  // the diagonal of D, and before it that of its inverse
+  GIVEN(real, scale, M);    // e, the diagonal of E; 0 on a fixed row, which no multiplier can move
+  GIVEN(real, even_norm, M);          // |A_i| in the solver's units
+  GIVEN(real, length2, M);            // |G_i|^2
+  GIVEN(real, inverse_length, M);     // 1/|G_i|; 0 on a fixed row
+  GIVEN(Index, bounded_variable, M);  // of a hard row with one entry; else -1
+  GIVEN(Index, fixed_rows, FIXED);
+  GIVEN(Index, equalities, EQUALITIES);  // those declared
   int fixed_count, equality_count;
   real P_norm;                     // the largest row sum of |P|, in the solver's units
   real condition, root_condition;  // max P_jj H_jj, and its root
@@ -39,17 +46,18 @@ typedef struct {
   int linear;                      // P = 0, so rho has no unit
 
   // Only the cached form has these.
-  RowMatrix H, R, gram;  // GG' has no rows where it does not pay
-  RowMatrix At;          // A', likewise
-  Rows basis;            // the eliminated equalities that are independent, Bx = b
+  RowMatrix H, R, gram;        // GG' has no rows where it does not pay
+  RowMatrix At;                // A', likewise
+  GIVEN(Index, basis, BASIS);  // the eliminated equalities that are independent, Bx = b
   int basis_count, equality_passes;
   RowMatrix particular;  // x0 = -Hq + particular'b
   RowMatrix prices;      // y of the basis = -prices (Px + q + A'y of the other rows)
   real x0_error;         // see stationarity_bound.h; infinite if there is no such bound
-  In recovery_error, norm;
-  int shifts;        // the rows lie along a horizon:
-  Rows warm_source;  // a step later, lambda_i is about
-  In warm_gain;      // warm_gain_i lambda[warm_source_i]
+  GIVEN(real, recovery_error, BOUND);
+  GIVEN(real, norm, BOUND);          // |A_i|
+  int shifts;                        // the rows lie along a horizon:
+  GIVEN(Index, warm_source, SHIFT);  // a step later, lambda_i is about
+  GIVEN(real, warm_gain, SHIFT);     // warm_gain_i lambda[warm_source_i]
 
   // The settings.
   Tolerances exact;
@@ -60,10 +68,10 @@ typedef struct {
 
 // An entry a row, with s = w/e and c = W/e^2.
 typedef struct {
-  In linear;      // w; infinite on a hard row
-  In quadratic;   // W
-  In kink;        // s
-  In compliance;  // 1/c
+  GIVEN(real, linear, M);      // w; infinite on a hard row
+  GIVEN(real, quadratic, M);   // W
+  GIVEN(real, kink, M);        // s
+  GIVEN(real, compliance, M);  // 1/c
 } Penalties;
 
 // In an update, variables without curvature keep the units that set-up found for a known problem.

@@ -101,7 +101,8 @@ CORE_FUNCTION void set_interval(Work* w, int row) {
 // but not beside the row's own terms in the step, nor chase one that the check would not see. A
 // proximal step is long, and what its rounding hides is left to the next round.
 CORE_FUNCTION void set_intervals(Work* w) {
-  const real first = BY_PRECISION(1e-13, 5e-7 / QP.root_condition) * (QP.singular ? 10 : 1);
+  const real first = (sizeof(real) == 8 ? (real)1e-13 : 4 * EPSILON / QP.root_condition) *
+                     (real)(QP.singular ? 10 : 1);
   const real hidden = !w->is_refined ? first * w->x0_size
                       : QP.singular  ? first * size_of_x(w, w->step)
                                      : 0;

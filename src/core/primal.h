@@ -28,7 +28,8 @@ CORE_FUNCTION void put_on_bounds(Work* w, real rounding) {
   for (int k = 0; k < w->support_count; ++k) {
     const int i = w->support[k], j = QP.bounded_variable[i];
     if (j < 0) continue;
-    const real bound = (w->lambda[i] > 0 ? w->u[i] : w->l[i]) / entry(&QP.A, i, j);
+    const real a = entry(&QP.A, i, j), limit = w->lambda[i] > 0 ? w->u[i] : w->l[i];
+    const real bound = a == 1 ? limit : limit / a;
     if (QP.x_scale[j] * magnitude(w->x[j] - bound) <= (bound == 0 ? zero_rounding : rounding))
       ONCE w->x[j] = bound;
   }

@@ -5,14 +5,14 @@
 
 #define POLISHING_ROUNDS 4  // that may follow a passed check, to pass it with room to spare
 
-CORE_FUNCTION int is_final(const Work* w) { return w->status == SOLVED && !w->is_rough; }
-
 CORE_FUNCTION void verify_round(Work* w) {
-  if (w->is_refined)
+  if (w->is_refined) {
     refine_x(w);
-  else
+    verify_exactly(w);
+  } else {
     recover_x(w, 1);
-  if (w->is_refined || !verify_by_bound(w)) verify(w, QP.exact);
+    first_answer_is_final(w);
+  }
 }
 
 // The next round only corrects the rows.
@@ -80,14 +80,32 @@ CORE_FUNCTION int prepare_next_round(Work* w) {
   return 1;
 }
 
-// If the last two samples had these active rows, most likely no row will enter. The check shows
-// that without the row values.
-CORE_FUNCTION int working_set_is_optimal(Work* w) {
+// If the last two samples had the same active rows, most likely this one has too. The check shows
+// that, without the values of the other rows at x0.
+CORE_FUNCTION int last_rows_are_optimal(Work* w) {
+  if (!w->is_steady || QP.singular || !factor_carries_over(w) || !QP.warm_start ||
+      w->steps_left <= 0)
+    return 0;
+  const Index given = w->steps_left;
+  w->stretch = 1;
+  w->x0_size = size_of_x(w, w->x0);
+  w->is_refined = 0;
+  row_products(&QP.A, w->touched, w->touched_count, w->x0, w->by_row);
+  FOR_EACH(k, w->touched_count) {
+    const int i = w->touched[k];
+    w->lo[i] = QP.scale[i] * (w->l[i] - w->by_row[k]);
+    w->hi[i] = QP.scale[i] * (w->u[i] - w->by_row[k]);
+  }
+  const int is_unchanged = start_active_set(w);
   publish_multipliers(w);
-  recover_x(w, 1);
-  if (misses_idle_row(w)) return 0;
-  if (!verify_by_bound(w)) verify(w, QP.exact);
-  return is_final(w);
+  if (is_unchanged && w->support_count > 0) {
+    recover_x(w, 1);
+    w->iterations = 1;
+    if (!misses_idle_row(w) && first_answer_is_final(w)) return 1;
+  }
+  w->steps_left = given;  // the rounds take this step again
+  w->iterations = 0;
+  return 0;
 }
 
 // Counts `steps_left` down. With INFEASIBLE and UNBOUNDED, only the status means anything.
@@ -98,9 +116,7 @@ CORE_FUNCTION void run_rounds(Work* w) {
   if (QP.linear) stretch_proximal_step(w);
   for (int round = 0;; ++round) {
     w->is_refined = round > 0;
-    const int is_unchanged = start_active_set(w);
-    if (round == 0 && is_unchanged && w->is_steady && !QP.singular && working_set_is_optimal(w))
-      break;
+    start_active_set(w);
     if (run_active_set(w) == CONFLICT) {
       w->status = INFEASIBLE;
       break;
@@ -138,7 +154,7 @@ CORE_FUNCTION void solve_exactly(Work* w) {
     if (w->status != BUDGET_SPENT || w->steps_left <= 0 || w->ran_out_of_slots || !is_warm) break;
     // Rounding has stopped it. From zero it may not meet the same trouble.
     clear_multipliers(w);
-    find_x0(w);
+    restore_x0(w);
   }
   w->iterations += given - (w->steps_left > 0 ? w->steps_left : 0);
 }

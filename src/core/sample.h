@@ -6,15 +6,16 @@ CORE_FUNCTION int basis_size(const Work* w) {
 
 // q needs no padding.
 CORE_FUNCTION void measure_q(Work* w, In q) {
-  Pack negated = spread(-ENDLESS), largest = spread(0), poison = spread(0);
+  Pack negated = spread(-ENDLESS), largest = spread(0);
+  Mask finite = always();
   FOR_PACKS(j, QP.n) {
     const Pack unit = load(QP.x_unit + j), size = absolute(load_or(q + j, QP.n - j, 0) * unit);
     negated = greatest(negated, choose(unit > spread(0), spread(0) - size, negated));
     largest = greatest(largest, size);
-    poison = poison + size * spread(0);
+    finite = both(finite, spread(ENDLESS) > size);
   }
   w->least_q = -max_of_lanes(negated);
-  w->q_size = any_lane(poison) ? NOT_A_NUMBER : max_of_lanes(largest);
+  w->q_size = every_lane(finite) ? max_of_lanes(largest) : NOT_A_NUMBER;
 }
 
 CORE_FUNCTION Pack clean_bound(Pack bound) {
@@ -62,8 +63,8 @@ CORE_FUNCTION void scale_bounds(Work* w, In l, In u) {
   w->x0_is_feasible = every_lane(inside);
 }
 
-// With x0 and Ax0 in place.
-CORE_FUNCTION void measure_from_x0(Work* w) {
+CORE_FUNCTION void measure_from_x0(Work* w, int has_Ax0) {
+  if (!has_Ax0) product(&QP.A, w->x0, 1, NULL, w->Ax0);
   w->stretch = 1;
   w->x0_size = size_of_x(w, w->x0);
   scale_bounds(w, w->l, w->u);
@@ -102,8 +103,12 @@ CORE_FUNCTION void find_x0(Work* w) {
     }
     meet_equalities(w, w->l, w->x0, QP.equality_passes);
   }
-  product(&QP.A, w->x0, 1, NULL, w->Ax0);
-  measure_from_x0(w);
+}
+
+// After a failed attempt has moved x0.
+CORE_FUNCTION void restore_x0(Work* w) {
+  find_x0(w);
+  measure_from_x0(w, 0);
 }
 
 // Moves x0 to base - stretch H base_gradient, on the equalities; lo and hi follow, and Ax0 is then

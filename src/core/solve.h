@@ -19,10 +19,11 @@ CORE_FUNCTION Tolerances for_iterates(Tolerances exact) {
 }
 
 // After `take_sample` has given this status, and with x0 in place. True if the result is settled.
-CORE_FUNCTION int settles_at_x0(Work* w, int status, int is_exact) {
-  w->iterations = 0;
+CORE_FUNCTION int settles_at_x0(Work* w, int status, int method, int has_Ax0) {
+  w->iterations = w->has_passed = 0;
   w->steps_left = QP.most_steps;
-  w->has_passed = 0;
+  if (status == SOLVED && method == EXACT_ALONE && last_rows_are_optimal(w)) return 1;
+  measure_from_x0(w, has_Ax0);
   if (status == SOLVED && !is_finite(w->x0_size)) status = INVALID_INPUT;  // an overflow
   if (status == SOLVED && fixed_rows_conflict(w, w->x0, w->Ax0, 512 * EPSILON * w->x0_size))
     status = INFEASIBLE;
@@ -33,22 +34,21 @@ CORE_FUNCTION int settles_at_x0(Work* w, int status, int is_exact) {
   if (QP.fixed_count < QP.m && !(QP.shortcut && w->x0_is_feasible)) return 0;
   forget_samples(w);
   recover_x(w, 0);
-  if (!is_exact || !verify_by_bound(w)) verify(w, is_exact ? QP.exact : for_iterates(QP.exact));
-  return !is_exact || (w->status == SOLVED && !w->is_rough && !QP.singular);
+  if (method != BY_BUDGET) return first_answer_is_final(w) && !QP.singular;
+  verify(w, for_iterates(QP.exact));
+  return 1;
 }
 
 // q, l and u need no padding, and may lie in w. True if the result is settled.
-CORE_FUNCTION int begin_solve(Work* w, In q, In l, In u, int is_exact) {
-  const int tries_x0 = QP.shortcut && has_bound(w) && !(is_exact && w->support_count > 0);
+CORE_FUNCTION int begin_solve(Work* w, In q, In l, In u, int method) {
+  const int tries_x0 =
+      QP.shortcut && has_bound(w) && (method == BY_BUDGET || w->support_count == 0);
   if (tries_x0 && x0_is_optimal(w, q, l, u)) {
     forget_samples(w);
     w->iterations = 0;
     return 1;
   }
   const int status = take_sample(w, q, l, u);
-  if (tries_x0)
-    measure_from_x0(w);
-  else
-    find_x0(w);
-  return settles_at_x0(w, status, is_exact);
+  if (!tries_x0) find_x0(w);
+  return settles_at_x0(w, status, method, tries_x0);
 }

@@ -49,7 +49,7 @@ CORE_FUNCTION int verify_by_bound(Work* w) {
   // With Px = -q - A'y, the cost is (q'x - y'Ax)/2.
   verify_rows(w, stationarity, (inner_product(w->q, w->x, QP.n) - rows_cost) / 2, QP.exact);
   w->is_rough = 0;
-  weigh_row_errors(w, x_size, tolerance);
+  weigh_row_errors(w, tolerance);
   return w->status == SOLVED && !w->is_rough;
 }
 

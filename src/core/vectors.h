@@ -18,13 +18,14 @@ CORE_FUNCTION void add_all(In from, int count, real weight, Out to) {
 
 // The largest |v_i weights_i|, or NaN if one is not finite. No weights are all 1.
 CORE_FUNCTION real largest_entry(In v, In weights, int count) {
-  Pack largest = spread(0), poison = spread(0);
+  Pack largest = spread(0);
+  Mask finite = always();
   FOR_PACKS(i, count) {
     const Pack size = absolute(weights ? load(v + i) * load(weights + i) : load(v + i));
     largest = greatest(largest, size);
-    poison = poison + size * spread(0);
+    finite = both(finite, spread(ENDLESS) > size);
   }
-  return any_lane(poison) ? NOT_A_NUMBER : max_of_lanes(largest);
+  return every_lane(finite) ? max_of_lanes(largest) : NOT_A_NUMBER;
 }
 
 // Returns how many they are. The list needs room for one more.

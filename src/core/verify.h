@@ -1,5 +1,4 @@
-// Puts x and y to the KKT check, and says whether a passed answer is still `rough`: refinement
-// could move x or the objective by more than the tolerance.
+// Puts x and y to the KKT check.
 
 // The rows with multipliers are listed first, and then the others that the check must see.
 CORE_FUNCTION Trial answer_on_trial(Work* w) {
@@ -26,6 +25,7 @@ CORE_FUNCTION void record(Work* w, Findings found, Tolerances within) {
   w->stationarity = found.stationarity;
   w->objective = found.objective;
   w->worst_row = found.worst_row;
+  w->rows_are_exact = larger(w->violation, w->complementarity) <= BY_PRECISION(1e-11, 4e-6);
 }
 
 // Most answers pass the conditions on the rows with room to spare: without a floor, and with no
@@ -34,7 +34,7 @@ CORE_FUNCTION void record(Work* w, Findings found, Tolerances within) {
 CORE_FUNCTION int rows_pass_plainly(Work* w, In sizes, Findings found, Tolerances within) {
   const Pack zero = spread(0), tolerance = spread(within.tolerance);
   Pack violation = zero, misplaced = zero, worst = zero, penalty = zero;
-  Mask passes = always();
+  Mask passes = always(), is_exact = always();
   FOR_PACKS(i, QP.m) {
     const Pack y = load(w->y + i), value = load(w->Ax + i), l = load(w->l + i), u = load(w->u + i);
     if (whole_pack(both(y == zero, both(l <= value, value <= u)))) continue;
@@ -42,17 +42,18 @@ CORE_FUNCTION int rows_pass_plainly(Work* w, In sizes, Findings found, Tolerance
                outside = greatest(greatest(value - u, l - value), zero);
     const Pack bound = choose(y > zero, u, choose(zero > y, l, least(greatest(value, l), u)));
     const Pack off = absolute(value - bound);
-    const Pack allowed =
-        tolerance * absolute(bound) + spread(within.slack) * absolute(load(sizes + i));
-    const Pack share = choose(off > zero, off / allowed, zero);
-    const Mask is_hard = weight == spread(ENDLESS);
-    passes = both(
-        passes, both(off + off - allowed <= zero, absolute(y) + tolerance * absolute(y) <= weight));
-    violation = greatest(violation, choose(both(is_hard, outside > zero), share, zero));
-    misplaced = greatest(misplaced, choose(both(is_hard, outside > zero), zero, share));
-    worst = greatest(worst, choose(is_hard, outside, zero));
-    penalty = penalty + choose(is_hard, zero, outside * weight) +
-              outside * outside * load(SOFT.quadratic + i) * spread(0.5);
+    const Pack own = tolerance * absolute(bound),
+               rest = spread(within.slack) * absolute(load(sizes + i));
+    const Pack inverse = spread(1) / (own + rest + spread(BY_PRECISION(1e-300, 1e-36)));
+    const Pack hard = choose(weight == spread(ENDLESS), outside, zero);
+    passes = both(passes, both(off + off - own - rest <= zero,
+                               absolute(y) + tolerance * absolute(y) <= weight));
+    is_exact = both(is_exact, off <= own * spread(1e-3) + rest * spread(0.1));
+    violation = greatest(violation, hard * inverse);
+    misplaced = greatest(misplaced, choose(y == zero, off - hard, off) * inverse);
+    worst = greatest(worst, hard);
+    penalty = penalty + (outside - hard) * (least(weight, spread(BY_PRECISION(1e308, 1e38))) +
+                                            outside * load(SOFT.quadratic + i) * spread(0.5));
   }
   if (!every_lane(passes)) return 0;
   found.violation = within.tolerance * max_of_lanes(violation);
@@ -60,6 +61,7 @@ CORE_FUNCTION int rows_pass_plainly(Work* w, In sizes, Findings found, Tolerance
   found.worst_row = max_of_lanes(worst);
   found.objective += sum_of_lanes(penalty);
   record(w, found, within);
+  w->rows_are_exact |= every_lane(is_exact);
   return w->status == SOLVED;
 }
 
@@ -76,7 +78,8 @@ CORE_FUNCTION void verify_rows(Work* w, real stationarity, real objective, Toler
 
 // gradient = Px + q + A'y. Returns its largest entry over |Px| + |q| + |A'y|, or NaN.
 CORE_FUNCTION real find_gradient(Work* w) {
-  Pack worst = spread(0), poison = spread(0);
+  Pack worst = spread(0);
+  Mask finite = always();
   if (basis_size(w) > 0 && !w->is_refined) {  // the equalities take up what they can
     FOR_PACKS(j, QP.n) store(w->gradient + j, load(w->Px + j) + load(w->q + j));
     sum_of_rows(&QP.A, w->listed, w->priced_count, w->y, 1, w->gradient, w->gradient);
@@ -94,9 +97,9 @@ CORE_FUNCTION real find_gradient(Work* w) {
     const Pack sum = Px + q + Aty, size = absolute(Px) + absolute(q) + absolute(Aty);
     store(w->gradient + j, sum);
     worst = greatest(worst, choose(size > spread(0), absolute(sum) / size, spread(0)));
-    poison = poison + size * load(w->x + j) * spread(0);
+    finite = both(finite, spread(ENDLESS) > size * absolute(load(w->x + j)));
   }
-  return any_lane(poison) ? NOT_A_NUMBER : max_of_lanes(worst);
+  return every_lane(finite) ? max_of_lanes(worst) : NOT_A_NUMBER;
 }
 
 // The rounding error of that gradient, in the solver's units.
@@ -106,40 +109,31 @@ CORE_FUNCTION real gradient_rounding(const Work* w) {
           size_of_gradient(w, w->Aty));
 }
 
-CORE_FUNCTION int rows_are_exact(const Work* w) {
-  return larger(w->violation, w->complementarity) <= BY_PRECISION(1e-11, 4e-6);
-}
-
 // P's condition magnifies what the rows are off by, and their multipliers put a price on it.
-CORE_FUNCTION void weigh_row_errors(Work* w, real x_size, real tolerance) {
-  if (!QP.singular && rows_are_exact(w)) return;
+CORE_FUNCTION void weigh_row_errors(Work* w, real tolerance) {
+  if (!QP.singular && w->rows_are_exact) return;
   const Pack zero = spread(0);
-  Pack distances = zero, costs = zero;
+  const Pack near =
+      spread(larger(32 * EPSILON, tolerance / QP.root_condition) * size_of_x(w, w->x));
+  Pack costs = zero;
+  Mask is_near = always();
   FOR_PACKS(i, QP.m) {
     const Pack y = load(w->y + i), weight = load(SOFT.linear + i), value = load(w->Ax + i);
     if (whole_pack(y == zero)) continue;
     const Pack size = choose(absolute(y) * spread(1 + tolerance) > weight, zero, absolute(y));
     const Pack excess = choose(y > zero, value - load(w->u + i), load(w->l + i) - value);
     const Pack price = choose(excess > zero, choose(spread(ENDLESS) > weight, weight, size), size);
-    distances =
-        greatest(distances, choose(size > zero, absolute(excess) / load(QP.even_norm + i), zero));
+    is_near =
+        both(is_near, choose(size > zero, absolute(excess), zero) <= near * load(QP.even_norm + i));
     costs = costs + choose(size > zero, absolute(excess) * price, zero);
   }
-  const real off = max_of_lanes(distances);
   const real cost = sum_of_lanes(costs) / larger(1, magnitude(w->objective));
-  const int moves_x = off > 32 * EPSILON * x_size && off * QP.root_condition > tolerance * x_size;
-  w->is_rough |= !rows_are_exact(w) && (moves_x || cost > 10 * tolerance);
+  w->is_rough |= !w->rows_are_exact && (!every_lane(is_near) || cost > 10 * tolerance);
   // Far out along a flat direction, rounding in a row's terms would excuse its whole bound.
   if (QP.singular && cost * cost > tolerance) {
     w->status = BUDGET_SPENT;
     w->complementarity = cost;
   }
-}
-
-// So far along a flat direction that rounding in x'Px takes the objective's digits.
-CORE_FUNCTION int lies_far_out(const Work* w) {
-  const real curved = QP.singular ? largest_entry(w->x, QP.P_root, QP.n) : 0;
-  return EPSILON * curved * curved > QP.exact.tolerance * magnitude(w->objective);
 }
 
 // Most answers pass without the sums of terms and the floors, which only widen the conditions.
@@ -155,32 +149,6 @@ CORE_FUNCTION void verify(Work* w, Tolerances within) {
     const Trial trial = answer_on_trial(w);
     record(w, check_kkt(&trial, within), within);
   }
-  if (w->status != SOLVED) return;
-
-  // P's condition magnifies what is left of the gradient. A far x0 leaves x few digits, and the
-  // floor of a row may hide that.
-  const real x_size = size_of_x(w, w->x), allowed = within.tolerance * x_size;
-  const real left = size_of_gradient(w, w->gradient);
-  w->is_rough = (32 * EPSILON * w->step_size > allowed && !rows_are_exact(w)) ||
-                (left * QP.condition * w->stretch > allowed && left > gradient_rounding(w) / 4);
-  // A narrow pass is polished once: where P_jj is small beside the terms of its gradient, the
-  // tolerance is far in the units of x_j.
-  w->is_rough |= !w->has_passed && (w->stationarity > within.tolerance / 100 || lies_far_out(w));
-  weigh_row_errors(w, x_size, within.tolerance);
-}
-
-// Sets to 0 each entry of the gradient that is only the rounding of its own `terms`, which
-// refinement would pass on to smaller entries.
-CORE_FUNCTION void denoise_gradient(Work* w) {
-  all_terms(&QP.P, w->x, w->terms);
-  FOR_PACKS(j, QP.n) store(w->terms + j, load(w->terms + j) + absolute(load(w->q + j)));
-  for (int i = 0; i < QP.m; ++i) {
-    if (w->y[i] == 0) continue;
-    const Columns span = span_of(&QP.A, i);
-    FOR_EACH(j, span.end - span.first)
-    w->terms[span.first + j] += magnitude(w->y[i] * entry(&QP.A, i, span.first + j));
-  }
-  FOR_EACH(j, QP.n) {
-    if (magnitude(w->gradient[j]) <= 2 * EPSILON * w->terms[j]) w->gradient[j] = 0;
-  }
+  w->is_rough = 0;
+  if (w->status == SOLVED) weigh_row_errors(w, within.tolerance);
 }

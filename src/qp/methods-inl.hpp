@@ -1,34 +1,15 @@
 // The core above a form, within the namespace of that form and of a target of Highway.
-// clang-format off
-#include "core/trial.h"
-#include "core/kkt.h"
-#include "core/infeasibility.h"
-#include "core/unboundedness.h"
-#include "core/traces.h"
-#include "core/sample.h"
-#include "core/start_row.h"
-#include "core/warm_start.h"
-#include "core/working_set.h"
-#include "core/certificate.h"
-#include "core/dual_point.h"
-#include "core/active_set.h"
-#include "core/primal.h"
-#include "core/verify.h"
-#include "core/stationarity_bound.h"
-#include "core/descent.h"
-#include "core/rounds.h"
-#include "core/solve.h"
-// clang-format on
+#include "core/methods.h"
 
 inline void solve(Work* w, In q, In l, In u) {
-  if (begin_solve(w, q, l, u, 1) != 0) return;
+  if (begin_solve(w, q, l, u, EXACT_ALONE) != 0) return;
   choose_start(w, 1);
   solve_exactly(w);
 }
 
 inline void load_sample(Work* w, In q, In l, In u) {
   take_sample(w, q, l, u);
-  find_x0(w);
+  restore_x0(w);
 }
 
 inline void improve(Work* w) {
@@ -45,7 +26,7 @@ inline void verify_iterate(Work* w, In other_x, Tolerances within) {
     store(w->x + j, j < QP.n ? load_or(other_x + j, QP.n - j, 0) : spread(0));
     product(&QP.A, w->x, 1, nullptr, w->Ax);
   }
-  verify(w, within);
+  within.slack == QP.exact.slack ? verify_exactly(w) : verify(w, within);
 }
 
 inline void any_product(const RowMatrix* M, In x, real scale, In base, Out out) {
@@ -53,7 +34,7 @@ inline void any_product(const RowMatrix* M, In x, real scale, In base, Out out) 
 }
 
 inline constexpr Methods methods{
-    begin_solve,   solve,          load_sample,     find_x0,           offer_start,
+    begin_solve,   solve,          load_sample,     restore_x0,        offer_start,
     choose_start,  keep_if_useful, guess_if_better, forget_samples,    take_iterate,
     solve_exactly, improve,        verify_iterate,  gradient_rounding, fail,
     newton_step,   any_product};

@@ -7,10 +7,10 @@ namespace dfgm::qp::core {
 
 /// Each is the core's function of that name, or is described at `Workspace`.
 struct Methods {
-  int (*begin_solve)(Work*, In q, In l, In u, int is_exact);
+  int (*begin_solve)(Work*, In q, In l, In u, int method);
   void (*solve)(Work*, In q, In l, In u);
   void (*load)(Work*, In q, In l, In u);
-  void (*find_x0)(Work*);
+  void (*restore_x0)(Work*);
   void (*offer_start)(Work*, In y);
   void (*choose_start)(Work*, int is_exact);
   void (*keep_if_useful)(Work*);

@@ -131,10 +131,14 @@ const Result& Engine::conclude(bool device_ok) noexcept {
 
 // By bad input, a plain conflict, or an x₀ that is the answer.
 bool Engine::settles_at_once(const qp::Instance::Data& data) noexcept {
+  const bool is_alone = settings_.backend == Backend::cpu && !lead_in_;
+  const int method = settings_.iterations ? qp::core::BY_BUDGET
+                     : is_alone           ? qp::core::EXACT_ALONE
+                                          : qp::core::EXACT;
   if (!instance_.fits(data.q, data.l, data.u)) {
     instance_.call(&Methods::fail, qp::core::INVALID_INPUT);
   } else if (instance_.call(&Methods::begin_solve, data.q.data(), data.l.data(), data.u.data(),
-                            settings_.iterations ? 0 : 1) == 0) {
+                            method) == 0) {
     return false;
   }
   device_has_start_ = false;
@@ -180,7 +184,7 @@ bool Engine::solve_exactly() noexcept {
   instance_.call(&Methods::solve_exactly);
   if (instance_.status() != Status::budget_spent || work_.ran_out_of_slots == 0) return true;
   instance_.call(&Methods::forget_samples);
-  instance_.call(&Methods::find_x0);
+  instance_.call(&Methods::restore_x0);
   return iterate_on(iterate(budget_after(0, iteration_cap)), iteration_cap);
 }
 
@@ -194,7 +198,7 @@ bool Engine::settles_in_trial(const LeadIn& lead_in) noexcept {
     work_.steps_left = trial;
     instance_.call(&Methods::solve_exactly);
     if (instance_.status() != Status::budget_spent || left == 0) return true;
-    instance_.call(&Methods::find_x0);
+    instance_.call(&Methods::restore_x0);
   }
   work_.steps_left = left;
   return false;

@@ -39,10 +39,8 @@ LazyEngine::LazyEngine(const Problem& problem, const Settings& settings, const q
   known_root_.assign(plan->P_root.begin(), plan->P_root.end());
   known_scale_.assign(plan->x_scale.begin(), plan->x_scale.end());
   known_column_.resize(plan->n);
-  for (std::size_t j = 0; j < plan->n; ++j) {
-    if (known_scale_[j] != known_root_[j])
-      known_column_[j] = qp::core::column_size_of(problem.A, j);
-  }
+  for (std::size_t j = 0; j < plan->n; ++j)
+    known_column_[j] = qp::core::column_size_of(problem.A, j);
   known_ = {known_root_.data(), known_scale_.data(), known_column_.data(), plan->linear ? 1 : 0};
 }
 

@@ -58,7 +58,7 @@ TEST_F(CodegenCommand, NamesTheCauseAndLosesNothing) {
   expect_error("my-qp.json 2x.toml", "must be the only file");
   expect_error("my-qp.json --iterations 5 --max-steps 5", "excludes");
   expect_error("my-qp.json --tolerance 2", "tolerance");
-  expect_error("flat.json -o new", "flat.json: P is singular");
+  expect_error("flat.json -o new --precision f32", "flat.json: P has a condition of inf");
   expect_error("bad.toml", "bad.toml:1");
   expect_error("absent.toml", "absent.toml");
   EXPECT_EQ(shop.succeed("ls -A"), before);

@@ -40,8 +40,9 @@ TEST(Gateway, GivesTheLibrarysAnswersAndRefusesWrongArguments) {
   shop.save(generate(loop, "loop"));
   shop.save(
       codegen::generate(base_sequence(), {"qp", {.precision = Precision::f32, .iterations = 50}}));
+  shop.save(codegen::generate(base_sequence(), {"lazy", {}, true}));
   shop.write("moves.txt", library_moves(loop.design));
-  for (const char* prefix : {"loop", "qp"}) {
+  for (const char* prefix : {"loop", "qp", "lazy"}) {
     shop.succeed(fmt::format("CFLAGS='{0}' mkoctfile --mex {1}_mex.c {1}.c", strict_flags, prefix));
   }
   EXPECT_THAT(shop.succeed("octave-cli --norc --no-history " + test_file("gateway_test.m")),

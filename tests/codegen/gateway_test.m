@@ -60,4 +60,8 @@ refuses('max has 2 rows', "c = loop_mex('set_limits', c, 'input', [], [1 1; 2 2]
 refuses('min <= max', "c = loop_mex('set_limits', c, 'rate', [1 1], [2 2])");
 refuses('q is 1 x 1', "qp_mex('solve', s, 1, 0, 1)");
 refuses('the call is', "qp_mex('solve', s)");
+t = lazy_mex('update', lazy_mex('init'), [2 0; 0 1], [1 3]);
+assert(lazy_mex('solve', t, [-2 -2], -Inf, 2), [14; 8] / 19, 1e-12);
+refuses('A must be 1 x 2', "t = lazy_mex('update', t, [], [1; 3])");
+refuses('symmetric and convex', "t = lazy_mex('update', t, [1 2; 2 1], [])");
 disp('the gateways passed');

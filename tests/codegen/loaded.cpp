@@ -88,8 +88,13 @@ io::Sequence sequence_of(const Qp& qp) {
   return {qp.problem, one_row(qp.q), one_row(qp.l), one_row(qp.u)};
 }
 
-GeneratedSolver::GeneratedSolver(const Qp& qp, const Settings& settings)
-    : Loaded(codegen::generate(sequence_of(qp), {"it", settings})) {}
+GeneratedSolver::GeneratedSolver(const Qp& qp, const Settings& settings, bool updates)
+    : Loaded(codegen::generate(sequence_of(qp), {"it", settings, updates})) {}
+
+bool GeneratedSolver::update(const Matrix& P, const Matrix& A) {
+  return call<int>("it_update", P.empty() ? nullptr : P.data(), A.empty() ? nullptr : A.data()) ==
+         0;
+}
 
 Result GeneratedSolver::solve(const Vector& q, const Vector& l, const Vector& u) {
   Result result{.x = Vector(q.size()), .y = Vector(l.size())};

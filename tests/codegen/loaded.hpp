@@ -55,8 +55,10 @@ class GeneratedController : Loaded {
 
 class GeneratedSolver : Loaded {
  public:
-  GeneratedSolver(const Qp& qp, const Settings& settings);
+  GeneratedSolver(const Qp& qp, const Settings& settings, bool updates = false);
 
+  /// An empty matrix is passed as null. True if it is taken. Only for float64.
+  bool update(const Matrix& P, const Matrix& A);
   Result solve(const Vector& q, const Vector& l, const Vector& u);
 };
 

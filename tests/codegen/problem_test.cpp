@@ -129,6 +129,39 @@ TEST(GeneratedSolver, SolvesAwkwardProblems) {
   }
 }
 
+TEST(GeneratedSolver, SolvesSingularAndLinearProblemsInBothForms) {
+  DFGM_NEED_TOOLS("gcc");
+  for (int seed = 0; seed < 12 + sweep_size(); ++seed) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    Awkward truth = awkward_singular_problem(seed);
+    truth.condition = HUGE_VAL;
+    GeneratedSolver solver(truth, {}, seed % 3 == 0);
+    const Result result = solver.solve(truth.q, truth.l, truth.u);
+    EXPECT_EQ(result.status, truth.status);
+    EXPECT_EQ(fault_in(result, Vector(truth.q.size(), 1), truth), "");
+  }
+}
+
+TEST(GeneratedSolver, TakesNewMatricesOrKeepsTheOld) {
+  DFGM_NEED_TOOLS("gcc");
+  const auto planted = [](std::uint64_t seed) {
+    return plant({.n = 11, .m = 23, .active = 7, .seed = seed});
+  };
+  GeneratedSolver solver(planted(1), {}, true);
+  for (std::uint64_t seed = 2; seed < 20; ++seed) {
+    const Planted qp = planted(seed);
+    ASSERT_TRUE(solver.update(qp.problem.P, {}));
+    ASSERT_TRUE(solver.update({}, qp.problem.A));
+    expect_answer(solver.solve(qp.q, qp.l, qp.u), qp.x, 1e-10);
+    for (const double entry : {std::nan(""), -5 * qp.problem.P(3, 3)}) {
+      Matrix bad = qp.problem.P;
+      bad(3, 4) = bad(4, 3) = entry * qp.problem.P(4, 4) + entry;
+      EXPECT_FALSE(solver.update(bad, planted(1).problem.A));
+    }
+    expect_answer(solver.solve(qp.q, qp.l, qp.u), qp.x, 1e-10);
+  }
+}
+
 TEST(GeneratedSolver, IsRightInAnyUnitsAndWithRoundOffEntries) {
   DFGM_NEED_TOOLS("gcc");
   const std::uint64_t count = 16 + sweep_size();

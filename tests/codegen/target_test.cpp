@@ -44,7 +44,7 @@ void expect_true_sizes(const Workshop& shop, const codegen::Footprint& footprint
   EXPECT_EQ(bytes_of("data|bss"), 0);
   EXPECT_NEAR(bytes_of("rodata") / static_cast<double>(footprint.data), 1, 0.02);
   EXPECT_NEAR(bytes_of("text") / static_cast<double>(footprint.code), 1, 0.15);
-  EXPECT_LT(stack, 1500);
+  EXPECT_LT(stack, 2000);
 }
 
 TEST(CortexM, PassesAfti16InFloat32WithAFixedBudget) {

@@ -28,7 +28,9 @@ std::vector<Kind> all_kinds() {
           {.name = "SoftAndLowRank", .rank = 0.4, .is_soft = true},
           {.name = "ChangingWeights", .is_soft = true, .reweighs = true},
           {.name = "ZeroRows", .equalities = 0.3, .is_soft = true, .has_zero_rows = true},
-          {.name = "Contacts", .unweighted = 0.3, .equalities = 0.4, .has_zero_rows = true}};
+          {.name = "Contacts", .unweighted = 0.3, .equalities = 0.4, .has_zero_rows = true},
+          {.name = "TasksOnAndOff", .unweighted = 0.3, .equalities = 0.4, .drops_tasks = true},
+          {.name = "LiftedFeet", .unweighted = 0.3, .equalities = 0.4, .lifts_feet = true}};
 }
 
 Sequence::Sequence(const Kind& kind, std::size_t n, std::uint64_t seed)
@@ -44,15 +46,17 @@ void Sequence::drift(Matrix& matrix) {
   for (double& entry : entries(matrix)) entry += draws_.between(-0.05, 0.05);
 }
 
-Matrix Sequence::cost() const {
-  const auto root = [&](std::size_t j) {
-    return std::pow(10, kind_.weight_digits * (static_cast<double>(j % 3) - 1) / 4);
-  };
+Matrix Sequence::cost() {
+  Vector root(n_);
+  for (std::size_t j = 0; j < n_; ++j) {
+    if (j < share_of(n_, kind_.unweighted) && !(kind_.drops_tasks && draws_.chance(0.5))) continue;
+    root[j] = std::pow(10, kind_.weight_digits * (static_cast<double>(j % 3) - 1) / 4);
+  }
   Matrix P(n_, n_);
-  for (std::size_t i = share_of(n_, kind_.unweighted); i < n_; ++i) {
+  for (std::size_t i = 0; i < n_; ++i) {
     for (std::size_t j = i; j < n_; ++j) {
       for (std::size_t k = 0; k < J_.rows(); ++k)
-        P(i, j) += root(i) * root(j) * J_(k, i) * J_(k, j);
+        P(i, j) += root[i] * root[j] * J_(k, i) * J_(k, j);
       if (!kind_.is_triangle) P(j, i) = P(i, j);
     }
   }
@@ -68,9 +72,12 @@ Qp Sequence::next(bool conflicts) {
   Problem& problem = qp.problem;
   if (kind_.is_soft) problem.soft_linear = problem.soft_quadratic = Vector(m);
   for (std::size_t j = 0; j < n_; ++j) problem.A(j, j) = 1;
+  const std::size_t lifted =
+      kind_.lifts_feet && sample_++ > 0 ? draws_.up_to(share_of(n_, kind_.unweighted)) : 0;
   for (std::size_t i = n_; i < m; ++i) {
     const auto row = problem.A.row(i);
     std::ranges::copy(rows_.row(i - n_), row.begin());
+    std::fill_n(row.begin(), lifted, 0);
     if (kind_.is_dependent && i + 1 == first_inequality) {
       std::ranges::transform(problem.A.row(i - 1), problem.A.row(i - 2), row.begin(), std::plus());
     }

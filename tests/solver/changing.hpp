@@ -22,6 +22,8 @@ struct Kind {
   bool is_soft = false;        ///< so are half the inequalities
   bool reweighs = false;       ///< their weights change
   bool has_zero_rows = false;  ///< which come and go
+  bool drops_tasks = false;    ///< only some of the `unweighted` are so at a time
+  bool lifts_feet = false;     ///< later, some of them are at times in no row but the box
 };
 std::vector<Kind> all_kinds();
 inline std::ostream& operator<<(std::ostream& out, const Kind& kind) { return out << kind.name; }
@@ -34,11 +36,12 @@ class Sequence {
   Qp next(bool conflicts = false);
 
  private:
-  [[nodiscard]] Matrix cost() const;
+  Matrix cost();
   void drift(Matrix& matrix);
 
   Kind kind_;
   std::size_t n_, equalities_;
+  int sample_ = 0;
   Draws draws_;
   Matrix J_, rows_, q_;
 };

@@ -78,7 +78,7 @@ INSTANTIATE_TEST_SUITE_P(, Properties,
 
 TEST_P(Properties, UnitsChangeNothing) {
   expect_no_change(any_problem, [](const Qp& qp, auto seed) { return rescaled(qp, seed); },
-                   {78952});
+                   {12261, 78952});
 }
 
 TEST_P(Properties, DeclaringTheEqualitiesChangesNothing) {
@@ -105,7 +105,7 @@ TEST_P(Properties, RoundOffInFarUnitsMakesNoAnswerWrong) {
   expect_no_change(
       regular_problem,
       [](const Qp& qp, auto seed) { return rescaled(with_round_off(qp, seed), seed); },
-      {4755, 9909, 37302}, 0.1);
+      {4755, 9909, 37302, 65391}, 0.1);
 }
 
 }  // namespace

@@ -60,11 +60,16 @@ CORE_FUNCTION int choose_units(Work* w, In P, In A, KnownUnits known) {
   copy_all(root, n, scale);
   if (least > BY_PRECISION(1e-14, 1e-12) * most && least > BY_PRECISION(1e-100, 1e-20)) return 0;
 
+  // A weight may be switched on or off, and a variable may leave the rows, as a lifted foot's force
+  // does. Any other large change may be one of units.
   int flat = 0;
+  if (!known.root || (known.linear && most > 0)) return -1;
   for (int j = 0; j < n; ++j) {
-    if (!known.root || !is_near(root[j], known.root[j])) return -1;
-    if (known.scale[j] == known.root[j]) continue;
-    if (!is_near(column_size(A, QP.m, n, j), known.column[j])) return -1;
+    const int was_flat = known.scale[j] != known.root[j];
+    if (was_flat ? 100 * root[j] >= known.scale[j] : is_near(root[j], known.root[j])) continue;
+    if (!is_near(root[j], known.root[j]) && !(root[j] == 0 && most > 0)) return -1;
+    const real column = column_size(A, QP.m, n, j);
+    if (column > 0 && !is_near(column, known.column[j])) return -1;
     ONCE scale[j] = known.scale[j];
     ++flat;
   }

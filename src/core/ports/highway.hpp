@@ -17,6 +17,7 @@
 #define NOT_A_NUMBER dfgm::qp::not_a_number
 #define PADDED(count) (((count) + 7) & ~7)
 // NOLINTBEGIN(bugprone-macro-parentheses)
+#define GIVEN(type, name, length) const type* name
 #define FOR_EACH(i, count) for (int i = 0, i##_end = (count); i < i##_end; ++i)
 #define FOR_PACKS(i, count) for (long i = 0, i##_end = (count); i < i##_end; i += lanes)
 // NOLINTEND(bugprone-macro-parentheses)

@@ -4,10 +4,12 @@
 #define FOR_EACH(i, count) for (int i = 0; i < (count); ++i)
 #define FOR_PACKS(i, count) for (long i = 0; i < (count); ++i)
 #define ONCE
+#define IS_SERIAL 1
 #define combine(t, values, maxima, sums) (void)(t)
 #define sum_of_lanes(a) (a)
 #define max_of_lanes(a) (a)
 #define any_lane(a) ((a) != 0)
+#define every_lane(mask) (mask)
 #define inner_product serial_product
 
 // b += weight * a. In fours, so that a compiler may use vectors.

@@ -1,7 +1,16 @@
 // The products and factors of plain.h and team.cuh, in which a thread holds one number at a time.
-// The includer defines `RowMatrix`, `entries_of(M)` and `span_at(M, i)`.
+// The includer defines WIDEST, the most columns of any matrix, and `RowMatrix` and what
+// stored_matrix.h has beside it. Entry j of a row is at start + j of its `Span`, from `first` to
+// before `end`, and is 0 elsewhere. In a matrix that `is_listed`, that entry is in the column
+// `column_at` that place instead.
 
 typedef real Pack;
+typedef int Mask;
+#define always() 1
+#define both(a, b) ((a) & (b))
+#define whole_pack(mask) (mask)
+#define load_unaligned load
+#define lane_numbers(first) ((real)(first))
 #define PADDED(count) (count)
 #define load(p) (*(p))
 #define load_or(p, count, fill) (*(p))
@@ -34,55 +43,126 @@ CORE_FUNCTION int argmax_above(Argmax best, real level) {
   return top > level ? (int)max_of_lanes((real)(best.value == top ? best.index : -1)) : -1;
 }
 
-// a'b in one thread. With four sums no addition waits for the one before, and a compiler may use
-// vectors.
+// The products take a chunk of numbers at a time: 16 bytes where the compiler offers that.
+#if defined(__GNUC__) && (defined(__SSE2__) || defined(__ARM_NEON)) && \
+    !defined(__OPENCL_VERSION__) && IS_SERIAL
+typedef real Chunk __attribute__((vector_size(16), aligned(sizeof(real)), may_alias));
+#else
+typedef real Chunk;
+#endif
+#define CHUNK ((int)(sizeof(Chunk) / sizeof(real)))
+#define CHUNKS(p) ((GLOBAL const Chunk*)(p))
+
+// a'b in one thread. With two sums, an addition seldom waits for the one before.
 CORE_FUNCTION real serial_product(In a, In b, int count) {
   real sum = 0;
-  if (count >= 4) {
-    real s[4] = {a[0] * b[0], a[1] * b[1], a[2] * b[2], a[3] * b[3]};
-    for (a += 4, b += 4, count -= 4; count >= 4; a += 4, b += 4, count -= 4) {
-      s[0] += a[0] * b[0];
-      s[1] += a[1] * b[1];
-      s[2] += a[2] * b[2];
-      s[3] += a[3] * b[3];
+  int j = 0;
+  if (2 * CHUNK <= WIDEST && count >= 2 * CHUNK) {
+    union {
+      Chunk chunk;
+      real numbers[4];
+    } total;
+    Chunk even = CHUNKS(a)[0] * CHUNKS(b)[0], odd = CHUNKS(a)[1] * CHUNKS(b)[1];
+    for (j = 2 * CHUNK; j + 2 * CHUNK <= count; j += 2 * CHUNK) {
+      even += CHUNKS(a + j)[0] * CHUNKS(b + j)[0];
+      odd += CHUNKS(a + j)[1] * CHUNKS(b + j)[1];
     }
-    sum = (s[0] + s[2]) + (s[1] + s[3]);
+    total.chunk = even + odd;
+    sum = total.numbers[0];
+    for (int k = 1; k < CHUNK; ++k) sum += total.numbers[k];
   }
-  for (int j = 0; j < count; ++j) sum += a[j] * b[j];
+  for (; j < count; ++j) sum += a[j] * b[j];
   return sum;
 }
 
 CORE_FUNCTION In row_of(const RowMatrix* M, int i) { return entries_of(M) + span_at(M, i).start; }
 
 CORE_FUNCTION Columns span_of(const RowMatrix* M, int i) {
-  const Columns span = {span_at(M, i).first, span_at(M, i).end};
+  const Columns span = {span_at(M, i).first, is_listed(M) ? M->columns : span_at(M, i).end};
   return span;
 }
 
-CORE_FUNCTION real entry(const RowMatrix* M, int i, int j) {
-  const Columns span = span_of(M, i);
-  return j >= span.first && j < span.end ? row_of(M, i)[j] : 0;
+// Over the stored entries `value` of row i, and their columns j.
+#define FOR_STORED(M, i, statement)                                        \
+  for (int at = span_at(M, i).first; at < span_at(M, i).end; ++at) {       \
+    const real value = row_of(M, i)[at];                                   \
+    const int j = is_listed(M) ? column_at(span_at(M, i).start + at) : at; \
+    statement;                                                             \
+  }
+
+CORE_FUNCTION real entry(const RowMatrix* M, int i, int column) {
+  const Span span = span_at(M, i);
+  if (!is_listed(M)) return column >= span.first && column < span.end ? row_of(M, i)[column] : 0;
+  FOR_STORED(M, i, if (j == column) return value)
+  return 0;
 }
 
 CORE_FUNCTION In whole_row(const RowMatrix* M, int i, Out space) {
+  if (!is_listed(M) && span_at(M, i).end - span_at(M, i).first == M->columns) return row_of(M, i);
   FOR_EACH(j, M->columns) space[j] = entry(M, i, j);
   return space;
 }
 
 CORE_FUNCTION real row_product(const RowMatrix* M, int i, In x) {
-  const Columns span = span_of(M, i);
-  return serial_product(row_of(M, i) + span.first, x + span.first, span.end - span.first);
-}
-
-CORE_FUNCTION real terms_of(const RowMatrix* M, int i, In x) {
-  const Columns span = span_of(M, i);
-  In row = row_of(M, i);
+  const Span span = span_at(M, i);
   real sum = 0;
-  for (int j = span.first; j < span.end; ++j) sum += magnitude(row[j] * x[j]);
+  if (!is_listed(M) && span.end - span.first == 1) return row_of(M, i)[span.first] * x[span.first];
+  if (!is_listed(M))
+    return serial_product(row_of(M, i) + span.first, x + span.first, span.end - span.first);
+  FOR_STORED(M, i, sum += value * x[j])
   return sum;
 }
 
+CORE_FUNCTION real terms_of(const RowMatrix* M, int i, In x) {
+  real sum = 0;
+  FOR_STORED(M, i, sum += magnitude(value * x[j]))
+  return sum;
+}
+
+CORE_FUNCTION void gather(In from, Rows rows, int count, Out out) {
+  FOR_EACH(k, count) out[k] = from[rows[k]];
+}
+
+// For `sum_whole_rows`: the strips of so many chunks that fit, from column j on. A team has none.
+#define SUM_STRIPS(chunks)                                                        \
+  for (; IS_SERIAL && (chunks)*CHUNK <= WIDEST && j + (chunks)*CHUNK <= end;      \
+       j += (chunks)*CHUNK) {                                                     \
+    Chunk s[8] = {zero, zero, zero, zero, zero, zero, zero, zero};                \
+    for (int k = 0; k < count; ++k) {                                             \
+      const int i = rows ? rows[k] : k;                                           \
+      if (weights[i] != 0) ADD_##chunks(s, weights[i], CHUNKS(row_of(M, i) + j)); \
+    }                                                                             \
+    ADD_##chunks((GLOBAL Chunk*)(out + j), scale, s);                             \
+  }
+#define ADD_1(s, weight, a) (s)[0] += (weight) * (a)[0]
+#define ADD_2(s, weight, a) ADD_1(s, weight, a), ADD_1((s) + 1, weight, (a) + 1)
+#define ADD_4(s, weight, a) ADD_2(s, weight, a), ADD_2((s) + 2, weight, (a) + 2)
+#define ADD_8(s, weight, a) ADD_4(s, weight, a), ADD_4((s) + 4, weight, (a) + 4)
+
+// out = base + scale * sum of weights[i] row i, over the `rows` of a matrix that `is_whole`; null
+// is all. The sums of a strip of columns stay in registers.
+CORE_FUNCTION void sum_whole_rows(const RowMatrix* M, Rows rows, int count, In weights, real scale,
+                                  In base, Out out) {
+  const Chunk zero = {0};
+  const int end = span_at(M, 0).end;
+  int j = span_at(M, 0).first;
+  if (base != out) FOR_EACH(k, M->columns) out[k] = base ? base[k] : 0;
+  SUM_STRIPS(8)
+  SUM_STRIPS(4)
+  SUM_STRIPS(2)
+  FOR_EACH(column, end - j) {
+    real sum = 0;
+    for (int k = 0; k < count; ++k)
+      sum += weights[rows ? rows[k] : k] * row_of(M, rows ? rows[k] : k)[j + column];
+    out[j + column] += scale * sum;
+  }
+}
+
 CORE_FUNCTION void product(const RowMatrix* M, In x, real scale, In base, Out out) {
+  if (is_transposed(M)) {
+    sum_whole_rows(M, NULL, M->rows, x, scale, base, out);
+    return;
+  }
   FOR_EACH(i, M->rows) out[i] = (base ? base[i] : 0) + scale * row_product(M, i, x);
 }
 
@@ -100,11 +180,20 @@ CORE_FUNCTION void squared_lengths(const RowMatrix* M, Out out) {
 
 CORE_FUNCTION void sum_of_rows(const RowMatrix* M, Rows rows, int count, In weights, real scale,
                                In base, Out out) {
+  if (is_whole(M) && M->rows > 0) {
+    sum_whole_rows(M, rows, count, weights, scale, base, out);
+    return;
+  }
   if (base != out) FOR_EACH(j, M->columns) out[j] = base ? base[j] : 0;
   for (int k = 0; k < count; ++k) {
-    const Columns span = span_of(M, rows[k]);
-    add_multiple(row_of(M, rows[k]) + span.first, span.end - span.first, scale * weights[rows[k]],
-                 out + span.first);
+    const Span span = span_at(M, rows[k]);
+    const real weight = scale * weights[rows[k]];
+    if (is_listed(M)) {
+      ONCE FOR_STORED(M, rows[k], out[j] += weight * value)
+    } else {
+      add_multiple(row_of(M, rows[k]) + span.first, span.end - span.first, weight,
+                   out + span.first);
+    }
   }
 }
 
@@ -125,7 +214,7 @@ CORE_FUNCTION void copy_rows(In from, int rows, int columns, Out to, GLOBAL Span
     int first = 0, end = columns;
     while (end > 0 && row[end - 1] == 0) --end;
     while (first < end && row[first] == 0) ++first;
-    const Span span = {(Index)i * columns, (short)first, (short)end};
+    const Span span = {(Index)i * columns, (unsigned short)first, (unsigned short)end};
     spans[i] = span;
   }
 }
@@ -158,59 +247,26 @@ CORE_FUNCTION int invert_cholesky_factor(In P, In shift, int n, Out V, Out W) {
   return 1;
 }
 
-// The working set's factor is LDL' = S. Row k holds that of L left of the diagonal, and then the
-// inverse of D's entry.
-#define factor_length(slots) ((slots) * ((slots) + 1L) / 2)
-#define FACTOR_ROW(k) (factor + factor_length(k))
+// The working set's factor is packed row by row.
+#define factor_row(slots, row) ((row) * ((row) + 1L) / 2)
 
-// out = (LD)^-1 b, and returns b'S^-1 b.
-CORE_FUNCTION real solve_forward(In factor, int slots, int size, Out b, Out out) {
-  real length = 0;
+CORE_FUNCTION void lower_product(In V, int slots, int size, In b, Out out) {
   (void)slots;
-  for (int k = 0; k < size; ++k) {
-    const real rest = b[k] - inner_product(FACTOR_ROW(k), b, k), part = rest * FACTOR_ROW(k)[k];
-    length += rest * part;
-    ONCE {
-      b[k] = rest;
-      out[k] = part;
+  FOR_EACH(k, size) out[k] = serial_product(V + factor_row(slots, k), b, k + 1);
+}
+
+// Two columns at a time.
+CORE_FUNCTION void lower_sum(In V, int slots, int size, In x, Out out) {
+  (void)slots;
+  FOR_EACH(pair, (size + 1) / 2) {
+    const int j = 2 * pair;
+    In row = V + factor_row(slots, j) + j;
+    real s[2] = {row[0] * x[j], 0};
+    for (int k = j + 1; k < size; ++k) {
+      row += k;
+      s[0] += row[0] * x[k], s[1] += row[1] * x[k];
     }
-  }
-  return length;
-}
-
-// out = L'^-1 b
-CORE_FUNCTION void solve_backward(In factor, int slots, int size, In b, Out out) {
-  (void)slots;
-  FOR_EACH(k, size) out[k] = b[k];
-  for (int k = size - 1; k > 0; --k) add_multiple(FACTOR_ROW(k), k, -out[k], out);
-}
-
-CORE_FUNCTION void append_to_factor(Out factor, int slots, int size, In column, real pivot) {
-  (void)slots;
-  FOR_EACH(k, size + 1) FACTOR_ROW(size)[k] = k < size ? column[k] : 1 / pivot;
-}
-
-// The rows below take up the lost column as an update of rank one, alpha pp'.
-CORE_FUNCTION void remove_from_factor(Out factor, int slots, int size, int slot, Out p, Out beta) {
-  (void)slots;
-  ONCE {
-    real alpha = 1 / FACTOR_ROW(slot)[slot];
-    for (int k = slot + 1; k < size; ++k) {
-      In from = FACTOR_ROW(k);
-      Out to = FACTOR_ROW(k - 1);
-      real rest = from[slot];
-      for (int j = 0; j < slot; ++j) to[j] = from[j];
-      for (int j = slot + 1; j < k; ++j) {
-        rest -= p[j] * from[j];
-        to[j - 1] = from[j] + beta[j] * rest;
-      }
-      const real shrink = 1 / (1 + alpha * rest * rest * from[k]);
-      p[k] = rest;
-      to[k - 1] = from[k] * shrink;
-      beta[k] = alpha * rest * to[k - 1];
-      alpha *= shrink;
-    }
+    out[j] = s[0];
+    if (j + 1 < size) out[j + 1] = s[1];
   }
 }
-
-#define clear_factor(factor, slots, most_size) (void)(factor)

@@ -2,6 +2,7 @@
 // the rest. Every lane runs the same control flow on a `Work` of its own, whose vectors all share.
 // So each loop that writes them has a barrier at both ends.
 
+#define IS_SERIAL 0
 #define ALL_LANES 0xffffffffu
 
 CORE_FUNCTION int lane_after_barrier() {
@@ -26,6 +27,8 @@ CORE_FUNCTION real max_of_lanes(real a) {
 }
 
 CORE_FUNCTION int any_lane(real a) { return __ballot_sync(ALL_LANES, a != 0) != 0; }
+
+CORE_FUNCTION int every_lane(int mask) { return __ballot_sync(ALL_LANES, !mask) == 0; }
 
 CORE_FUNCTION void combine(const void*, real* values, int maxima, int sums) {
   for (int k = 0; k < maxima + sums; ++k)

@@ -62,10 +62,10 @@ static void put_in_force(Controller t, int row, Interval limit) {
 }
 
 void prefix_init(prefix_controller* t) {
+  clear(t, sizeof *t);
   for (int i = 0; i < PREFIX_ROWS + 2 * PREFIX_INPUTS; ++i) put_in_force(t, i, design_limits[i]);
   bound_all_rows(t);
   t->initialised = INITIALISED;
-  t->softened = 0;
   prefix_reset(t, 0, 0);
 }
 

@@ -10,7 +10,7 @@ typedef struct {
   int32_t fallback;      // the move is from softened or fewer limits, or is the last input
 
   // Private.
-  int32_t initialised, shortened, softened, started[1], widened[PREFIX_INPUTS];
+  int32_t initialised, shortened, started[1], widened[PREFIX_INPUTS];
 #if PREFIX_TARGET_WORK
   int32_t target_rows[PREFIX_INPUTS + 2];
 #endif

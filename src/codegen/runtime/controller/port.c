@@ -16,10 +16,6 @@ typedef const double* Values;
 #define VALUE(values, i) (values)[i]
 #define PLACE(vector) t->vector
 #define NO_BASE 0
-#define APPLY(M, in, base, out) apply(M, (int)(sizeof M / sizeof M[0]), in, base, out)
+#define APPLY(M, in, base, out) product(&M, in, 1, base, out)
 
-// out = base + M in
-static void apply(const Span* M, int count, const real* in, const real* base, real* out) {
-  multiply(M, count, in, out);
-  for (int i = 0; base && i < count; ++i) out[i] += base[i];
-}
+#undef absolute  // the step has its own, for double

@@ -1,37 +1,54 @@
 // The public functions.
 
-// x0 = -Hq on the equalities. Where P is ill-conditioned, a second step corrects the first.
-static void find_x0(Work* w) {
-  fill(w->x0, PREFIX_VARIABLES, 0);
-  step_down(w, w->q, w->x0);
-  if (!REFINES_X0) return;
-  for (int j = 0; j < PREFIX_VARIABLES; ++j) w->gradient[j] = dot(P[j], w->x0) + w->q[j];
-  step_down(w, w->gradient, w->x0);
+#if PREFIX_UPDATES
+static void describe(Work* w, Form* form) {
+  Data* data = &form->data;
+  const Tolerances exact = {TOLERANCE, SLACK, 32 * EPSILON};
+  clear(form, sizeof *form);
+  SET_SIZES_AND_SETTINGS(data);
+  data->exact = exact;
+  data->x0_error = ENDLESS;
+  data->equalities = equalities;
+  form->penalties.linear = linear_weights;
+  form->penalties.quadratic = quadratic_weights;
+  describe_lazy_form(w, data, &form->penalties);
+  w->form.at = form;
 }
+#define DESCRIBE(w) \
+  Form form;        \
+  describe(w, &form)
+
+int prefix_update(prefix_solver* solver, const prefix_real* P, const prefix_real* A) {
+  Work* w = &solver->work;
+  const KnownUnits known = {known_roots, known_scales, known_columns, IS_LINEAR};
+  DESCRIBE(w);
+  return !update_matrices(w, P ? P : QP.P.entries, A ? A : w->A, known);
+}
+#else
+#define DESCRIBE(w)
+#endif
 
 void prefix_init(prefix_solver* solver) {
-  fail(&solver->work, PREFIX_INVALID_INPUT);
+  clear(solver, sizeof *solver);
   solver->objective = solver->residual = NOT_A_NUMBER;
-  solver->iterations = 0;
+#if PREFIX_UPDATES
+  prefix_update(solver, first_P, first_A);
+#endif
 }
 
 prefix_status prefix_solve(prefix_solver* solver, const prefix_real* q, const prefix_real* l,
                            const prefix_real* u, prefix_real* x, prefix_real* y) {
   Work* w = &solver->work;
-  prefix_status status;
-  if (q && (PREFIX_ROWS == 0 || (l && u))) {
-    copy(q, PREFIX_VARIABLES, w->q);
-    copy(l, PREFIX_ROWS, w->l);
-    copy(u, PREFIX_ROWS, w->u);
-    find_x0(w);
-    status = find_answer(w, 0, BUDGET);
-  } else {
-    status = fail(w, PREFIX_INVALID_INPUT);
+  DESCRIBE(w);
+  if (!q || (PREFIX_ROWS > 0 && !(l && u)) || !(QP.condition > 0)) {
+    fail(w, INVALID_INPUT);
+  } else if (!begin_solve(w, q, l, u, METHOD)) {
+    find_answer(w);
   }
-  if (x) copy(w->x, PREFIX_VARIABLES, x);
-  if (y) copy(w->y, PREFIX_ROWS, y);
+  if (x) copy_all(w->x, PREFIX_VARIABLES, x);
+  if (y) copy_all(w->y, PREFIX_ROWS, y);
   solver->objective = w->objective;
-  solver->residual = w->residual;
+  solver->residual = largest_residual(w);
   solver->iterations = w->iterations;
-  return status;
+  return (prefix_status)w->status;
 }

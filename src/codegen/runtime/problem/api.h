@@ -16,3 +16,11 @@ void prefix_init(prefix_solver* solver);
 // Px + q + A'y = 0.
 prefix_status prefix_solve(prefix_solver* solver, const prefix_real* q, const prefix_real* l,
                            const prefix_real* u, prefix_real* x, prefix_real* y);
+
+#if PREFIX_UPDATES
+// New P (PREFIX_VARIABLES squared; symmetric, or one triangle) and A (PREFIX_ROWS rows), each row
+// by row. Null keeps the present one, and the warm start stays. Returns 0, or else 1 and changes
+// nothing: for an entry that is not finite, a P that is not symmetric or not convex, or variables
+// without curvature whose units are far from those that the code was generated with.
+int prefix_update(prefix_solver* solver, const prefix_real* P, const prefix_real* A);
+#endif

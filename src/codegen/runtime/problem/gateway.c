@@ -2,6 +2,7 @@
 //
 //     s = prefix_mex('init')
 //     [x, s, info] = prefix_mex('solve', s, q, l, u)
+//     s = prefix_mex('update', s, P, A)    if the solver takes new matrices
 
 static const prefix_real* reals_of(const mxArray* array, const char* name, int count) {
   const double* given = vector_of(array, name, count);
@@ -40,11 +41,42 @@ static void run_solve_command(int nlhs, mxArray* plhs[], int nrhs, const mxArray
   add_field(plhs[2], "y", column_of(y, PREFIX_ROWS));
 }
 
+#if PREFIX_UPDATES
+// Row by row; null for [].
+static const prefix_real* matrix_of(const mxArray* array, const char* name, int rows) {
+  if (mxIsEmpty(array)) return NULL;
+  check_numbers(array, name);
+  const double* given = mxGetPr(array);
+  if (mxGetM(array) != (size_t)rows || mxGetN(array) != PREFIX_VARIABLES) {
+    REFUSE("%s must be %d x %d", name, rows, PREFIX_VARIABLES);
+  }
+  prefix_real* values = (prefix_real*)mxCalloc((size_t)rows * PREFIX_VARIABLES, sizeof *values);
+  for (int i = 0; i < rows; ++i) {
+    for (int j = 0; j < PREFIX_VARIABLES; ++j)
+      values[i * PREFIX_VARIABLES + j] = (prefix_real)given[j * rows + i];
+  }
+  return values;
+}
+
+static void run_update_command(int nlhs, mxArray* plhs[], int nrhs, const mxArray* prhs[]) {
+  check_usage(nlhs <= 1 && nrhs == 4, "s = prefix_mex('update', s, P, A)");
+  prefix_solver* s = (prefix_solver*)unpack(prhs[1], sizeof *s);
+  if (prefix_update(s, matrix_of(prhs[2], "P", PREFIX_VARIABLES),
+                    matrix_of(prhs[3], "A", PREFIX_ROWS)))
+    REFUSE("P and A must be finite and in their usual units, and P symmetric and convex");
+  plhs[0] = pack(s, sizeof *s);
+}
+#endif
+
 void mexFunction(int nlhs, mxArray* plhs[], int nrhs, const mxArray* prhs[]) {
   if (nrhs > 0 && is_text(prhs[0], "init")) {
     run_init_command(nlhs, plhs, nrhs);
   } else if (nrhs > 0 && is_text(prhs[0], "solve")) {
     run_solve_command(nlhs, plhs, nrhs, prhs);
+#if PREFIX_UPDATES
+  } else if (nrhs > 0 && is_text(prhs[0], "update")) {
+    run_update_command(nlhs, plhs, nrhs, prhs);
+#endif
   } else {
     REFUSE("the first argument must be 'init' or 'solve'");
   }

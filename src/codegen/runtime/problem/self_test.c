@@ -4,6 +4,9 @@ int main(void) {
   Tally tally = {0};
   prefix_init(&solver);
   for (int k = 0; k < SAMPLES; ++k) {
+#if PREFIX_UPDATES
+    tally.failures += prefix_update(&solver, NULL, NULL);
+#endif
     const prefix_status status = prefix_solve(&solver, qs[k], ls[k], us[k], x, NULL);
     const int is_capped = status == PREFIX_BUDGET_SPENT && solver.iterations == STEP_CAP;
     if (is_left_out(&tally, k, is_capped)) continue;

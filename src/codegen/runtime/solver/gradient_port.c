@@ -7,14 +7,16 @@ typedef struct {
   real t_k;  // there is no table of the momentum's weights
 } Iteration;
 
+#define total(t, part) (part)
+
 static void gradient_step(Iteration* t, const real* v) {
-  add_rows(G, v, t->work->z);
-  for (int i = 0; i < PREFIX_ROWS; ++i) t->p[i] = v[i] - dot(G[i], t->work->z);
+  Work* w = t->work;
+  sum_of_rows(&QP.G, w->chosen, list_nonzeros(v, QP.m, w->chosen), v, 1, NULL, w->z);
+  product(&QP.G, w->z, -1, v, t->p);
 }
 
-static real clip_row(Iteration* t, int i, real p) {
-  const Penalty* penalty = penalty_of(t->work, i);
-  const Bounds row = {t->work->lo[i], t->work->hi[i], penalty->cap_offset, penalty->cap_slope};
+static real clip_row(Iteration* t, long i, real p) {
+  const Bounds row = {t->work->lo[i], t->work->hi[i], cap_offsets[i], cap_slopes[i]};
   return p >= row.lo && p <= row.hi ? 0 : clip(row, p);
 }
 
@@ -26,13 +28,10 @@ static real momentum_weight(Iteration* t, int k) {
   return (now - 1) / next;
 }
 
-static real residual_size(Iteration* t) {
-  real size = 0;
-  for (int i = 0; i < PREFIX_ROWS; ++i) size = larger(size, rows[i].weight * magnitude(t->p[i]));
-  return size;
-}
+static real residual_size(Iteration* t) { return largest_entry(t->p, residual_weights, t->m); }
 
 static real x_size(Iteration* t) {
-  recover(t->work, t->work->x0, t->lambda);
-  return max_norm(t->work->x, PREFIX_VARIABLES);
+  Work* w = t->work;
+  response(w, w->chosen, list_nonzeros(w->lambda, QP.m, w->chosen), w->lambda, -1, w->x0, w->x);
+  return largest_entry(w->x, NULL, QP.n);
 }

@@ -1,22 +1,17 @@
 // A fixed budget of gradient iterations.
 
-// The most that the rounding error of x0 counts in a stopping test, however far off x0 lies.
-#define LARGEST_FLOOR ((real)(PREFIX_FLOAT32 ? 1e-5 : 1e-8))
-
-static prefix_status spend_budget(Work* w, int32_t budget) {
-  Iteration t = {w, PREFIX_ROWS, w->lambda, w->v, w->values, w->y, 1};
-  const real rounding = smaller(32 * EPSILON * max_norm(w->x0, PREFIX_VARIABLES), LARGEST_FLOOR);
-  choose_start(w);
+static void spend_budget(Work* w) {
+  Iteration t = {w, PREFIX_ROWS, w->lambda, w->by_row, w->Ax, w->y, 1};
+  // However far off x0 lies, its rounding error counts no more than this in a stopping test.
+  const real rounding =
+      smaller(32 * EPSILON * largest_entry(w->x0, NULL, QP.n), BY_PRECISION(1e-8, 1e-5));
   for (int stops = 0;; ++stops) {
     const real aim = STOPS_EARLY ? stopping_aim(stops) : 0;
-    w->iterations += (int32_t)spend_iterations(&t, budget - w->iterations, aim > 0, aim * TOLERANCE,
-                                               aim * rounding);
-    if (!is_finite(max_norm(w->lambda, PREFIX_ROWS))) fill(w->lambda, PREFIX_ROWS, 0);
-    clip_to_weights(w);
-    recover(w, w->x0, w->lambda);
-    const prefix_status status = judge(w);
-    if (status == PREFIX_SOLVED || w->iterations == budget) return status;
+    w->iterations += (Index)spend_iterations(&t, BUDGET - w->iterations, aim > 0,
+                                             aim * QP.exact.tolerance, aim * rounding);
+    take_iterate(w, 1);
+    recover_x(w, 0);
+    verify(w, for_iterates(QP.exact));
+    if (w->status == SOLVED || w->iterations == BUDGET) return;
   }
 }
-
-#undef absolute
