@@ -151,12 +151,12 @@ CORE_FUNCTION void stretch_proximal_step(Work* w) {
   }
   const real reach = slope * QP.condition / BY_PRECISION(1e4, 1e1),
              most = BY_PRECISION(1e250, 1e25);
-  const int half = bounds_within(w, ENDLESS) / 2;
+  const int middle = bounds_within(w, ENDLESS) / 2;
   real stretch = 1;
-  if (bounds_within(w, most * reach) > half && bounds_within(w, reach / most) <= half) {
-    while (bounds_within(w, stretch * reach) <= half) stretch *= 256;
-    while (bounds_within(w, stretch * reach) > half) stretch /= 256;
-    while (bounds_within(w, 2 * stretch * reach) <= half) stretch *= 2;
+  if (bounds_within(w, most * reach) > middle && bounds_within(w, reach / most) <= middle) {
+    while (bounds_within(w, stretch * reach) <= middle) stretch *= 256;
+    while (bounds_within(w, stretch * reach) > middle) stretch /= 256;
+    while (bounds_within(w, 2 * stretch * reach) <= middle) stretch *= 2;
   }
   w->stretch = stretch;
   set_all(w->base, QP.n, 0);

@@ -46,9 +46,9 @@ CORE_FUNCTION real solve_working_set(Work* w, Out out) {
   Pack squares = spread(0);
   lower_product(w->factor, QP.slots, w->size, w->right_side, w->column);
   FOR_PACKS(k, w->size) {
-    const Pack half = load(w->column + k), weighted = half * load(w->weight + k);
+    const Pack Vb = load(w->column + k), weighted = Vb * load(w->weight + k);
     store(w->column + k, weighted);
-    squares = squares + half * weighted;
+    squares = squares + Vb * weighted;
   }
   lower_sum(w->factor, QP.slots, w->size, w->column, out);
   return sum_of_lanes(squares);
