@@ -1,5 +1,5 @@
-// The time of an exact solve by the count of gradient iterations before the finish, on seeded
-// problems with m = 3n. Warm: after a sample whose q differs by 1 %.
+// The time of an exact solve by the count of gradient iterations before the active-set method, on
+// seeded problems with m = 3n. Warm: after a sample whose q differs by 1 %.
 #include <fmt/core.h>
 
 #include <algorithm>

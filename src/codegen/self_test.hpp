@@ -22,7 +22,7 @@ class Verdicts {
  public:
   explicit Verdicts(const Settings& settings) : settings_(settings) {}
 
-  /// Without a cap on the steps, as the library's finish takes another path to the optimum.
+  /// Without a cap on the steps, as the library may take another path to the optimum.
   [[nodiscard]] Settings library_settings(Precision precision) const;
 
   void add(Status status);

@@ -103,7 +103,7 @@ struct Plan {
   bool singular = false;
   bool linear = false;  ///< see `VariableUnits`
 
-  /// The same problem in `VariableUnits::second_scale`, for a singular P. May be null.
+  /// The same problem in other units, where a singular P leaves them in doubt. May be null.
   std::shared_ptr<const Plan> second;
 
   RowData rows;

@@ -5,12 +5,12 @@
 
 namespace dfgm::solver {
 
-/// The gradient iterations that go before the finish.
+/// The gradient iterations that go before the active-set method.
 struct LeadIn {
   int iterations = 0;
-  /// The finish tries this many steps first, which is enough where few rows are active.
+  /// That method tries this many steps first, which is enough where few rows are active.
   int trial_steps = 0;
-  /// They stop once they meet the tolerance, and the finish runs only if they did not.
+  /// They stop once they meet the tolerance, and that method runs only if they did not.
   bool may_suffice = false;
   /// An earlier solve of this sample made the trial in vain, so its steps are only counted.
   bool trial_is_made = false;
@@ -21,8 +21,8 @@ inline constexpr std::size_t entries_for_spread_solve = 500'000;
 
 /// From the measurements in docs/performance.md. On the CPU, iterations pay only on a problem so
 /// large that an active-set step costs as much as one of them. Spread over a GPU, a thousand cost
-/// less than the finish's factor. Any other kernel was asked for by name, and gets a share of the
-/// work.
+/// less than the working set's factor. Any other kernel was asked for by name, and gets a share of
+/// the work.
 inline LeadIn choose_lead_in(const qp::Plan& plan, const Settings& settings, bool warm,
                              bool has_factor) noexcept {
   const bool large = plan.m * plan.free >= entries_for_spread_solve;

@@ -64,7 +64,7 @@ TEST(CortexM, PassesAfti16InFloat64Exactly) {
   expect_true_sizes(shop, code.footprint);
 }
 
-// With limits of 0, every row is active, as the bound assumes. That of the finish also assumes a
+// With limits of 0, every row is active, as the bound assumes. An exact solve's also assumes a
 // full working set at every step, a certificate in each, every round of refinement, and a solve for
 // every shorter horizon. Both assume that the check needs the floor of every equation.
 TEST(CortexM, CountsNoMoreOperationsThanStated) {

@@ -151,7 +151,7 @@ testing::Planted large_planted() {
   return testing::plant({.n = 451, .m = 1201, .active = 100, .soft = 300, .equalities = 20});
 }
 
-// The count of a solve includes the finish's steps.
+// The count of a solve includes the active-set steps.
 TEST(LargeExactSolve, NeedsTheFinishOnlyInFloat32AndThenKeepsItsFactor) {
   const testing::Planted qp = large_planted();
   const auto plan = qp::make_plan(qp.problem);

@@ -1,4 +1,4 @@
-// The exact finish on problems made to trouble it.
+// The active-set method on problems made to trouble it.
 #include <algorithm>
 
 #include "qp/dense.hpp"

@@ -9,7 +9,7 @@ typedef struct {
   double worst;               // error, over the size of the answer
 } Tally;
 
-// The sample has no one right answer if the exact finish stopped short, here or in the library.
+// The sample has no one right answer if an exact solve stopped short, here or in the library.
 static int is_left_out(Tally* tally, int k, int is_capped) {
   const int left_out = is_capped || (PREFIX_EXACT && statuses[k] == PREFIX_BUDGET_SPENT);
   tally->left_out += left_out;
