@@ -2,6 +2,7 @@ dfgm_test(gpu_test choice_test.cpp device_test.cpp fixtures.cpp large_products_t
 target_link_libraries(gpu_test PRIVATE dfgm_solver dfgm_opencl dfgm_cuda dfgm_reference)
 if(DFGM_CUDA)
   target_sources(gpu_test PRIVATE compile_test.cpp)
+  target_compile_definitions(gpu_test PRIVATE DFGM_TEST_NVRTC)
 endif()
 target_sources(gpu_test PRIVATE arrays_fixtures.cpp arrays_rounds_test.cpp arrays_test.cpp)
 target_sources(gpu_test PRIVATE batch_kernel_test.cpp batch_tensor_test.cpp batch_trial.cpp)

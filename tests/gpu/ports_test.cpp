@@ -88,7 +88,7 @@ struct Jobs {
 
   void launch() {
     Runtime& runtime = fixtures::runtime_under_test();
-    const bool is_team = runtime.device().backend == Backend::cuda;
+    const bool is_team = runtime.architecture() >= volta;
     const auto kernel =
         runtime.build(core_program(is_team ? "ports/team.cuh" : "ports/plain.h"), "solve_jobs");
     const auto queue = runtime.make_queue(false);
@@ -172,6 +172,14 @@ TEST(CorePorts, SettleProblemsWithASingularP) {
   }
   expect_planted_outcomes(cases);
 }
+
+#ifdef DFGM_TEST_NVRTC
+// The emulator builds with the host's compiler.
+TEST(CudaCoreCompiler, BuildsTheSolverForAWarp) {
+  EXPECT_THAT(cuda::compile(core_program("ports/team.cuh"), 90, cuda::Cache::bypass).log,
+              ::testing::HasSubstr("'solve_jobs' for 'sm_90"));
+}
+#endif
 
 }  // namespace
 }  // namespace dfgm::gpu

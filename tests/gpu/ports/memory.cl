@@ -3,7 +3,8 @@
 #ifdef __OPENCL_VERSION__
 #define CORE_FUNCTION static
 #else
-#define CORE_FUNCTION static __device__
+// NVRTC would inline the whole solver, which takes it minutes.
+#define CORE_FUNCTION static __device__ __attribute__((noinline))
 #endif
 
 #undef EPSILON  // data.h has its own
