@@ -61,7 +61,16 @@ struct Jobs {
     return start;
   }
 
+  /// A variable without curvature takes its unit from a set-up.
+  int append_units(const qp::Plan& plan, const Matrix& A) {
+    const int start = append(std::span(plan.P_root).first(plan.n));
+    append(std::span(plan.x_scale).first(plan.n));
+    for (std::size_t j = 0; j < plan.n; ++j) numbers.push_back(qp::core::column_size_of(A, j));
+    return start;
+  }
+
   void add(const testing::Qp& qp) {
+    const auto plan = qp::make_plan(qp.problem);
     const std::size_t n = qp.q.size();
     const auto data = qp::sized_data(n, qp.l.size(), n, qp.problem.soft_quadratic, {});
     const WorkSize size{data.n, data.m, 0, data.slots, data.slots * (data.slots + 1L) / 2, 1, 1, 0};
@@ -79,7 +88,9 @@ struct Jobs {
                     .proximal_rounds = data.proximal_rounds,
                     .equality_count = static_cast<int>(qp.problem.equalities.size()),
                     .equalities = static_cast<int>(equalities.size()),
+                    .linear = plan->linear ? 1 : 0,
                     .given = append_given(qp),
+                    .units = append_units(*plan, qp.problem.A),
                     .answer = append(Vector(n + qp.l.size())),
                     .work = append(Vector(static_cast<std::size_t>(entries))),
                     .status = static_cast<int>(Status::device_error)});
@@ -141,8 +152,7 @@ TEST(CorePorts, FindPlantedOptima) {
 }
 
 void expect_planted_outcomes(const std::vector<testing::Awkward>& cases) {
-  EXPECT_THAT(cases,
-              ::testing::Contains(::testing::Field(&testing::Awkward::status, Status::infeasible)));
+  EXPECT_GT(std::ranges::count(cases, Status::infeasible, &testing::Awkward::status), 0);
   const std::vector<Result> results = solve_on_device(cases);
   for (std::size_t k = 0; k < cases.size(); ++k) {
     SCOPED_TRACE(k);
@@ -161,15 +171,11 @@ TEST(CorePorts, SettleAwkwardProblems) {
   expect_planted_outcomes(cases);
 }
 
-// A variable without curvature takes its unit from a set-up, which the kernel does not have.
 TEST(CorePorts, SettleProblemsWithASingularP) {
   std::vector<testing::Awkward> cases;
-  for (std::uint64_t seed = 1; seed <= 60; ++seed) {
-    const auto qp = testing::awkward_singular_problem(seed, seed % 4 == 0 ? 48 : 12);
-    bool is_curved = true;
-    for (std::size_t j = 0; j < qp.q.size(); ++j) is_curved &= qp.problem.P(j, j) > 0;
-    if (is_curved) cases.push_back(qp);
-  }
+  for (std::uint64_t seed = 1; seed <= 60; ++seed)
+    cases.push_back(testing::awkward_singular_problem(seed, seed % 4 == 0 ? 48 : 12));
+  EXPECT_GT(std::ranges::count(cases, Status::unbounded, &testing::Awkward::status), 0);
   expect_planted_outcomes(cases);
 }
 

@@ -27,13 +27,14 @@ CORE_FUNCTION Data settings_of(Job job, Rows equalities) {
 CORE_FUNCTION int solve_job(Job job, Rows equalities, Out numbers) {
   const int n = job.size.n, m = job.size.m;
   In P = numbers + job.given, A = P + n * n, q = A + m * n, l = q + n, u = l + m;
-  const KnownUnits unknown = {0};
+  In units = numbers + job.units;
+  const KnownUnits known = {units, units + n, units + 2 * n, job.linear};
   Data data = settings_of(job, equalities);
   Penalties penalties = {u + m, u + 2 * m};
   Work work = {&data, &penalties};
   Work* w = &work;
   lay_out(w, job.size, numbers + job.work);
-  if (!update_matrices(w, P, A, unknown)) return -1;
+  if (!update_matrices(w, P, A, known)) return -1;
   describe_lazy_form(w, &data, &penalties);
   if (!begin_solve(w, q, l, u, EXACT_ALONE)) {
     choose_start(w, 1);
