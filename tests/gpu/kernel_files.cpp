@@ -6,7 +6,7 @@
 namespace dfgm::gpu {
 
 std::span<const KernelFile> kernel_files() noexcept {
-  static constexpr auto files = std::to_array<KernelFile>({
+  static const auto files = std::to_array<KernelFile>({
 #include "core.inc"
 #include "kernels.inc"
 #include "ports.inc"
