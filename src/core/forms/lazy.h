@@ -20,7 +20,7 @@ CORE_FUNCTION void project_gradient(Work* w, In gradient) {
   row_products(&QP.G, w->slot_row, w->size, w->form_z, w->right_side);
 }
 
-// Until then, a row's length counts as 1.
+// Until then, a row's length is a guess: that which it had with the matrices before.
 CORE_FUNCTION int form_row(Work* w, int row) {
   if (w->length2[row] > 0) return 0;
   In a = row_of(&QP.A, row);

@@ -182,7 +182,8 @@ CORE_FUNCTION void take_rows(Work* w, In A) {
     store(w->lambda + i, choose(e > zero, y * norm, zero));
     store(w->scale + i, e);
     store(w->length2 + i, zero);
-    store(w->inverse_length + i, choose(e > zero, spread(1), zero));
+    const Pack last = load(w->inverse_length + i);
+    store(w->inverse_length + i, choose(e > zero, choose(last > zero, last, spread(1 / w->root_condition)), zero));
     store(w->kink + i, choose(e > zero, load(SOFT.linear + i) * norm, endless));
     store(w->compliance + i, choose(W > zero, e * e / W, endless));
     has_fixed = choose(load_or(w->scale + i, QP.m - i, 1) > zero, has_fixed, spread(1));
