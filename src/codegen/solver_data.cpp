@@ -78,6 +78,7 @@ void lay_out_work(SolverShape& shape, bool has_bound, std::size_t real_bytes, Ta
   std::string reals;
   std::string others;
   const auto add = [&](std::string_view type, std::string_view name, std::optional<long> length) {
+    if (name == "gram_space") return;  // only the library's port uses it
     const long count = std::max(length.value_or(1), 1L);
     const std::string_view c_type = type == "real"   ? "prefix_real"
                                     : type == "Span" ? "prefix_span"

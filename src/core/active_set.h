@@ -233,16 +233,22 @@ CORE_FUNCTION void rebuild_working_set(Work* w) {
       w->chosen[at] = w->chosen[at - 1];
     w->chosen[at] = i;
   }
+  int count = 0;
   for (int k = 0; k < w->touched_count; ++k) {
     const int i = w->chosen[k];
     const real lambda = w->lambda[i];
-    const Segment segment = segment_towards(w, i, -lambda);
     if (SOFT.compliance[i] == ENDLESS && magnitude(lambda) >= SOFT.kink[i]) {
       set_multiplier(w, i, with_sign(SOFT.kink[i], lambda));
-    } else if (!is_finite(place_on(w, i, segment.side, lambda)) ||
-               !append_if_independent(w, i, segment)) {
+    } else if (!is_finite(place_on(w, i, segment_towards(w, i, -lambda).side, lambda))) {
       set_multiplier(w, i, 0);
+    } else {
+      ONCE w->chosen[count] = i;
+      ++count;
     }
+  }
+  for (int k = append_at_once(w, count); k < count; ++k) {
+    const int i = w->chosen[k];
+    if (!append_if_independent(w, i, segment_towards(w, i, -w->lambda[i]))) set_multiplier(w, i, 0);
   }
 }
 

@@ -24,9 +24,9 @@ CORE_FUNCTION void denoise_gradient(Work* w) {
 }
 
 // Some entry of the gradient passes only narrowly, and not by rounding. Where P_jj is small beside
-// that entry's terms, the tolerance is far in the units of x_j.
+// that entry's terms, the tolerance is far in the units of x_j. float32 has no digits for this.
 CORE_FUNCTION int passes_narrowly(Work* w) {
-  const real narrow = QP.exact.tolerance / BY_PRECISION(100, 4);
+  const real narrow = QP.exact.tolerance / 100;
   Mask has_room = always();
   if (w->stationarity <= narrow) return 0;
   denoise_gradient(w);
@@ -48,7 +48,8 @@ CORE_FUNCTION void verify_exactly(Work* w) {
   w->is_rough = (32 * EPSILON * w->step_size > allowed && !w->rows_are_exact) ||
                 (left * QP.condition * w->stretch > allowed && left > gradient_rounding(w) / 4) ||
                 (!w->has_passed && lies_far_out(w)) ||
-                ((QP.singular || 1000 * left * QP.condition > allowed) && passes_narrowly(w));
+                (sizeof(real) == 8 && (QP.singular || 1000 * left * QP.condition > allowed) &&
+                 passes_narrowly(w));
 }
 
 CORE_FUNCTION int is_final(const Work* w) { return w->status == SOLVED && !w->is_rough; }

@@ -129,13 +129,38 @@ CORE_FUNCTION void append_row(Work* w, int row, Segment segment, real pivot) {
   set_segment(w, slot, row, segment);
 }
 
+#define LEAST_PIVOT BY_PRECISION(1e-6, 1e-4)  // of a row that starts in the set, over its length^2
+
 // Adds a row unless it nearly depends on the others, or there is no room.
 CORE_FUNCTION int append_if_independent(Work* w, int row, Segment segment) {
   if (w->size == QP.slots) return 0;
   const real pivot = larger(find_direction(w, row), 0) + compliance_on(w, row, segment.side);
-  if (pivot < BY_PRECISION(1e-6, 1e-4) * QP.length2[row]) return 0;
+  if (pivot < LEAST_PIVOT * QP.length2[row]) return 0;
   append_row(w, row, segment, pivot);
   return 1;
+}
+
+// The same for the first rows of `chosen`, into an empty set, where the form can factor many faster
+// than one by one. Returns how many it has added.
+CORE_FUNCTION int append_at_once(Work* w, int count) {
+  count = count < QP.free ? count : QP.free;
+  if (count < 10 || !FACTORS_AT_ONCE) return 0;
+  FOR_EACH(k, count) {
+    const int i = w->chosen[k];
+    w->right_side[k] = compliance_on(w, i, segment_towards(w, i, -w->lambda[i]).side);
+  }
+  if (!factor_chosen_rows(w, count)) return 0;
+  for (; w->size < count; ++w->size) {
+    const int k = w->size, i = w->chosen[k];
+    const real inverse_root = w->factor[factor_row(QP.slots, k) + k];
+    if (!(LEAST_PIVOT * QP.length2[i] * inverse_root * inverse_root <= 1)) break;
+    set_segment(w, k, i, segment_towards(w, i, -w->lambda[i]));
+    ONCE {
+      w->weight[k] = 1;
+      w->slot_length2[k] = QP.length2[i];
+    }
+  }
+  return w->size;
 }
 
 // Entries k, k + 1, ... of a vector, as they are once the entry `gone` is taken out.

@@ -1,6 +1,8 @@
 // The cached form, for matrices that stay: set-up has stored H, G, R and, where it pays, GG'.
 
 #define HAS_ELIMINATED_EQUALITIES 1
+#define FACTORS_AT_ONCE 0  // the factor mostly carries over
+#define factor_chosen_rows(w, count) 0
 
 // out = base + weight * H gradient. A null base is 0.
 CORE_FUNCTION void newton_step(Work* w, In gradient, real weight, In base, Out out) {

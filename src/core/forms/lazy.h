@@ -4,6 +4,11 @@
 
 #define HAS_ELIMINATED_EQUALITIES 0
 
+// The working set's factor for these rows, with the compliances in `right_side`.
+#define FACTORS_AT_ONCE (GRAM_SPACE(1) > 0)
+#define factor_chosen_rows(w, count) \
+  factor_gram(&QP.G, (w)->chosen, count, (w)->right_side, (w)->gram_space, (w)->factor, QP.slots)
+
 CORE_FUNCTION void newton_step(Work* w, In gradient, real weight, In base, Out out) {
   triangular_sum(w->W, QP.n, UPPER, 0, QP.n, gradient, 1, NULL, w->form_z);
   triangular_sum(w->V, QP.n, LOWER, 0, QP.n, w->form_z, weight, base, out);

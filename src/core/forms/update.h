@@ -90,12 +90,11 @@ CORE_FUNCTION int is_one_triangle(In P, int n) {
 // `whole` = P in full. False unless P is finite, and one triangle or symmetric but for rounding.
 CORE_FUNCTION int make_symmetric(Work* w, In P, In root, Out whole) {
   const int n = QP.n, stride = PADDED(n);
-  const Pack zero = spread(0), yes = spread(1);
-  Pack differs = zero, is_far = zero;
+  const Pack yes = spread(1);
+  Pack is_far = spread(0);
   copy_rows(P, n, n, whole, NULL);
+  if (is_symmetric(whole, n)) return 1;
   transpose(whole, n, w->W);
-  FOR_PACKS(k, (long)n * stride) differs = choose(load(whole + k) == load(w->W + k), differs, yes);
-  if (!any_lane(differs)) return 1;
   const int is_triangle = is_one_triangle(P, n);
   for (int i = 0; i < n; ++i) {
     Out row = whole + (long)i * stride;
@@ -183,7 +182,8 @@ CORE_FUNCTION void take_rows(Work* w, In A) {
     store(w->scale + i, e);
     store(w->length2 + i, zero);
     const Pack last = load(w->inverse_length + i);
-    store(w->inverse_length + i, choose(e > zero, choose(last > zero, last, spread(1 / w->root_condition)), zero));
+    store(w->inverse_length + i,
+          choose(e > zero, choose(last > zero, last, spread(1 / w->root_condition)), zero));
     store(w->kink + i, choose(e > zero, load(SOFT.linear + i) * norm, endless));
     store(w->compliance + i, choose(W > zero, e * e / W, endless));
     has_fixed = choose(load_or(w->scale + i, QP.m - i, 1) > zero, has_fixed, spread(1));
@@ -198,12 +198,11 @@ CORE_FUNCTION void take_rows(Work* w, In A) {
 }
 
 CORE_FUNCTION int is_moderate(In v, long count) {
-  Pack huge = spread(0);
-  FOR_PACKS(k, count) {
-    const Pack size = absolute(load_or(v + k, count - k, 0));
-    huge = choose(spread(BY_PRECISION(1e100, 1e15)) > size, huge, spread(1));
-  }
-  return !any_lane(huge);
+  Mask is_small = always();
+  FOR_PACKS(k, count)
+  is_small =
+      both(is_small, spread(BY_PRECISION(1e100, 1e15)) > absolute(load_or(v + k, count - k, 0)));
+  return every_lane(is_small);
 }
 
 // False if it declines. Otherwise `describe_lazy_form` must follow.

@@ -22,6 +22,7 @@
 #define FOR_PACKS(i, count) for (long i = 0, i##_end = (count); i < i##_end; i += lanes)
 // NOLINTEND(bugprone-macro-parentheses)
 #define ONCE
+#define GRAM_SPACE(n) (3L * (n) * (n))  // for `factor_gram`
 
 namespace dfgm::qp::core {
 

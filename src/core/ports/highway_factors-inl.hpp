@@ -85,9 +85,9 @@ HWY_NOINLINE inline void update_tiles(In start, In left, In right, long count, l
   }
 }
 
-/// U'U = P + diag(shift) row by row in W, and with it V = U⁻ᵀ; then W = V'. Left of its diagonal U
+/// U'U = P + diag(shift) row by row in W, and with it V = U⁻ᵀ. Left of its diagonal U
 /// is never read, and right of its own V is never written.
-inline bool invert_cholesky_factor(In P, In shift, int n, Out V, Out W) {
+inline bool find_inverse_factor(In P, In shift, int n, Out V, Out W) {
   const long stride = PADDED(n);
   constexpr long strip = tile_packs * lanes;
   for (long i = 0; i < n; i += 4) {
@@ -111,7 +111,52 @@ inline bool invert_cholesky_factor(In P, In shift, int n, Out V, Out W) {
                    std::min(i + 4 - j, strip), &f, v + j);
     }
   }
-  transpose(V, n, W);
+  return true;
+}
+
+inline bool invert_cholesky_factor(In P, In shift, int n, Out V, Out W) {
+  if (!find_inverse_factor(P, shift, n, V, W)) return false;
+  const long stride = PADDED(n);
+  FOR_PACKS(i, stride) {
+    for (long j = 0; j <= i; j += lanes) {
+      transpose_block([=](long r) { return V + (i + r) * stride + j; }, W + j * stride + i, stride);
+      for (long r = 0; j < i && r < lanes; ++r) store(W + (i + r) * stride + j, spread(0));
+    }
+  }
+  return true;
+}
+
+/// The working set's factor V, with V'V the inverse of the Gram matrix of these rows of G plus
+/// diag(shift). There are no more of them than columns.
+inline bool factor_gram(const RowMatrix* G, Rows rows, int count, In shift, Out space, Out factor,
+                        int slots) {
+  const long stride = PADDED(count);
+  Out columns = space;
+  Out S = columns + G->stride * stride;
+  Out V = S + stride * stride;
+  FOR_PACKS(k, stride) {
+    const auto row = [=](long r) { return row_of(G, rows[std::min<long>(k + r, count - 1)]); };
+    FOR_PACKS(j, G->columns)
+    transpose_block([=](long r) { return row(r) + j; }, columns + j * stride + k, stride);
+  }
+  FOR_PACKS(k, 2 * stride * stride) store(S + k, spread(0));
+  for (long i = 0; i < count; i += 4) {
+    const long at = i & -lanes;
+    Out s = S + i * stride;
+    update_tiles(s + at, columns + i, columns + at, G->columns, stride, count - at, nullptr,
+                 s + at);
+    // The tiles are subtracted, and the padding repeats the last row.
+    for (long r = 0; r < 4; ++r) {
+      for (long j = at; j < count; j += lanes) {
+        const Mask counts = hn::FirstN(tag, i + r < count ? count - j : 0);
+        store(s + r * stride + j, hn::IfThenElseZero(counts, hn::Neg(load(s + r * stride + j))));
+      }
+    }
+  }
+  if (!find_inverse_factor(S, shift, count, V, columns)) return false;
+  for (int k = 0; k < count; ++k) {
+    FOR_PACKS(j, PADDED(k + 1)) store(factor + factor_row(slots, k) + j, load(V + k * stride + j));
+  }
   return true;
 }
 // NOLINTEND(*-avoid-c-arrays)

@@ -301,6 +301,10 @@ HWY_NOINLINE inline void sum_of_rows(const RowMatrix* M, Rows rows, int count, I
 
 inline void copy_rows(In from, int rows, int columns, Out to, Span* spans) {
   for (int i = 0; i < rows; ++i, from += columns, to += PADDED(columns)) {
+    if (spans == nullptr) {
+      FOR_PACKS(j, columns) store(to + j, load_or(from + j, columns - j, 0));
+      continue;
+    }
     Span span{};
     for (int left = 0; left < columns; left += 64) {
       std::uint64_t nonzeros = 0;
@@ -315,34 +319,55 @@ inline void copy_rows(In from, int rows, int columns, Out to, Span* spans) {
       if (span.end == 0) span.first = left + std::countr_zero(nonzeros);
       span.end = left + std::bit_width(nonzeros);
     }
-    if (spans != nullptr) spans[i] = span;
+    spans[i] = span;
   }
 }
 
+/// Of a pack from each of as many rows.
+template <class Row>
+HWY_INLINE void transpose_block(Row row, Out to, long stride) {
+  Pack rows[lanes];
+  DFGM_UNROLL
+  for (int r = 0; r < lanes; ++r) rows[r] = load(row(r));
+#if HWY_TARGET != HWY_SCALAR
+  DFGM_UNROLL
+  for (int stage = 0; stage < std::countr_zero(unsigned{lanes}); ++stage) {
+    Pack next[lanes];
+    DFGM_UNROLL
+    for (int r = 0; r < lanes / 2; ++r) {
+      next[r] = hn::ConcatEven(tag, rows[2 * r + 1], rows[2 * r]);
+      next[r + lanes / 2] = hn::ConcatOdd(tag, rows[2 * r + 1], rows[2 * r]);
+    }
+    DFGM_UNROLL
+    for (int r = 0; r < lanes; ++r) rows[r] = next[r];
+  }
+#endif
+  DFGM_UNROLL
+  for (int r = 0; r < lanes; ++r) store(to + r * stride, rows[r]);
+}
+
 /// Of a square matrix, padding included.
+inline bool is_symmetric(In M, int n) {
+  const long stride = PADDED(n);
+  HWY_ALIGN double block[lanes * lanes];
+  Mask is_same = always();
+  FOR_PACKS(i, n) {
+    for (long j = 0; j <= i; j += lanes) {
+      transpose_block([=](long r) { return M + (i + r) * stride + j; }, block, lanes);
+      DFGM_UNROLL
+      for (int r = 0; r < lanes; ++r)
+        is_same = both(is_same, load(block + r * lanes) == load(M + (j + r) * stride + i));
+    }
+  }
+  return every_lane(is_same);
+}
+
 inline void transpose(In from, int n, Out to) {
   const long stride = PADDED(n);
   FOR_PACKS(i, stride) {
-    FOR_PACKS(j, stride) {
-      Pack rows[lanes];
-      DFGM_UNROLL
-      for (int r = 0; r < lanes; ++r) rows[r] = load(from + (i + r) * stride + j);
-#if HWY_TARGET != HWY_SCALAR
-      DFGM_UNROLL
-      for (int stage = 0; stage < std::countr_zero(unsigned{lanes}); ++stage) {
-        Pack next[lanes];
-        DFGM_UNROLL
-        for (int r = 0; r < lanes / 2; ++r) {
-          next[r] = hn::ConcatEven(tag, rows[2 * r + 1], rows[2 * r]);
-          next[r + lanes / 2] = hn::ConcatOdd(tag, rows[2 * r + 1], rows[2 * r]);
-        }
-        DFGM_UNROLL
-        for (int r = 0; r < lanes; ++r) rows[r] = next[r];
-      }
-#endif
-      DFGM_UNROLL
-      for (int r = 0; r < lanes; ++r) store(to + (j + r) * stride + i, rows[r]);
-    }
+    FOR_PACKS(j, stride)
+    transpose_block([=](long r) { return from + (i + r) * stride + j; }, to + j * stride + i,
+                    stride);
   }
 }
 // NOLINTEND(*-avoid-c-arrays)

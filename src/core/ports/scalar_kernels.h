@@ -219,6 +219,14 @@ CORE_FUNCTION void copy_rows(In from, int rows, int columns, Out to, GLOBAL Span
   }
 }
 
+CORE_FUNCTION int is_symmetric(In M, int n) {
+  int is_same = 1;
+  FOR_EACH(i, n) {
+    for (int j = 0; j <= i; ++j) is_same &= M[(long)i * n + j] == M[(long)j * n + i];
+  }
+  return every_lane(is_same);
+}
+
 CORE_FUNCTION void transpose(In from, int n, Out to) {
   FOR_EACH(i, n) {
     for (int j = 0; j < n; ++j) to[(long)j * n + i] = from[(long)i * n + j];
@@ -246,6 +254,10 @@ CORE_FUNCTION int invert_cholesky_factor(In P, In shift, int n, Out V, Out W) {
   transpose(V, n, W);
   return 1;
 }
+
+// Row by row is as fast here.
+#define GRAM_SPACE(n) 0
+#define factor_gram(G, rows, count, shift, space, factor, slots) 0
 
 // The working set's factor is packed row by row.
 #define factor_row(slots, row) ((row) * ((row) + 1L) / 2)
