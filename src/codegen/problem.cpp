@@ -8,6 +8,7 @@
 #include "codegen/self_test.hpp"
 #include "io/errors.hpp"
 #include "qp/floating_point.hpp"
+#include "solver/lazy_engine.hpp"
 
 namespace dfgm::codegen {
 namespace {
@@ -102,6 +103,17 @@ Verdicts add_problem_samples(const io::Sequence& sequence, const solver::Engine&
   return verdicts;
 }
 
+void check_lazy_form(const Problem& problem, const solver::Engine& engine) {
+  if (engine.settings().iterations)
+    io::fail("a fixed budget needs fixed matrices, so it excludes updates");
+  if (solver::LazyEngine(problem, engine.settings(), &engine.plan()).update(problem.P, problem.A))
+    return;
+  io::fail(
+      "a solver that takes updates needs a P that is convex everywhere, not only on the "
+      "equalities, "
+      "and variables whose units are plain; give every variable a weight");
+}
+
 }  // namespace
 
 Code generate(const io::Sequence& sequence, const Options& options) {
@@ -112,6 +124,8 @@ Code generate(const io::Sequence& sequence, const Options& options) {
   if (sequence.q.rows() == 0) io::fail("the self-test needs a sample, and there is none");
   check_size(sequence.problem);
   const solver::Engine engine(qp::make_plan(sequence.problem), settings);
+
+  if (options.updates) check_lazy_form(sequence.problem, engine);
 
   Parts parts(settings.precision);
   parts.solver = options.updates

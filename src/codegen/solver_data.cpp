@@ -271,8 +271,6 @@ SolverShape add_cached_form(const solver::Engine& engine, const solver::Engine* 
 
 SolverShape add_lazy_form(const solver::Engine& engine, const Problem& problem, Tables& header,
                           Tables& data) {
-  if (engine.settings().iterations)
-    io::fail("a fixed budget needs fixed matrices, so it excludes updates");
   const qp::Plan& plan = engine.plan();
   SolverShape shape = shape_of(engine, plan, true);
   shape.P = shape.H = plan.n * (plan.n + 1);

@@ -41,7 +41,7 @@ class Tables {
   };
   /// Adds a matrix to the common tables `row_spans` and `entries`, without the zeros that do not
   /// pay.
-  Stored store(std::string_view name, const Matrix& values, Use use = Use::rows);
+  Stored store(std::string_view name, const Matrix& given, Use use = Use::rows);
   /// The same as a `RowMatrix` of that name, for products. Returns how many entries it has.
   std::size_t matrix(std::string_view name, const Matrix& values, std::string_view comment = {});
   /// A struct of so many bytes.

@@ -80,48 +80,22 @@ CORE_FUNCTION int prepare_next_round(Work* w) {
   return 1;
 }
 
-// If the last two samples had the same active rows, most likely this one has too. The check shows
-// that, without the values of the other rows at x0.
-CORE_FUNCTION int last_rows_are_optimal(Work* w) {
-  if (!w->is_steady || QP.singular || !factor_carries_over(w) || !QP.warm_start ||
-      w->steps_left <= 0)
-    return 0;
-  const Index given = w->steps_left;
-  w->stretch = 1;
-  w->x0_size = size_of_x(w, w->x0);
-  w->is_refined = 0;
-  row_products(&QP.A, w->touched, w->touched_count, w->x0, w->by_row);
-  FOR_EACH(k, w->touched_count) {
-    const int i = w->touched[k];
-    w->lo[i] = QP.scale[i] * (w->l[i] - w->by_row[k]);
-    w->hi[i] = QP.scale[i] * (w->u[i] - w->by_row[k]);
-  }
-  const int is_unchanged = start_active_set(w);
-  publish_multipliers(w);
-  if (is_unchanged && w->support_count > 0) {
-    recover_x(w, 1);
-    w->iterations = 1;
-    if (!misses_idle_row(w) && first_answer_is_final(w)) return 1;
-  }
-  w->steps_left = given;  // the rounds take this step again
-  w->iterations = 0;
-  return 0;
-}
-
 // Counts `steps_left` down. With INFEASIBLE and UNBOUNDED, only the status means anything.
-CORE_FUNCTION void run_rounds(Work* w) {
+CORE_FUNCTION void run_rounds(Work* w, int has_first_answer) {
   Findings kept = {0, 0, 0, 0, 0, 0};  // of the last rough answer
   int rounds = QP.singular ? QP.proximal_rounds : QP.refinement_rounds;
   w->has_passed = 0;
   if (QP.linear) stretch_proximal_step(w);
   for (int round = 0;; ++round) {
-    w->is_refined = round > 0;
-    start_active_set(w);
-    if (run_active_set(w) == CONFLICT) {
-      w->status = INFEASIBLE;
-      break;
+    if (round > 0 || !has_first_answer) {
+      w->is_refined = round > 0;
+      start_active_set(w);
+      if (run_active_set(w) == CONFLICT) {
+        w->status = INFEASIBLE;
+        break;
+      }
+      verify_round(w);
     }
-    verify_round(w);
     if (is_final(w)) break;
     const int has_passed = w->status == SOLVED;
     if (has_passed) {
@@ -150,11 +124,42 @@ CORE_FUNCTION void run_rounds(Work* w) {
 CORE_FUNCTION void solve_exactly(Work* w) {
   const Index given = w->steps_left;
   for (int is_warm = w->support_count > 0;; is_warm = 0) {
-    run_rounds(w);
+    run_rounds(w, 0);
     if (w->status != BUDGET_SPENT || w->steps_left <= 0 || w->ran_out_of_slots || !is_warm) break;
     // Rounding has stopped it. From zero it may not meet the same trouble.
     clear_multipliers(w);
     restore_x0(w);
   }
   w->iterations += given - (w->steps_left > 0 ? w->steps_left : 0);
+}
+
+// If the last two samples had the same active rows, most likely this one has too. The check shows
+// that, without the values of the other rows at x0. If false, x0 is as it was.
+CORE_FUNCTION int last_rows_are_optimal(Work* w) {
+  const int has_rows = w->has_factor || (!HAS_ELIMINATED_EQUALITIES && !w->start_is_offered);
+  if (!w->is_steady || !has_rows || QP.singular || !QP.warm_start || w->steps_left <= 0) return 0;
+  w->stretch = 1;
+  w->x0_size = size_of_x(w, w->x0);
+  w->is_refined = 0;
+  row_products(&QP.A, w->touched, w->touched_count, w->x0, w->by_row);
+  FOR_EACH(k, w->touched_count) {
+    const int i = w->touched[k];
+    w->lo[i] = QP.scale[i] * (w->l[i] - w->by_row[k]);
+    w->hi[i] = QP.scale[i] * (w->u[i] - w->by_row[k]);
+  }
+  const int is_unchanged = start_active_set(w);
+  publish_multipliers(w);
+  if (is_unchanged && w->support_count > 0) {
+    recover_x(w, 1);
+    if (!misses_idle_row(w)) {
+      if (!first_answer_is_final(w)) run_rounds(w, 1);
+      w->iterations = QP.most_steps - (w->steps_left > 0 ? w->steps_left : 0);
+      if (w->status == SOLVED) return 1;
+      find_x0(w);
+      return 0;
+    }
+  }
+  ++w->steps_left;  // the rounds take the last step again
+  w->iterations = QP.most_steps - (w->steps_left > 0 ? w->steps_left : 0);
+  return 0;
 }

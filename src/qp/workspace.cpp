@@ -93,10 +93,10 @@ void Workspace::next_start(std::span<double> y) const noexcept {
   for (std::size_t i = 0; i < y.size(); ++i) y[i] = work_.data.scale[i] * work_.lambda[i];
 }
 
-void Workspace::report(Result& result) const noexcept {
+void Workspace::report(Result& result, bool has_zero_y) const noexcept {
   result.status = status();
   std::copy_n(work_.x, work_.data.n, result.x.begin());
-  std::copy_n(work_.y, work_.data.m, result.y.begin());
+  if (!has_zero_y || work_.y_is_zero == 0) std::copy_n(work_.y, work_.data.m, result.y.begin());
   result.objective = work_.objective;
   result.iterations = work_.iterations;
   result.residuals = {work_.violation, work_.complementarity, work_.stationarity};

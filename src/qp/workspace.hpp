@@ -59,8 +59,8 @@ class Workspace {
   void check_start(std::span<const double> y) const;
   /// The y that the next sample would start from: m entries.
   void next_start(std::span<double> y) const noexcept;
-  /// All but the error bound. Its x and y have their sizes.
-  void report(Result& result) const noexcept;
+  /// All but the error bound. Its x and y have their sizes, and y may be known to be 0.
+  void report(Result& result, bool has_zero_y = false) const noexcept;
 
  protected:
   const core::Methods& methods_;

@@ -218,7 +218,7 @@ void Engine::try_second_plan() noexcept {
 }
 
 const Result& Engine::report() noexcept {
-  instance_.report(result_);
+  instance_.report(result_, std::exchange(y_is_zero_, work_.y_is_zero != 0));
   if (work_.status > qp::core::BUDGET_SPENT) {
     result_.error_bound = qp::not_a_number;
   } else if (!settings_.iterations && result_.status == Status::solved) {

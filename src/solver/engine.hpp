@@ -112,6 +112,7 @@ class Engine {
   std::optional<LeadIn> lead_in_;
   StartSupplier supplier_;
   std::span<const double> theta_;   // of the sample being solved; empty if it came as q, l and u
+  bool y_is_zero_ = false;          // in `result_`
   bool device_has_origin_ = false;  // for `respond`
   bool device_has_start_ = false;
 };

@@ -45,6 +45,7 @@ const Result& Engine::respond(std::span<const double> theta) noexcept {
   instance_.call(&Methods::verify, result_.x.data(), within);
   instance_.report(result_);
   std::ranges::fill(result_.y, qp::not_a_number);
+  y_is_zero_ = false;
   result_.iterations = progress.iterations;
   result_.error_bound = error_bound;
   return result_;

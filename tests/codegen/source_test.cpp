@@ -141,6 +141,12 @@ TEST(Codegen, RefusesWhatItCannotCarryAndSaysWhatItLeavesOut) {
   sequence.problem.P = {{1, 0}, {0, 0}};
   EXPECT_THAT(refusal_with({.precision = Precision::f32}), HasSubstr("use f64"));
 
+  sequence.problem = {.P = {{1, 0}, {0, -1}}, .A = {{0, 1}}, .equalities = {0}};
+  EXPECT_THAT(refusal([&] {
+                codegen::generate(sequence, {"it", {}, true});
+              }),
+              HasSubstr("convex everywhere"));
+
   Loop loop = ramp();
   EXPECT_THAT(generate(loop, "it").notes, ::testing::IsEmpty());
   loop.design.learned_start.layers.resize(1);

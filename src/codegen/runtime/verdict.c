@@ -45,7 +45,8 @@ static int conclude(const Tally* tally, unsigned long bytes) {
   printf("prefix: %d solved, and %d by the library; RAM %lu bytes\n", tally->solved,
          tally->solved_before, bytes);
   if (tally->left_out > 0) {
-    printf("prefix: %d more are left out, as the finish stopped short\n", tally->left_out);
+    printf("prefix: %d more are left out, as the active-set method stopped short\n",
+           tally->left_out);
   }
   return !passed;
 }

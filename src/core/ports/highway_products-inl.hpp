@@ -91,7 +91,8 @@ HWY_INLINE Pack sum_each(const Pack* sums) {
 template <class Row, class Term>
 HWY_INLINE void reduce_rows(const RowMatrix* M, int count, Row row, Term term, double scale,
                             In base, Out out) {
-  const RowMatrix matrix = *M;
+  RowMatrix matrix = *M;
+  if (matrix.columns <= 24) matrix.spans = nullptr;  // they would cost more than they save
   FOR_PACKS(k, count) {
     In rows[lanes];
     Pack sums[lanes];

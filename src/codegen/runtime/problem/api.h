@@ -8,7 +8,8 @@ typedef struct {
   prefix_work work;  // private
 } prefix_solver;
 
-// Call this first, and again to forget the warm start.
+// Call this first, and again to start afresh: with no warm start, and with the P and A that the
+// code was generated with.
 void prefix_init(prefix_solver* solver);
 
 // q and x have PREFIX_VARIABLES entries; l, u and y have PREFIX_ROWS. A bound of size 1e20 or more

@@ -78,6 +78,6 @@ void mexFunction(int nlhs, mxArray* plhs[], int nrhs, const mxArray* prhs[]) {
     run_update_command(nlhs, plhs, nrhs, prhs);
 #endif
   } else {
-    REFUSE("the first argument must be 'init' or 'solve'");
+    REFUSE("the first argument must be 'init'%s or 'solve'", PREFIX_UPDATES ? ", 'update'" : "");
   }
 }
