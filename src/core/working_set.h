@@ -56,6 +56,7 @@ CORE_FUNCTION real solve_working_set(Work* w, Out out) {
 
 // Leaves c = S^-1 G_W g in `direction` for a row g, and returns g'g - c'Sc.
 CORE_FUNCTION real find_direction(Work* w, int row) {
+  if (w->size == 0) return QP.length2[row];
   if (QP.gram.rows > 0) {
     gather(row_of(&QP.gram, row), w->slot_row, w->size, w->right_side);
   } else {

@@ -11,8 +11,8 @@ target_link_libraries(solver_test PRIVATE dfgm::dfgm dfgm_allocation_counter dfg
 # It includes itself.
 set_source_files_properties(factors_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-dfgm_test(finish_test finish_test.cpp guarantee_test.cpp)
-target_link_libraries(finish_test PRIVATE dfgm::dfgm)
+dfgm_test(active_set_test active_set_test.cpp guarantee_test.cpp)
+target_link_libraries(active_set_test PRIVATE dfgm::dfgm)
 
 dfgm_test(properties_test hard_cases_test.cpp properties_test.cpp)
 target_link_libraries(properties_test PRIVATE dfgm::dfgm)

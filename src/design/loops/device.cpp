@@ -22,8 +22,8 @@ void refuse_what_needs_the_host(const mpc::Blueprint& blueprint, const LoopOptio
   const Settings& settings = options.settings;
   if (!settings.iterations) {
     io::fail(
-        "iterations is not set, but closed loops on a device need a fixed budget: the exact "
-        "finish runs on the host");
+        "iterations is not set, but closed loops on a device need a fixed budget: the active-set "
+        "method runs on the host");
   }
   if (settings.tolerance) {
     io::fail(

@@ -64,7 +64,8 @@ std::unique_ptr<ArraySolver> make_array_solver(Runtime& runtime, const qp::Plan&
   const Device& device = runtime.device();
   if (!settings.iterations) {
     throw Error(
-        "iterations is not set, but a batch on a device needs a fixed budget: the exact finish "
+        "iterations is not set, but a batch on a device needs a fixed budget: the active-set "
+        "method "
         "runs on the host");
   }
   if (!device.fp64) {

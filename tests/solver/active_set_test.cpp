@@ -22,7 +22,7 @@ void expect_right(const Awkward& qp, const Result& result, bool unique) {
   }
 }
 
-TEST(Finish, EndsRightOnTenThousandAwkwardProblems) {
+TEST(ActiveSet, EndsRightOnTenThousandAwkwardProblems) {
   const std::vector<std::int64_t> targets = instruction_sets();
   for (std::uint64_t seed = 1; seed <= 10'000 && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
@@ -34,7 +34,7 @@ TEST(Finish, EndsRightOnTenThousandAwkwardProblems) {
   use_instruction_set(0);
 }
 
-TEST(Finish, FollowsSinglePrecisionGradientIterations) {
+TEST(ActiveSet, FollowsSinglePrecisionGradientIterations) {
   for (std::uint64_t seed = 20'001; seed <= 21'000 && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     const Awkward qp = awkward_problem(seed);
@@ -43,7 +43,7 @@ TEST(Finish, FollowsSinglePrecisionGradientIterations) {
   }
 }
 
-TEST(Finish, EndsRightWithASingularCost) {
+TEST(ActiveSet, EndsRightWithASingularCost) {
   for (std::uint64_t seed = 1; seed <= 3000 && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     const Awkward qp = awkward_singular_problem(seed);
@@ -52,7 +52,7 @@ TEST(Finish, EndsRightWithASingularCost) {
   }
 }
 
-TEST(Finish, AWarmStartFromAnyOtherSampleChangesNothing) {
+TEST(ActiveSet, AWarmStartFromAnyOtherSampleChangesNothing) {
   for (std::uint64_t seed = 1; seed <= 1500 && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     const Awkward qp = awkward_problem(seed);
@@ -70,7 +70,7 @@ TEST(Finish, AWarmStartFromAnyOtherSampleChangesNothing) {
   }
 }
 
-TEST(Finish, DoesNotDriftOverAMillionSamples) {
+TEST(ActiveSet, DoesNotDriftOverAMillionSamples) {
   Planted qp = plant({.n = 6, .m = 14, .active = 4, .soft = 4, .condition = 1e3});
   const Vector centre = qp.q;
   Solver solver(qp.problem);
@@ -90,7 +90,7 @@ TEST(Finish, DoesNotDriftOverAMillionSamples) {
   EXPECT_GT(steps, 2'000'000);  // the working set did keep changing
 }
 
-TEST(Finish, IsNotFooledByAFarCentre) {
+TEST(ActiveSet, IsNotFooledByAFarCentre) {
   for (const double curvature : {1e-8, 1e-12, 1e-16}) {
     Solver solver({{{curvature, 0}, {0, curvature}}, {{1, 1}, {1, -1}, {2, 0}}});
     const Vector q{-1, -0.5};
@@ -101,7 +101,7 @@ TEST(Finish, IsNotFooledByAFarCentre) {
   }
 }
 
-TEST(Finish, ALargeVariableHidesNoConflict) {
+TEST(ActiveSet, ALargeVariableHidesNoConflict) {
   const Matrix rows{{1, 0}, {0, 1}, {0, 1}};
   for (const auto& declared : {std::vector<std::size_t>{}, {1, 2}}) {
     Solver solver({.P = Matrix(2, 2), .A = rows, .equalities = declared});
@@ -115,19 +115,19 @@ TEST(Finish, ALargeVariableHidesNoConflict) {
             Status::infeasible);
 }
 
-TEST(Finish, SlightCurvatureIsNotNone) {
+TEST(ActiveSet, SlightCurvatureIsNotNone) {
   Solver solver({{{1e6, 0, 0}, {0, 1e-8, 0}, {0, 0, 0}}, {{0, 1, 0}, {0, 0, 1}}});
   EXPECT_TRUE(
       solved_at(solver.solve(Vector{0, -1, 1}, Vector{0, 0}, Vector{inf, inf}), {0, 1e8, 0}, 10));
 }
 
-TEST(Finish, NearlyParallelRowsAreNotAConflict) {
+TEST(ActiveSet, NearlyParallelRowsAreNotAConflict) {
   const Qp qp{{Matrix::identity(2), {{1, 0}, {1, 1e-6}}}, {0, 0}, {-inf, 1}, {0, inf}};
   Solver solver(qp.problem);
   EXPECT_TRUE(solved_at(solve(solver, qp), {0, 1e6}, 1e-2));
 }
 
-TEST(Finish, StopsAtItsCapAndSaysSo) {
+TEST(ActiveSet, StopsAtItsCapAndSaysSo) {
   const Planted qp = plant({.n = 20, .m = 40, .active = 15});
   Solver solver(qp.problem, {.max_steps = 5});
   const Result& result = solve(solver, qp);
@@ -137,13 +137,13 @@ TEST(Finish, StopsAtItsCapAndSaysSo) {
   EXPECT_TRUE(solved_at(result, qp.x, 1e-10));  // each went on from the last
 }
 
-TEST(Finish, TakesMoreViolatedSoftRowsThanItHasRoomFor) {
+TEST(ActiveSet, TakesMoreViolatedSoftRowsThanItHasRoomFor) {
   const Planted qp = plant({.n = 3, .m = 1700, .active = 1700, .soft = 1700});
   Solver solver(qp.problem);
   EXPECT_TRUE(solved_at(solve(solver, qp), qp.x, 1e-5));
 }
 
-TEST(Finish, NewMatricesKeepTheWarmStart) {
+TEST(ActiveSet, NewMatricesKeepTheWarmStart) {
   Planted qp = plant({.n = 20, .m = 40, .active = 12});
   Solver solver(qp.problem);
   const int cold = solve(solver, qp).iterations;
