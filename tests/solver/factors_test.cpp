@@ -15,6 +15,8 @@ HWY_BEFORE_NAMESPACE();
 namespace dfgm::qp::core::HWY_NAMESPACE {
 
 #include "core/vectors.h"
+// A form goes between.
+#include "core/forms/cached.h"
 #include "core/working_set.h"
 
 // A row of the working set is the combination of the set that takes it alone.
