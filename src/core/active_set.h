@@ -123,10 +123,15 @@ CORE_FUNCTION real readiness(const Work* w, int row) {
          BY_PRECISION(1e-100, 1e-25) * QP.even_norm[row];
 }
 
-CORE_FUNCTION void give_way(Work* w, real violation) {
+// The violation that the rows of the combination can take up together.
+CORE_FUNCTION real total_readiness(const Work* w) {
   real total = 0;
   for (int k = 0; k < w->chosen_count; ++k)
     total += magnitude(w->by_row[w->chosen[k]]) * readiness(w, w->chosen[k]);
+  return total;
+}
+
+CORE_FUNCTION void give_way(Work* w, real violation, real total) {
   for (int k = 0; k < w->chosen_count; ++k) {
     const real share = readiness(w, w->chosen[k]) / total;
     if (share > 0) relax(w, w->chosen[k], 2 * violation * QP.scale[w->chosen[k]] * share);
@@ -167,8 +172,14 @@ CORE_FUNCTION int resolve_dependence(Work* w, Entering entering, Segment segment
     FOR_EACH(k, w->size) w->by_row[w->slot_row[k]] -= QP.scale[w->slot_row[k]] * w->solution[k];
   }
   const int verdict = check_combination(w, w->x);
-  if (verdict == CONSISTENT) give_way(w, entering.violation);
-  return verdict == CONSISTENT ? OPTIMAL : verdict == CONFLICTING ? CONFLICT : GO_ON;
+  if (verdict != CONSISTENT) return verdict == CONFLICTING ? CONFLICT : GO_ON;
+  // A row that is short in G may still block the step, and its other bound then hides the
+  // violation.
+  const real total = total_readiness(w);
+  if (limited > BY_PRECISION(1e-11, 1e-5) * size && entering.violation * w->stretch > 100 * total)
+    return GO_ON;
+  give_way(w, entering.violation, total);
+  return OPTIMAL;
 }
 
 // Step 3.
