@@ -72,7 +72,7 @@ CORE_FUNCTION int check_combination(Work* w, In x) {
   const Trial trial = {w, x, w->by_row, w->by_row, w->Aty, w->Aty, w->chosen, w->chosen_count};
   int verdict = INDEPENDENT;
   sum_combination(w);
-  for (int pass = 0; pass < 4; ++pass) {
+  for (int pass = 0; pass < 4; ++pass) {  // NOLINT(modernize-loop-convert)
     prune_combination(w, shares[pass]);
     if (!(size_of_gradient(w, w->Aty) <= BY_PRECISION(256, 32) * EPSILON * combination_size(w)))
       break;

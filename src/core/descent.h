@@ -104,7 +104,7 @@ CORE_FUNCTION int p_is_ray(Work* w) {
     step_on_face(w, w->Pp, w->ray);
   }
   const real size = size_of_x(w, w->ray);
-  for (int pass = 0; pass < 3; ++pass) {
+  for (int pass = 0; pass < 3; ++pass) {  // NOLINT(modernize-loop-convert)
     FOR_EACH(j, QP.n) {
       if (QP.x_scale[j] * magnitude(w->ray[j]) <= shares[pass] * size) w->ray[j] = 0;
     }
