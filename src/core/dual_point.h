@@ -31,11 +31,22 @@ CORE_FUNCTION void set_multiplier(Work* w, int row, real value) {
   }
 }
 
+// The order of the touched rows is that of every sum, so no earlier sample may decide it.
+CORE_FUNCTION void touch_only_support(Work* w) {
+  FOR_EACH(k, w->touched_count) {
+    const int i = w->touched[k];
+    w->change[i] = w->pending[i] = 0;
+    w->is_touched[i] = 0;
+  }
+  w->touched_count = 0;
+  for (int k = 0; k < w->support_count; ++k) touch(w, w->support[k]);
+}
+
 // Starts at an x0 where lambda = 0, or at a refined one that already includes it. Only the rows of
 // the working set, and those with multipliers, stay touched.
 CORE_FUNCTION void start_point(Work* w) {
   int count = 0;
-  for (int k = 0; k < w->support_count && !w->has_factor; ++k) touch(w, w->support[k]);
+  if (!w->has_factor) touch_only_support(w);
   for (int k = 0; k < w->touched_count; ++k) {
     const int i = w->touched[k], stays = w->side[i] != 0 || w->lambda[i] != 0;
     ONCE {
