@@ -106,9 +106,9 @@ std::optional<qp::Budget> Engine::begin(const qp::Instance::Data& data) noexcept
     return {};
   }
   instance_.call(&Methods::keep_if_useful);
-  // P's condition magnifies what the rows are off by.
+  // P's condition magnifies what the rows are off by, and a narrow pass would need a factor.
   return qp::Budget{lead_in.iterations, lead_in.may_suffice,
-                    tolerance() / 4 / work_.data.root_condition};
+                    tolerance() / 100 / work_.data.root_condition};
 }
 
 const Result& Engine::end(const qp::Budget& budget, qp::Progress progress) noexcept {
