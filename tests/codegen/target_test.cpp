@@ -93,7 +93,7 @@ TEST(CortexM, CountsNoMoreOperationsThanStated) {
   };
   expect_share({.precision = Precision::f32, .iterations = 20}, 0.75);
   expect_share({.precision = Precision::f32, .iterations = 100}, 0.9);
-  expect_share({.precision = Precision::f32, .max_steps = 80}, 0.025);
+  expect_share({.precision = Precision::f32, .max_steps = 90}, 0.02);
 }
 
 }  // namespace
