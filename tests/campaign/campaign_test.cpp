@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "design/campaign/tables.hpp"
 #include "dfgm/error.hpp"
@@ -74,6 +75,33 @@ TEST(Campaign, RunsOfAnEarlierVersionCountOnlyIfTheyAreReproduced) {
                 ThrowsMessage<Error>(HasSubstr("this controller acted otherwise")));
     EXPECT_TRUE(decode_shard(testing::read_file(path)) == other);
   }
+}
+
+TEST(Campaign, HasTheWorstVerdictOfItsRunsWhateverWasCleared) {
+  const std::string loop =
+      "horizon.steps = 5\nlimits.input = { min = -1, max = 1 }\nsimulation.steps = 8\n"
+      "model = { B = 1, C = 1, sample_time = 1, continuous = false, A = ";
+  std::set<sim::Verdict> seen;
+  for (const char* rest : {"1.1 }\ncampaign = { initial_state = 10.2 }",
+                           "1 }\ncampaign = { input_disturbance = 1.02, reference = 9 }",
+                           "1.1 }\nweights.input = 60\ncampaign.input_gain = 0.07",
+                           "0.9 }\nlimits.output.min = 0\ncampaign.process_noise = 1e-9"}) {
+    for (std::uint64_t seed = 0; seed < 3; ++seed) {
+      const Campaign campaign(spec_of(loop + rest), seed, {});
+      Shard all = campaign.run({.runs = 40});
+      mpc::Core controller(campaign.blueprint(), {});
+      sim::Verdict worst = sim::Verdict::ok;
+      for (std::size_t run = 0; run < 40; ++run) {
+        const sim::Trace trace = replay(campaign.draws(), run, controller);
+        worst = std::max(worst, assess_replay(campaign, run, trace).verdict);
+      }
+      seen.insert(worst);
+      EXPECT_EQ(assess_campaign(campaign, all.runs).assessment.verdict, worst) << rest;
+      for (RunSummary& run : all.runs) run.cleared = false;
+      EXPECT_EQ(assess_campaign(campaign, all.runs).assessment.verdict, worst) << rest;
+    }
+  }
+  EXPECT_GE(seen.size(), 3);
 }
 
 /// The largest error of the mean of y at a step, over the size of y there.

@@ -66,6 +66,24 @@ TEST_F(Verdicts, APlantBeyondItsInputsReachHasDiverged) {
             "diverged");
 }
 
+TEST_F(Verdicts, ARunThatLooksHarmlessStillCounts) {
+  // The first input holds a load of up to 1. The second loop has the costs, and its limit binds.
+  const std::string text = saturating + R"(
+    model = { A = [[1, 0], [0, 0.5]], B = [[1, 0], [0, 1]], C = [[1, 0], [0, 1]], sample_time = 1 }
+    simulation = { steps = 12, input_disturbance = [0.503, 0] }
+    campaign = { amplitude = 1, reference = [0, 9] })";
+  const std::string command = "campaign --runs 1000 --checkpoint kept";
+  const Json all = judged(command, text);
+  EXPECT_EQ(all.at("verdict"), "diverged");
+  EXPECT_EQ(all.at("diverged").at("count"), 0);
+  EXPECT_EQ(json("campaign c.toml --replay " + all.at("worst_runs").at(0).dump(), 1).at("verdict"),
+            "diverged");
+  EXPECT_EQ(judged(command, text), all);
+  if (!devices().empty()) {
+    EXPECT_EQ(judged("campaign --device 0 --iterations 50", text).at("verdict"), "diverged");
+  }
+}
+
 TEST_F(Verdicts, APlantCanBePastSavingBeforeALimitBinds) {
   // The input holds a state of up to 10, and the state is on its way to 12.
   const Json found = judged("simulate", scalar(1.1, R"(horizon.steps = 1

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "design/campaign/shard.hpp"
+#include "design/verdict/assess.hpp"
 #include "io/errors.hpp"
 #include "io/files.hpp"
 #include "mpc/core.hpp"
@@ -63,7 +63,8 @@ Campaign::Campaign(const Specification& spec, std::uint64_t seed, const Settings
     : draws_(spec, seed),
       blueprint_(shared_blueprint(spec.design)),
       settings_(with_backend(settings)),
-      identity_{fingerprint_of(spec) + controller_revision, seed, solver_in_words(settings_)} {
+      identity_{fingerprint_of(spec) + controller_revision, seed, solver_in_words(settings_)},
+      poles_(*blueprint_, draws_.testbed()) {
   solver::tolerance_of(settings_);
   const mpc::Core trial(blueprint_,
                         {.backend = Backend::cpu});  // shows the last faults of a design
@@ -75,12 +76,18 @@ Shard Campaign::run_shard(std::size_t first, std::size_t count, std::size_t thre
                           const Progress& progress) const {
   Shard shard = start();
   shard.first = first;
+  const bool is_stable = growing_poles(poles_.nominal()).empty();
+  const auto clears = [&](const LiveRun& run, std::size_t free_steps) {
+    return !may_run_away({draws_, 0, *blueprint_, settings_}, free_steps, poles_) ||
+           (is_stable && soon_settles(draws_, run, poles_.plant_radius()));
+  };
   shard.runs = run_loops(draws_, blueprint_,
                          {.settings = settings_,
                           .first = first,
                           .count = count,
                           .threads = threads,
                           .progress = progress,
+                          .clears = clears,
                           .envelopes = &shard.envelopes});
   return shard;
 }

@@ -8,6 +8,7 @@
 
 #include "design/campaign/shard.hpp"
 #include "design/loops/loops.hpp"
+#include "design/verdict/drawn_poles.hpp"
 
 namespace dfgm::design {
 
@@ -35,6 +36,7 @@ class Campaign {
   [[nodiscard]] const std::shared_ptr<const mpc::Blueprint>& blueprint() const noexcept {
     return blueprint_;
   }
+  [[nodiscard]] const DrawnPoles& poles() const noexcept { return poles_; }
   /// With the back end filled in.
   [[nodiscard]] const Settings& settings() const noexcept { return settings_; }
 
@@ -45,6 +47,7 @@ class Campaign {
   std::shared_ptr<const mpc::Blueprint> blueprint_;
   Settings settings_;
   Identity identity_;
+  DrawnPoles poles_;
 };
 
 /// Is added to a specification's fingerprint, and rises whenever some unchanged controller file

@@ -37,6 +37,7 @@ class WordWriter {
     word(matrix.rows());
     word(matrix.cols());
   }
+  static bool goes_on() { return true; }
 
  private:
   std::string& bytes_;
@@ -59,6 +60,7 @@ class WordReader {
     const std::size_t rows = count(1);
     matrix = Matrix(rows, count(rows));
   }
+  [[nodiscard]] bool goes_on() const { return !bytes_.empty(); }
   std::uint64_t next() {
     if (bytes_.size() < word_size) fail_as_damaged();
     std::uint64_t bits = 0;
@@ -100,6 +102,9 @@ void visit_words(AnyShard& shard, Words& words) {
   }
   for (auto* counts : {&all.sum, &all.alive, &all.violating, &all.offenders}) list(*counts);
   list(all.worst);
+  // A file may end here, and then none of its runs is cleared.
+  if (!words.goes_on()) return;
+  for (auto& run : shard.runs) words.word(run.cleared);
 }
 
 auto shape_of(const Envelopes& all) {

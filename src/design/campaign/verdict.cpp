@@ -6,10 +6,12 @@
 #include <cmath>
 #include <functional>
 #include <set>
+#include <tuple>
 
-#include "design/loops/loops.hpp"
+#include "design/loops/watched.hpp"
 #include "design/verdict/assess.hpp"
 #include "design/verdict/nyquist.hpp"
+#include "mpc/bounds.hpp"
 #include "mpc/core.hpp"
 #include "mpc/units.hpp"
 
@@ -19,27 +21,20 @@ namespace {
 using sim::Verdict;
 using Numbers = std::vector<std::size_t>;
 
-constexpr std::size_t suspects_of_a_kind = 6;
+/// Runs are judged so many at a time, whatever the threads.
+constexpr std::size_t runs_at_a_time = 32;
+/// Of a campaign on a device, which the CPU would need far longer to repeat than it took.
+constexpr std::size_t most_repeated = 1000;
 
-/// A plant that runs away has a large error, and its inputs stay at their limits. A growing mode
-/// that no limit holds may instead not have met one.
-Numbers suspects_among(std::span<const RunSummary> runs, const std::vector<std::uint8_t>& grows) {
-  std::set<std::size_t> chosen;
-  const auto add = [&](std::size_t count, const std::function<double(std::size_t)>& badness) {
-    for (const std::size_t i : worst_among(runs.size(), count, badness)) chosen.insert(i);
-  };
-  const auto limited = [&](std::size_t i) {
-    return runs[i].binding_steps + runs[i].troubled_steps;
-  };
-  add(suspects_of_a_kind, [&](std::size_t i) { return runs[i].tracking; });
-  add(suspects_of_a_kind, limited);
-  add(suspects_of_a_kind, [&](std::size_t i) { return grows[i] * runs[i].cost(); });
-  add(suspects_of_a_kind, [&](std::size_t i) { return grows[i] / (1.0 + limited(i)); });
-  add(2, [&](std::size_t i) { return runs[i].violation; });
-  add(suspects_of_a_kind,
-      [&](std::size_t i) { return runs[i].diverged ? 1 / (1.0 + runs[i].steps) : 0; });
-  if (chosen.empty()) return {0};
-  return {chosen.begin(), chosen.end()};
+/// Up to this `RunSummary::violation`, no run is judged to have passed a limit.
+double harmless_violation(const Draws& draws) {
+  double share = 1;
+  for (const WatchedLimit& limit : draws.limits()) {
+    const Limit& bounds = mpc::limit_of(draws.design().limits, limit.group);
+    share =
+        std::min(share, limit_size(bounds, limit.signal, limit.usual, 0).value_or(0) / limit.size);
+  }
+  return share * violation_tolerance;
 }
 
 /// An output with no weight can go that far in a sound loop, as a position does at a set speed.
@@ -52,26 +47,20 @@ bool ended_by_free_output(const Draws& draws, const sim::Trace& trace, std::size
   return false;
 }
 
-std::vector<sim::Assessment> assess_each(const Campaign& campaign, std::span<const RunSummary> runs,
-                                         const DrawnPoles& poles,
-                                         const std::vector<std::uint8_t>& grows,
-                                         const Numbers& numbers, std::size_t threads) {
+/// A growing loop is only glanced at once another is known to fail, as its poles are costly.
+sim::Assessment judge(const Campaign& campaign, std::size_t run, const RunSummary& summary,
+                      bool grows, bool another_fails) {
   const Draws& draws = campaign.draws();
   const Settings settings = on_the_host(campaign.settings());
-  std::vector<sim::Assessment> found(numbers.size());
-  in_parallel(numbers.size(), threads, [&](std::size_t i, std::size_t) {
-    const std::size_t run = numbers[i];
-    mpc::Core controller(campaign.blueprint(), settings);
-    const sim::Trace trace = replay(draws, run, controller);
-    found[i] = assess({draws, run, *campaign.blueprint(), settings}, trace, poles,
-                      grows[run] != 0 ? poles.growing(draws.draw(run)) : std::nullopt);
-    if (!runs[run].diverged || found[i].verdict == Verdict::diverged) return;
-    if (found[i].failed() || !ended_by_free_output(draws, trace, runs[run].steps)) {
-      found[i] = {Verdict::diverged,
-                  fmt::format("A signal passed {} times its typical size.", runaway)};
-    }
-  });
-  return found;
+  mpc::Core controller(campaign.blueprint(), settings);
+  const sim::Trace trace = replay(draws, run, controller);
+  if (grows && another_fails && !summary.diverged && !leaves_bounds(draws, trace)) return {};
+  sim::Assessment found =
+      assess({draws, run, *campaign.blueprint(), settings}, trace, campaign.poles(),
+             grows ? campaign.poles().growing(draws.draw(run)) : std::nullopt);
+  if (!summary.diverged || found.verdict == Verdict::diverged) return found;
+  if (!found.failed() && ended_by_free_output(draws, trace, summary.steps)) return found;
+  return {Verdict::diverged, fmt::format("A signal passed {} times its typical size.", runaway)};
 }
 
 std::string reason_for(const CampaignVerdict& found, std::span<const RunSummary> runs) {
@@ -113,29 +102,63 @@ Numbers worst_among(std::size_t runs, std::size_t count,
 
 CampaignVerdict assess_campaign(const Campaign& campaign, std::span<const RunSummary> runs,
                                 std::size_t threads) {
-  const DrawnPoles poles(*campaign.blueprint(), campaign.draws().testbed());
-  CampaignVerdict found{.unstable = growing_runs(campaign.draws(), poles, runs.size(), threads)};
-  found.stable =
-      growing_poles(poles.nominal()).empty() && std::ranges::count(found.unstable, 1) == 0;
+  const Draws& draws = campaign.draws();
+  const DrawnPoles& poles = campaign.poles();
+  CampaignVerdict found{.unstable = growing_runs(draws, poles, runs.size(), threads)};
+  const std::vector<std::uint8_t>& grows = found.unstable;
+  found.stable = growing_poles(poles.nominal()).empty() && std::ranges::count(grows, 1) == 0;
 
-  const Numbers numbers = suspects_among(runs, found.unstable);
-  std::vector<sim::Assessment> each =
-      assess_each(campaign, runs, poles, found.unstable, numbers, threads);
+  const double harmless = harmless_violation(draws);
+  const bool needs_no_limit =
+      !may_run_away({draws, 0, *campaign.blueprint(), campaign.settings()}, draws.steps(), poles) &&
+      campaign.settings().iterations != 0;
   bool all_held = true;
-  std::size_t worst = 0;
-  const auto rank = [&](std::size_t i) {
-    const RunSummary& run = runs[numbers[i]];
-    return std::pair(each[i].verdict, each[i].failed() ? run.cost() : run.violation);
+  bool held = false;
+  const auto may_be_worse = [&](std::size_t i) {
+    const RunSummary& run = runs[i];
+    const bool is_safe = !grows[i] && !run.diverged && run.troubled_steps == 0 &&
+                         (run.cleared || (needs_no_limit && run.binding_steps == 0));
+    const Verdict at_worst = !is_safe                   ? Verdict::diverged
+                             : run.violation > harmless ? Verdict::violated
+                                                        : Verdict::ok;
+    return at_worst > found.assessment.verdict || (grows[i] && all_held);
   };
-  for (std::size_t i = 0; i < each.size(); ++i) {
-    all_held &= found.unstable[numbers[i]] == 0 || !each[i].failed();
-    if (rank(i) > rank(worst)) worst = i;
+  Numbers open;
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    if (may_be_worse(i)) open.push_back(i);
   }
+  std::ranges::stable_sort(open, {}, [&](std::size_t i) {
+    return std::tuple(runs[i].steps, -std::max(runs[i].violation, harmless), -runs[i].cost());
+  });
+
+  const std::size_t most = names_a_device(campaign.settings()) ? most_repeated : runs.size();
+  auto next = open.begin();
+  for (std::size_t done = 0; next != open.end() && done < most;) {
+    Numbers batch;
+    for (; next != open.end() && batch.size() < std::min(runs_at_a_time, most - done); ++next) {
+      if (may_be_worse(*next)) batch.push_back(*next);
+    }
+    std::vector<sim::Assessment> each(batch.size());
+    in_parallel(batch.size(), threads, [&](std::size_t k, std::size_t) {
+      each[k] = judge(campaign, batch[k], runs[batch[k]], grows[batch[k]] != 0, !all_held);
+    });
+    for (std::size_t k = 0; k < batch.size(); ++k, ++done) {
+      all_held &= grows[batch[k]] == 0 || !each[k].failed();
+      held |= each[k].held;
+      if (each[k].verdict <= found.assessment.verdict) continue;
+      found.assessment = each[k];
+      found.example = batch[k];
+    }
+  }
+  const auto left = std::count_if(next, open.end(), may_be_worse);
   if (all_held) std::ranges::fill(found.unstable, 0);
-  found.assessment = each[worst];
-  found.assessment.held = std::ranges::any_of(each, &sim::Assessment::held);
-  found.example = numbers[worst];
+  found.assessment.held = held;
   found.assessment.reason = reason_for(found, runs);
+  if (left > 0) {
+    found.assessment.reason += fmt::format(
+        " {} runs of the device were not carried on past their end; the cpu back end judges all.",
+        left);
+  }
   return found;
 }
 

@@ -21,8 +21,8 @@ struct CampaignVerdict {
   std::vector<std::uint8_t> unstable{};
 };
 
-/// For the runs from 0 on. The poles of every run are checked. Only the few runs that fare worst
-/// are repeated on the CPU, and judged as a simulation is.
+/// For the runs from 0 on. The poles of every run are checked. Each run whose summary leaves room
+/// for a worse verdict is then repeated on the CPU, and judged as a simulation is.
 CampaignVerdict assess_campaign(const Campaign& campaign, std::span<const RunSummary> runs,
                                 std::size_t threads = 0);
 

@@ -37,11 +37,12 @@ class LoopRunner {
 
   RunSummary run(std::size_t index) {
     const qp::FloatingPointMode mode;
-    const sim::Scenario scenario = draws_.start(plant_, index, controller_.design().horizon);
+    sim::Scenario scenario = draws_.start(plant_, index, controller_.design().horizon);
     sim::ClosedLoop loop(controller_, plant_, scenario);
     meter_.start();
     worst_.assign(draws_.limits().size(), 0);
     RunSummary summary;
+    free_steps_ = 0;
     for (std::size_t k = 0; k < scenario.steps; ++k) {
       const auto move = loop.move();
       if (!add_step(move, summary)) break;
@@ -52,6 +53,8 @@ class LoopRunner {
       *sum /= std::max<std::uint32_t>(1, summary.steps);
     }
     if (envelopes) envelopes->add_violations(worst_);
+    summary.cleared = options_.clears && !summary.diverged &&
+                      options_.clears({controller_, plant_, scenario, loop, meter_}, free_steps_);
     return summary;
   }
 
@@ -74,7 +77,10 @@ class LoopRunner {
     sums.mean_violation += violation;
     sums.violating_steps += violates ? 1 : 0;
     sums.troubled_steps += report::is_troubled(controller_.last(), controller_.settings()) ? 1 : 0;
-    sums.binding_steps += any_nonzero(controller_.multipliers()) ? 1 : 0;
+    const bool binds = any_nonzero(controller_.multipliers());
+    sums.binding_steps += binds ? 1 : 0;
+    const Step& step = controller_.last();
+    free_steps_ = binds || step.status != Status::solved || step.fallback ? 0 : free_steps_ + 1;
     if (envelopes) envelopes->add_step(testbed, sums.steps, meter_.signals(), violates);
     ++sums.steps;
     return true;
@@ -86,6 +92,7 @@ class LoopRunner {
   sim::LinearPlant plant_;
   Meter meter_;
   Vector worst_;  // of this run, by row
+  std::size_t free_steps_ = 0;
 };
 
 void check_runs(std::size_t first, std::size_t count) {

@@ -43,6 +43,17 @@ struct RecordedStep {
 };
 RecordedStep record(const mpc::Core& controller);
 
+class Meter;
+
+/// A run on the host that has done its last step, and can go on.
+struct LiveRun {
+  const mpc::Core& controller;
+  sim::LinearPlant& plant;
+  sim::Scenario& scenario;
+  sim::ClosedLoop& loop;
+  Meter& meter;
+};
+
 struct LoopOptions {
   Settings settings{};  ///< `automatic` is the CPU
   std::size_t first = 0;
@@ -52,6 +63,9 @@ struct LoopOptions {
   /// Called after each step of the controller, from several threads at once unless `threads` is 1.
   /// One run's steps come in order, from one thread.
   std::function<void(std::size_t run, std::size_t step, const mpc::Core&)> after_step{};
+  /// Called likewise for a run that did not diverge, unless it ran on a device. `free_steps` are
+  /// those at its end that were solved with no limit binding.
+  std::function<bool(const LiveRun&, std::size_t free_steps)> clears{};
   Envelopes* envelopes = nullptr;  ///< of the draws' testbed; the runs are added to them
 };
 

@@ -21,6 +21,7 @@ struct RunSummary {
   std::uint32_t troubled_steps = 0;   ///< see `report::is_troubled`
   std::uint32_t binding_steps = 0;    ///< with a multiplier that is not 0
   bool diverged = false;
+  bool cleared = false;  ///< by `LoopOptions::clears`
 
   [[nodiscard]] double cost() const noexcept { return tracking + effort; }
   bool operator==(const RunSummary&) const = default;

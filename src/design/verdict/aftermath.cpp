@@ -5,9 +5,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
-#include "design/loops/loops.hpp"
 #include "design/loops/meter.hpp"
 #include "design/loops/watched.hpp"
 #include "design/review/linear_loop.hpp"
@@ -31,6 +31,10 @@ constexpr double plant_time_constants = 16, free_time_constants = 4;
 constexpr double nudge = 1e-9;
 /// Factors on a range or a peak in one round. No polynomial drift reaches `explosive`.
 constexpr double steady = 1.05, drifting = 1.5, quadratic = 4.5, explosive = 100;
+/// A row of the QP is at rest if, in so many steps, it covers only this share of its way to a
+/// bound. No mode that counts as decaying would then take it there.
+constexpr std::size_t resting_steps = 16;
+constexpr double resting_share = circle_width;
 /// Since the first round.
 constexpr double boundless = 1e30;
 
@@ -39,62 +43,74 @@ struct Round {
   double error = 0, excess = 0;  ///< the peaks of √((y − r)'Q(y − r)) and of the violation
   double input_change = 0;       ///< the largest |Δu|, over the largest |u| so far
   bool at_limit = false, at_input_limit = false, at_plant_limit = false, overflows = false;
+  bool rests = false;  ///< it ended early, as no limit binds or comes nearer
+};
+
+/// The peaks of a run. Zeros only make the tests of a drift stricter.
+struct Peaks {
+  Vector inputs;     ///< of |u|
+  double error = 0;  ///< of √((y − r)'Q(y − r))
+
+  /// Returns the step's error.
+  double take(const LiveRun& run, std::span<const double> move) {
+    run.meter.take(run.plant.y(), move);
+    for (std::size_t j = 0; j < move.size(); ++j) {
+      inputs[j] = std::max(inputs[j], std::abs(run.meter.signals()[run.plant.y().size() + j]));
+    }
+    double tracking = 0;
+    double effort = 0;
+    run.meter.add_costs(run.plant, tracking, effort);
+    return std::sqrt(std::abs(tracking));
+  }
 };
 
 class CarriedOn {
  public:
-  explicit CarriedOn(const AssessedRun& assessed)
-      : draws_(assessed.draws),
-        controller_({std::shared_ptr<void>(), &assessed.blueprint}, on_the_host(assessed.settings)),
-        plant_(draws_.plant()),
-        scenario_(draws_.start(plant_, assessed.run, assessed.blueprint.design.horizon)),
-        loop_(controller_, plant_, scenario_),
-        meter_(draws_),
-        input_sizes_(draws_.testbed().inputs()),
-        worst_(draws_.limits().size()) {
-    for (std::size_t k = 0; k < scenario_.steps; ++k) {
-      const auto move = loop_.move();
-      run_error_ = std::max(run_error_, take(move));
-      loop_.advance(move);
-    }
-    plant_.calm_down();
-    scenario_.reference = plant_.series(reference_channel, 1);
-    scenario_.disturbance = plant_.series(disturbance_channel, 1);
-    loop_.look_ahead();
-    least_ = most_ = copy_of(plant_.state());
+  CarriedOn(const Draws& draws, const LiveRun& run, Peaks peaks)
+      : draws_(draws), run_(run), peaks_(std::move(peaks)), worst_(draws.limits().size()) {
+    run.plant.calm_down();
+    run.scenario.reference = run.plant.series(reference_channel, 1);
+    run.scenario.disturbance = run.plant.series(disturbance_channel, 1);
+    run.loop.look_ahead();
+    least_ = most_ = copy_of(run.plant.state());
   }
 
-  [[nodiscard]] double run_error() const noexcept { return run_error_; }
+  /// A run that is undecided after `patience` steps counts as running away.
+  Aftermath follow(Growth growth, std::size_t patience);
 
+ private:
   void push() {
     const Design& design = draws_.design();
     const Signals& inputs = design.model.inputs;
-    Vector pushed = copy_of(loop_.move());
+    Vector pushed = copy_of(run_.loop.move());
     for (std::size_t j = 0; j < pushed.size(); ++j) {
-      const double moved = input_sizes_[j] * inputs.scale[j];
+      const double moved = peaks_.inputs[j] * inputs.scale[j];
       const double size = moved > 0
                               ? moved
                               : limit_size(design.limits.input, j, inputs.operating_point[j], 0)
                                     .value_or(inputs.scale[j]);
       pushed[j] += nudge * size / std::sqrt(static_cast<double>(j + 1));  // no two alike
     }
-    loop_.advance(pushed);
+    run_.loop.advance(pushed);
   }
 
   /// `first` is the first round, or empty.
   Round go_on(std::size_t steps, const Round& first) {
     Round round{.range = Vector(least_.size())};
     for (std::size_t k = 0; k < steps && !round.overflows; ++k) {
-      const auto move = loop_.move();
-      round.error = std::max(round.error, take(move));
-      round.excess = std::max(round.excess, meter_.violation(plant_.state(), worst_));
+      const auto move = run_.loop.move();
+      round.error = std::max(round.error, peaks_.take(run_, move));
+      round.excess = std::max(round.excess, run_.meter.violation(run_.plant.state(), worst_));
       for (std::size_t j = 0; j < move.size(); ++j) {
-        const double change = std::abs(meter_.signals().last(move.size())[j]);
-        if (change > 0) round.input_change = std::max(round.input_change, change / input_sizes_[j]);
+        const double change = std::abs(run_.meter.signals().last(move.size())[j]);
+        if (change > 0)
+          round.input_change = std::max(round.input_change, change / peaks_.inputs[j]);
       }
-      note_limits(round);
-      loop_.advance(move);
-      const auto x = plant_.state();
+      free_steps_ = note_limits(round) ? 0 : free_steps_ + 1;
+      round.rests = may_rest_ && free_steps_ % resting_steps == 1 && rows_rest();
+      if (round.rests) break;
+      run_.loop.advance(move);
+      const auto x = run_.plant.state();
       for (std::size_t i = 0; i < x.size(); ++i) {
         least_[i] = std::min(least_[i], x[i]);
         most_[i] = std::max(most_[i], x[i]);
@@ -107,43 +123,47 @@ class CarriedOn {
     return round;
   }
 
- private:
-  /// Returns √((y − r)'Q(y − r)).
-  double take(std::span<const double> move) {
-    meter_.take(plant_.y(), move);
-    for (std::size_t j = 0; j < move.size(); ++j) {
-      input_sizes_[j] =
-          std::max(input_sizes_[j], std::abs(meter_.signals()[plant_.y().size() + j]));
-    }
-    double tracking = 0;
-    double effort = 0;
-    meter_.add_costs(plant_, tracking, effort);
-    return std::sqrt(std::abs(tracking));
-  }
-
-  void note_limits(Round& round) const {
-    const bool unsolved =
-        controller_.last().status != Status::solved || controller_.last().fallback;
-    round.at_limit |= unsolved;
-    round.overflows |= controller_.last().status == Status::invalid_input;
-    const auto multipliers = controller_.multipliers();
+  /// Whether the controller is anything but linear in this step.
+  bool note_limits(Round& round) const {
+    const Step& step = run_.controller.last();
+    bool at_limit = step.status != Status::solved || step.fallback;
+    round.overflows |= step.status == Status::invalid_input;
+    const auto multipliers = run_.controller.multipliers();
     for (std::size_t i = 0; i < multipliers.size(); ++i) {
       if (multipliers[i] == 0) continue;
-      round.at_limit = true;
-      const bool on_input = controller_.blueprint().condensed.rows[i].group < mpc::output_group;
+      at_limit = true;
+      const bool on_input = run_.controller.blueprint().condensed.rows[i].group < mpc::output_group;
       (on_input ? round.at_input_limit : round.at_plant_limit) = true;
     }
+    round.at_limit |= at_limit;
+    return at_limit;
+  }
+
+  /// Since the last call, if no limit has bound since. A row's value is Az less its shift by θ.
+  bool rows_rest() {
+    const mpc::Core& core = run_.controller;
+    const Problem& problem = core.blueprint().condensed.problem;
+    const auto times = [](std::span<const double> row, std::span<const double> values) {
+      return std::transform_reduce(row.begin(), row.end(), values.begin(), 0.0);
+    };
+    rows_.resize(problem.A.rows());
+    bool rests = free_steps_ > 1;
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+      const double value = times(problem.A.row(i), core.variables()) -
+                           times(problem.parameters->l.gain.row(i), core.theta());
+      const double room = std::min(value - core.l()[i], core.u()[i] - value);
+      rests &= std::abs(value - std::exchange(rows_[i], value)) <= resting_share * room;
+    }
+    return rests;
   }
 
   const Draws& draws_;
-  mpc::Core controller_;
-  sim::LinearPlant plant_;
-  sim::Scenario scenario_;
-  sim::ClosedLoop loop_;
-  Meter meter_;
-  Vector input_sizes_, worst_;
+  LiveRun run_;
+  Peaks peaks_;
+  Vector worst_, rows_;
+  std::size_t free_steps_ = 0;
+  bool may_rest_ = false;
   Vector least_, most_;  // of x
-  double run_error_ = 0;
 };
 
 bool widens(const Round& before, const Round& now, double factor) {
@@ -160,17 +180,14 @@ bool is_harmless(const Round& before, const Round& now) {
          now.input_change <= 1e-7;
 }
 
-}  // namespace
-
-Aftermath aftermath_of(const AssessedRun& assessed, Growth growth) {
-  const qp::FloatingPointMode mode;
+Aftermath CarriedOn::follow(Growth growth, std::size_t patience) {
   const double radius = growth.loop > 0 ? growth.loop : growth.plant;
   const double time_constant = radius > 1 + circle_width ? 1 / std::log(radius) : 0;
   const double needed = time_constant * (growth.loop > 0 ? time_constants : plant_time_constants);
-  CarriedOn loop(assessed);
-  if (growth.loop > 0) loop.push();
-  std::size_t steps = std::max(first_round, 2 * assessed.blueprint.design.horizon.steps);
-  const Round first = loop.go_on(steps, {});
+  may_rest_ = growth.loop == 0;
+  if (!may_rest_) push();
+  std::size_t steps = std::max(first_round, 2 * run_.controller.design().horizon.steps);
+  const Round first = go_on(steps, {});
   Round before;
   Round now = first;
   bool stays = true;
@@ -178,26 +195,53 @@ Aftermath aftermath_of(const AssessedRun& assessed, Growth growth) {
     return Aftermath{runs_away, stays && now.at_limit, now.at_input_limit, now.at_plant_limit};
   };
   const auto reached = [&steps](double count) { return static_cast<double>(steps) >= count; };
-  while (!now.overflows && !reached(std::clamp(needed, endless_steps, most_steps))) {
+  while (!now.overflows && !now.rests && !reached(std::clamp(needed, endless_steps, most_steps))) {
     // An unstable plant may still creep to a limit, along a slow mode of its loop.
     const bool is_safe =
         time_constant == 0 || (reached(free_time_constants * time_constant) &&
                                !before.range.empty() && !widens(before, now, steady));
     if (!now.at_limit && growth.loop == 0 && is_safe) return {};
-    before = std::exchange(now, loop.go_on(steps, first));
-    stays &= now.at_limit || 2 * steps < assessed.draws.steps();
+    if (steps >= patience) return {.runs_away = true};
+    before = std::exchange(now, go_on(steps, first));
+    stays &= now.at_limit || 2 * steps < draws_.steps();
     steps *= 2;
     const bool is_calm =
         !widens(before, now, steady) || (reached(harmless_steps) && is_harmless(before, now));
     if (!now.overflows && reached(needed) && is_calm) return outcome(false);
   }
-  if (now.overflows) return {.runs_away = true};
+  if (now.overflows || now.rests) return {.runs_away = now.overflows};
   if (before.range.empty() || (!now.at_limit && growth.loop == 0)) return {};
   const bool drifts = growth.plant > 1 - circle_width / 10 &&
-                      (now.error > drifting * std::max(before.error, 1e-6 * loop.run_error()) ||
+                      (now.error > drifting * std::max(before.error, 1e-6 * peaks_.error) ||
                        now.excess > drifting * std::max(before.excess, violation_tolerance));
   const bool too_slow_to_tell = growth.loop > 0 && !reached(needed);
   return outcome(drifts || too_slow_to_tell || widens(before, now, explosive));
+}
+
+}  // namespace
+
+Aftermath aftermath_of(const AssessedRun& assessed, Growth growth) {
+  const qp::FloatingPointMode mode;
+  const Draws& draws = assessed.draws;
+  mpc::Core controller({std::shared_ptr<void>(), &assessed.blueprint},
+                       on_the_host(assessed.settings));
+  sim::LinearPlant plant = draws.plant();
+  sim::Scenario scenario = draws.start(plant, assessed.run, assessed.blueprint.design.horizon);
+  sim::ClosedLoop loop(controller, plant, scenario);
+  Meter meter(draws);
+  const LiveRun run{controller, plant, scenario, loop, meter};
+  Peaks peaks{Vector(draws.testbed().inputs())};
+  for (std::size_t k = 0; k < scenario.steps; ++k) {
+    const auto move = loop.move();
+    peaks.error = std::max(peaks.error, peaks.take(run, move));
+    loop.advance(move);
+  }
+  return CarriedOn(draws, run, peaks).follow(growth, SIZE_MAX);
+}
+
+bool soon_settles(const Draws& draws, const LiveRun& run, double plant_radius) {
+  CarriedOn carried(draws, run, {Vector(draws.testbed().inputs())});
+  return !carried.follow({plant_radius}, static_cast<std::size_t>(2 * harmless_steps)).runs_away;
 }
 
 }  // namespace dfgm::design

@@ -4,9 +4,7 @@
 
 #include <cstddef>
 
-#include "design/loops/draws.hpp"
-#include "dfgm/settings.hpp"
-#include "mpc/blueprint.hpp"
+#include "design/loops/loops.hpp"
 
 namespace dfgm::design {
 
@@ -34,5 +32,9 @@ struct Aftermath {
 /// Repeats the run on the CPU and carries it on, as `LinearPlant::calm_down` says, until its states
 /// cover no new ground.
 Aftermath aftermath_of(const AssessedRun& assessed, Growth growth);
+
+/// For a stable loop, without repeating the run. If this holds, `aftermath_of` finds no running
+/// away; it may also fail for a run that only needs long to settle.
+bool soon_settles(const Draws& draws, const LiveRun& run, double plant_radius);
 
 }  // namespace dfgm::design

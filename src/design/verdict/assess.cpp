@@ -133,15 +133,10 @@ constexpr double beyond_all_limits = 1e6;
 
 /// Whether the controller was anything but linear in the last 1/`part` of the run, or the last
 /// horizon of it.
-bool ends_at_limit(const AssessedRun& assessed, const sim::Trace& trace, std::size_t part) {
-  const std::size_t steps = trace.steps.size();
-  const std::size_t last = std::max(steps / part, assessed.blueprint.design.horizon.steps);
-  for (std::size_t k = steps - std::min(last, steps); k < steps; ++k) {
-    const Step& step = trace.steps[k];
-    if (!trace.active_rows[k].empty() || step.status != Status::solved || step.fallback)
-      return true;
-  }
-  return false;
+bool ends_at_limit(const AssessedRun& assessed, std::size_t free_steps, std::size_t part) {
+  const std::size_t steps = assessed.draws.steps();
+  return free_steps <
+         std::min(steps, std::max(steps / part, assessed.blueprint.design.horizon.steps));
 }
 
 // A limit counts if the run shows it at work. One on the plant's signals counts even before it is
@@ -149,7 +144,7 @@ bool ends_at_limit(const AssessedRun& assessed, const sim::Trace& trace, std::si
 // saturation some day is what `unstable` warns of.
 bool is_held(const AssessedRun& assessed, const sim::Trace& trace, const DrawnPoles& poles,
              Pole pole) {
-  const bool at_limit = ends_at_limit(assessed, trace, 2);
+  const bool at_limit = ends_at_limit(assessed, free_steps_of(trace), 2);
   const bool limits_plant =
       std::ranges::any_of(assessed.blueprint.condensed.rows,
                           [](const mpc::Row& row) { return row.group >= mpc::output_group; });
@@ -189,11 +184,24 @@ Assessment by_limits(const AssessedRun& assessed, const sim::Trace& trace) {
 
 }  // namespace
 
+std::size_t free_steps_of(const sim::Trace& trace) {
+  std::size_t k = trace.steps.size();
+  while (k > 0 && trace.active_rows[k - 1].empty() && trace.steps[k - 1].status == Status::solved &&
+         !trace.steps[k - 1].fallback) {
+    --k;
+  }
+  return trace.steps.size() - k;
+}
+
+bool leaves_bounds(const Draws& draws, const sim::Trace& trace) {
+  return excursion_of(draws, trace) > runaway;
+}
+
 // While no limit binds, a stable loop's signals are as large as they are asked to be. An unstable
 // plant, though, can be past saving before its inputs saturate.
-bool may_run_away(const AssessedRun& assessed, const sim::Trace& trace, const DrawnPoles& poles) {
+bool may_run_away(const AssessedRun& assessed, std::size_t free_steps, const DrawnPoles& poles) {
   return (poles.plant_radius() > 1 + circle_width && !assessed.blueprint.condensed.rows.empty()) ||
-         ends_at_limit(assessed, trace, 4);
+         ends_at_limit(assessed, free_steps, 4);
 }
 
 Assessment assess(const AssessedRun& assessed, const sim::Trace& trace, const DrawnPoles& poles,
@@ -205,7 +213,7 @@ Assessment assess(const AssessedRun& assessed, const sim::Trace& trace, const Dr
   const bool blind = std::ranges::count(trace.steps, Status::invalid_input, &Step::status) > 0;
   if (std::isinf(excursion) || (blind && excursion > runaway)) return gone;
   if (!pole) {
-    if (!may_run_away(assessed, trace, poles) ||
+    if (!may_run_away(assessed, free_steps_of(trace), poles) ||
         !aftermath_of(assessed, {poles.plant_radius()}).runs_away) {
       return by_limits(assessed, trace);
     }

@@ -10,8 +10,14 @@
 
 namespace dfgm::design {
 
+/// The steps at the end of a run that were solved with no limit binding.
+std::size_t free_steps_of(const sim::Trace& trace);
+
 /// For a stable loop: whether `assess` has to carry the run on, and so needs its disturbances.
-bool may_run_away(const AssessedRun& assessed, const sim::Trace& trace, const DrawnPoles& poles);
+bool may_run_away(const AssessedRun& assessed, std::size_t free_steps, const DrawnPoles& poles);
+
+/// Whether the signals went so far that an unstable loop counts as diverged.
+bool leaves_bounds(const Draws& draws, const sim::Trace& trace);
 
 /// `trace` is that of the run, and `pole` the growing one of its loop.
 sim::Assessment assess(const AssessedRun& assessed, const sim::Trace& trace,

@@ -50,7 +50,7 @@ sim::Assessment PlasmaAssessor::assess(const tokamak::Case& chosen, const tokama
   const Loop& loop = loops_.at(chosen.equilibrium);
   const std::optional<Pole> pole = loop.poles.growing(loop.draws.draw(0));
   const AssessedRun alike{loop.draws, 0, *run.blueprint, run.settings};
-  if (is_first || !(pole || may_run_away(alike, run.trace, loop.poles)))
+  if (is_first || !(pole || may_run_away(alike, free_steps_of(run.trace), loop.poles)))
     return design::assess(alike, run.trace, loop.poles, pole);
   const Draws own = draws_on(study_.exported(chosen).scenario, loop.plant);
   return design::assess({own, 0, *run.blueprint, run.settings}, run.trace, loop.poles, pole);
