@@ -25,10 +25,7 @@ Condensed condense(const Design& design, const Predictor& predictor, const Cost&
   }
   const Layout& layout = condensed.layout =
       make_layout(design, predictor, steady && steady->is_limited());
-  const std::size_t N = design.horizon.steps;
-  const Index width = eigen_index(layout.one + 1);
   const Index inputs = predictor.B.cols();
-  const Index outputs = predictor.C.rows();
   condensed.prestabilised = !feedback.empty();
   if (!feedback.empty()) {
     condensed.feedback = Matrix(layout.estimate, layout.references - layout.estimate + inputs);
@@ -38,25 +35,16 @@ Condensed condense(const Design& design, const Predictor& predictor, const Cost&
     law.leftCols(predictor.A.rows()) = feedback[b].leftCols(predictor.A.rows());
     law.rightCols(inputs) = feedback[b].rightCols(inputs);
   }
-  condensed.inputs = Matrix(N * design.model.B.cols(), layout.one + 1);
-  condensed.outputs = Matrix(N * design.model.C.rows(), layout.one + 1);
-
   const Surroundings given(design, predictor, layout, steady ? &*steady : nullptr);
-  LimitRows rows(design, predictor, layout);
-  Trajectory now(design, predictor, given, feedback);
-  const Linear first_output = now.output();
-  rows.add(now);
-  for (Index k = 0; k < eigen_index(N); ++k) {
-    view(condensed.inputs).middleRows(k * inputs, inputs) = now.input().leftCols(width);
-    now.advance();
-    view(condensed.outputs).middleRows(k * outputs, outputs) = now.output().leftCols(width);
-    rows.add(now);
-  }
-  cost.condense(given, feedback, first_output, now, condensed);
-  rows.finish(condensed);
+  condensed.rows = limit_rows(design, predictor);
+  Trajectory path(design, predictor, given, feedback);
+  cost.condense(given, feedback, path, condensed.problem);
+  condense_rows(design, predictor, path, condensed);
+  condensed.inputs = std::move(path.inputs);
+  condensed.outputs = std::move(path.outputs);
   if (steady && steady->is_limited()) {
     condensed.target = steady->limits(condensed.rows);
-    MatrixXd values = zeros(0, width - eigen_index(layout.estimate));
+    MatrixXd values = zeros(0, eigen_index(layout.one + 1 - layout.estimate));
     for (std::size_t k = 0; k < layout.target_steps; ++k) {
       values = above(values, times(steady->limited_values(), given.steady_causes(k)));
     }

@@ -60,6 +60,15 @@ const Limit& limit_of(const Limits& limits, std::size_t group) noexcept {
 
 Limit& limit_of(Limits& limits, std::size_t group) noexcept { return member_of(limits, group); }
 
+Combination as_combination(const Design& design, std::size_t group) {
+  switch (group) {
+    case input_group: return {.input = Matrix::identity(design.model.B.cols())};
+    case rate_group: return {.rate = Matrix::identity(design.model.B.cols())};
+    case output_group: return {.output = Matrix::identity(design.model.C.rows())};
+    default: return design.limits.combinations[group - first_combination];
+  }
+}
+
 std::string key_of(std::size_t group) {
   switch (group) {
     case input_group: return "limits.input";

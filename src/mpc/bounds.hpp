@@ -20,6 +20,8 @@ inline std::size_t group_count(const Limits& limits) noexcept {
 }
 const Limit& limit_of(const Limits& limits, std::size_t group) noexcept;
 Limit& limit_of(Limits& limits, std::size_t group) noexcept;
+/// A group's signals, as combinations of the inputs, rates, outputs and states.
+Combination as_combination(const Design& design, std::size_t group);
 /// Such as "limits.rate".
 std::string key_of(std::size_t group);
 

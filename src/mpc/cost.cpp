@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <utility>
 
 #include "mpc/field_error.hpp"
 #include "mpc/modes.hpp"
@@ -112,60 +111,55 @@ bool Cost::weighs_output(std::size_t step) const {
 // stands for the input before, so it becomes −S·Δu, and the feedback adds −K'g. The work grows as
 // N², and P is symmetric, so the columns of later moves are left out.
 void Cost::condense(const Surroundings& given, const std::vector<MatrixXd>& feedback,
-                    const Linear& first_output, const Trajectory& end, Condensed& condensed) const {
-  const Layout& layout = condensed.layout;
+                    const Trajectory& path, Problem& problem) const {
+  const Layout& layout = given.layout();
   const Index n = eigen_index(layout.estimate);
   const Index m = predictor_.B.cols();
-  const Index width = eigen_index(layout.one + 1);
-  const MatrixXd of_rate = above(zeros(predictor_.A.rows(), m), S_);
-  const MatrixXd of_input = above(zeros(predictor_.A.rows(), m), R_);
+  const MatrixXd of_input = above(zeros(predictor_.A.rows(), m), identity(m));
   const MatrixXd of_output = inner(beside(predictor_.C, predictor_.D), Q_);
-  const MatrixXd back = beside(beside(predictor_.A, predictor_.B).transpose(),
-                               above(zeros(predictor_.A.rows(), m), identity(m)));
-  Matrix& P = condensed.problem.P = Matrix(layout.estimate, layout.estimate);
-  MatrixXd q(n, width - n);
+  const MatrixXd back = beside(beside(beside(predictor_.A, predictor_.B).transpose(), of_input),
+                               beside(of_output, times(of_input, R_)));
+  Matrix& P = problem.P = Matrix(layout.estimate, layout.estimate);
+  MatrixXd q(n, eigen_index(layout.one + 1) - n);
   Index moves = n;
-  Linear lambda = terminal_gradient(given, end);
-  const auto add_term = [&](const MatrixXd& weight, const auto& signal, const MatrixXd& aim) {
-    Linear error = linear(layout, -aim);
-    error.leftCols(width) += signal.leftCols(width);
-    add_product(lambda, weight, error, moves, layout);
-  };
-  const auto at = [](const Matrix& signals, std::size_t step, Index count) {
-    return view(signals).middleRows(eigen_index(step) * count, count);
-  };
+  Linear lambda = terminal_gradient(given, path);
+  Linear causes(back.cols(), lambda.cols());  // (λ⁺, y − r, u − target)
   std::size_t k = design_.horizon.steps;
-  if (weighs_output(k)) add_term(of_output, end.output(), given.reference(k));
+  if (weighs_output(k))
+    add_product(lambda, of_output, path.output(k) - linear(layout, given.reference(k)), n, layout);
   for (std::size_t b = design_.horizon.blocks.size(); b-- > 0; moves -= m) {
     for (const std::size_t start = k - design_.horizon.blocks[b]; k > start;) {
-      const Linear later = std::exchange(lambda, Linear::Zero(lambda.rows(), lambda.cols()));
-      add_product(lambda, back, later, moves, layout);
-      if (--k == 0) add_term(of_output, first_output, given.reference(k));
-      if (k > 0) add_term(of_output, at(condensed.outputs, k - 1, Q_.rows()), given.reference(k));
-      add_term(of_input, at(condensed.inputs, k, m), given.input_target(k));
+      --k;
+      for (const auto& [first, count] : {std::pair<Index, Index>(0, moves), {n, q.cols()}}) {
+        auto part = causes.middleCols(first, count);
+        part.topRows(lambda.rows()) = lambda.middleCols(first, count);
+        part.middleRows(lambda.rows(), Q_.rows()) = path.output(k).middleCols(first, count);
+        part.bottomRows(m) = path.input(k).middleCols(first, count);
+      }
+      causes.bottomRightCorner(Q_.rows() + m, q.cols()) -=
+          above(given.reference(k), given.input_target(k));
+      lambda.setZero();
+      add_product(lambda, back, causes, moves, layout);
     }
-    Linear change = linear(layout, given.placed(-identity(m) * (k == 0), layout.previous_input));
-    change.leftCols(width) += at(condensed.inputs, k, m);
-    if (k > 0) change.leftCols(width) -= at(condensed.inputs, k - 1, m);
+    const Linear change = path.input(k) - path.previous_input(k);
     Linear gradient = lambda.bottomRows(m);
     add_product(gradient, S_, change, moves, layout);
     view(P).block(moves - m, 0, m, moves) = gradient.leftCols(moves);
     q.middleRows(moves - m, m) = gradient.middleCols(n, q.cols());
     lambda.bottomRows(m).setZero();
-    add_product(lambda, -of_rate, change, moves, layout);
+    add_product(lambda.bottomRows(m), -S_, change, moves, layout);
     if (!feedback.empty()) add_product(lambda, -feedback[b].transpose(), gradient, moves, layout);
   }
   view(P).triangularView<Eigen::StrictlyUpper>() = view(P).transpose();
-  condensed.problem.parameters =
-      ParameterMaps{.q = {Vector(q.data() + q.size() - n, q.data() + q.size()),
-                          to_matrix(q.leftCols(q.cols() - 1))}};
+  problem.parameters = ParameterMaps{.q = {Vector(q.data() + q.size() - n, q.data() + q.size()),
+                                           to_matrix(q.leftCols(q.cols() - 1))}};
 }
 
 // With references and disturbances held for ever.
-Linear Cost::terminal_gradient(const Surroundings& given, const Trajectory& end) const {
+Linear Cost::terminal_gradient(const Surroundings& given, const Trajectory& path) const {
   const std::size_t N = design_.horizon.steps;
   const Index m = predictor_.B.cols();
-  if (!terminal_) return Linear::Zero(predictor_.A.rows() + m, end.input().cols());
+  if (!terminal_) return Linear::Zero(predictor_.A.rows() + m, path.past_input.cols());
   const MatrixXd pull = times(Q_, given.output_forcing(N) - given.reference(N));
   const MatrixXd nothing = zeros(m, pull.cols());
   const MatrixXd a = above(inner(predictor_.C, pull), nothing);
@@ -173,8 +167,8 @@ Linear Cost::terminal_gradient(const Surroundings& given, const Trajectory& end)
   Linear gradient =
       linear(given.layout(),
              times(terminal_->slope, above(above(a, b), above(given.state_forcing(N), nothing))));
-  end.add(gradient, terminal_->X.leftCols(predictor_.A.rows()), end.state());
-  end.add(gradient, terminal_->X.rightCols(m), end.input());
+  add_product(gradient, terminal_->X, Linear(above(path.last_state, path.input(N))),
+              eigen_index(given.layout().estimate), given.layout());
   return gradient;
 }
 

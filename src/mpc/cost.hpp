@@ -23,10 +23,9 @@ class Cost {
   /// an unstable loop. The arguments must outlive this.
   Cost(const Design& design, const Predictor& predictor);
 
-  /// Sets P and the map of q, from the `inputs` and `outputs` that are there, the output of step 0,
-  /// and the trajectory at step N.
+  /// Sets P and the map of q.
   void condense(const Surroundings& given, const std::vector<MatrixXd>& feedback,
-                const Linear& first_output, const Trajectory& end, Condensed& condensed) const;
+                const Trajectory& path, Problem& problem) const;
 
   /// The optimal unconstrained feedback on ξ for each block. Under it the Hessian is block
   /// diagonal.
@@ -35,7 +34,7 @@ class Cost {
  private:
   void check_loop(const MatrixXd& loop) const;
   [[nodiscard]] bool weighs_output(std::size_t step) const;
-  [[nodiscard]] Linear terminal_gradient(const Surroundings& given, const Trajectory& end) const;
+  [[nodiscard]] Linear terminal_gradient(const Surroundings& given, const Trajectory& path) const;
   [[nodiscard]] MatrixXd block_residuals(std::size_t start, std::size_t length,
                                          const MatrixXd& to_go) const;
 

@@ -14,13 +14,6 @@ using Limited = SteadyTarget::Limited;
 /// Beside 1, in units in which all that matters is of that size.
 constexpr double target_rounding = 1e-10;
 
-/// Each group's signals as combinations of the inputs, outputs and states; a rate is 0 at rest.
-Combination as_combination(const Design& design, std::size_t group) {
-  if (group == input_group) return {.input = Matrix::identity(design.model.B.cols())};
-  if (group == output_group) return {.output = Matrix::identity(design.model.C.rows())};
-  return design.limits.combinations[group - first_combination];
-}
-
 std::vector<Limited> hard_limited(const Design& design, const Predictor& p) {
   const Model& model = design.model;
   const Index states = p.A.rows();
@@ -30,7 +23,7 @@ std::vector<Limited> hard_limited(const Design& design, const Predictor& p) {
       view(model.outputs.scale).asDiagonal() * beside(beside(p.C, p.D), identity(p.C.rows()));
   std::vector<Limited> limited;
   for (std::size_t group = 0; group < group_count(design.limits); ++group) {
-    if (group == rate_group) continue;
+    if (group == rate_group) continue;  // a rate is 0 at rest
     const Limit& limit = limit_of(design.limits, group);
     const Combination combination = as_combination(design, group);
     MatrixXd sum = zeros(eigen_index(limit.min.cols()), all.cols() + 1);

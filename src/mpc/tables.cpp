@@ -5,6 +5,7 @@
 
 #include "mpc/bounds.hpp"
 #include "mpc/engines.hpp"
+#include "qp/block.hpp"
 #include "qp/entries.hpp"
 
 namespace dfgm::mpc {
@@ -43,9 +44,9 @@ void add_limit_rows(const Blueprint& blueprint, control::Tables& tables) {
   };
   for (const Row& row : blueprint.condensed.rows) {
     const bool hard = is_hard(limit_of(limits, row.group), row.signal);
-    const auto coefficients = blueprint.condensed.problem.A.row(tables.design_limits.size());
-    const bool is_zero = std::ranges::all_of(coefficients, [](double a) { return a == 0; });
-    add(row, hard && is_zero && tables.shape.margin > 0,
+    const auto used = qp::dense::columns_in_use(qp::dense::whole(blueprint.condensed.problem.A),
+                                                tables.design_limits.size(), 1);
+    add(row, hard && used.end == 0 && tables.shape.margin > 0,
         hard && row.group == input_group && row.step > 0);
   }
   for (const std::size_t group : {input_group, rate_group}) {

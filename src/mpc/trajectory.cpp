@@ -1,7 +1,9 @@
 #include "mpc/trajectory.hpp"
 
 #include <algorithm>
+#include <utility>
 
+#include "mpc/bounds.hpp"
 #include "qp/block_product.hpp"
 
 namespace dfgm::mpc {
@@ -83,7 +85,7 @@ Linear linear(const Layout& layout, const MatrixXd& of_theta) {
   return whole;
 }
 
-void add_product(Linear& sum, const MatrixXd& M, const Linear& x, Index moves,
+void add_product(Eigen::Ref<Linear> sum, const MatrixXd& M, const LinearRows& x, Index moves,
                  const Layout& layout) {
   const auto rows = static_cast<std::size_t>(M.rows());
   const auto depth = static_cast<std::size_t>(M.cols());
@@ -98,43 +100,62 @@ void add_product(Linear& sum, const MatrixXd& M, const Linear& x, Index moves,
   add(layout.estimate, width - layout.estimate);
 }
 
-Trajectory::Trajectory(const Design& design, const Predictor& predictor, const Surroundings& given,
+Trajectory::Trajectory(const Design& design, const Predictor& p, const Surroundings& given,
                        const std::vector<MatrixXd>& feedback)
-    : design_(design), predictor_(predictor), given_(given), feedback_(feedback) {
+    : inputs(design.horizon.steps * design.model.B.cols(), given.layout().one + 1),
+      outputs(design.horizon.steps * design.model.C.rows(), inputs.cols()) {
   const Layout& layout = given.layout();
-  state_ = linear(layout, given.placed(identity(predictor.A.rows()), layout.estimate));
-  input_ = linear(layout, given.placed(identity(predictor.B.cols()), layout.previous_input));
-  choose_input();
-}
-
-void Trajectory::advance() {
-  Linear next = linear(given_.layout(), given_.state_forcing(step_++));
-  add(next, predictor_.A, state_);
-  add(next, predictor_.B, input_);
-  state_ = std::move(next);
-  choose_input();
-}
-
-void Trajectory::choose_input() {
-  previous_input_ = input_;
-  starts_block_ = step_ == next_block_start_ && step_ < design_.horizon.steps;
-  if (starts_block_) {
-    input_.setZero();
-    if (!feedback_.empty()) {
-      add(input_, -feedback_[next_block_].leftCols(state_.rows()), state_);
-      add(input_, -feedback_[next_block_].rightCols(input_.rows()), previous_input_);
+  const Index m = p.B.cols();
+  const MatrixXd next_state = beside(p.A, p.B);
+  const MatrixXd next_output = beside(p.C, p.D);
+  past_input = linear(layout, given.placed(identity(m), layout.previous_input));
+  Linear now =  // (x, u)
+      above(linear(layout, given.placed(identity(p.A.rows()), layout.estimate)), past_input);
+  first_output = Linear::Zero(p.C.rows(), now.cols());
+  const Index given_width = now.cols() - eigen_index(layout.estimate);
+  Index moves = 0;  // the entries of z that have acted so far
+  for (std::size_t k = 0, block = 0, block_end = 0;; ++k) {
+    if (k == block_end && k < design.horizon.steps) {
+      Linear u = Linear::Zero(m, now.cols());
+      if (!feedback.empty()) add_product(u, -feedback[block], now, moves, layout);
+      u.middleCols(std::exchange(moves, moves + m), m).setIdentity();
+      now.bottomRows(m) = u;
+      block_end += design.horizon.blocks[block++];
     }
-    input_.middleCols(moves(), input_.rows()).setIdentity();
-    next_block_start_ += design_.horizon.blocks[next_block_++];
+    auto y = k == 0 ? Eigen::Ref<Linear>(first_output)
+                    : Eigen::Ref<Linear>(
+                          view(outputs).middleRows(eigen_index(k - 1) * p.C.rows(), p.C.rows()));
+    y.rightCols(given_width) = given.output_forcing(k);
+    add_product(y, next_output, now, moves, layout);
+    for (std::size_t group = first_combination;
+         const Combination& each : design.limits.combinations) {
+      if (!each.state.empty() && (k == 0 || std::ranges::binary_search(each.limit.steps, k))) {
+        Linear& part = state_parts[{group, k}] = Linear::Zero(view(each.state).rows(), now.cols());
+        add_product(part, times(view(each.state), p.projection.right), now, moves, layout);
+      }
+      ++group;
+    }
+    if (k == design.horizon.steps) break;
+    view(inputs).middleRows(eigen_index(k) * m, m) = now.bottomRows(m);
+    last_state = linear(layout, given.state_forcing(k));
+    add_product(last_state, next_state, now, moves, layout);
+    now.topRows(p.A.rows()) = last_state;
   }
-  output_ = output_for(input_);
 }
 
-Linear Trajectory::output_for(const Linear& input) const {
-  Linear y = linear(given_.layout(), given_.output_forcing(step_));
-  add(y, predictor_.C, state_);
-  add(y, predictor_.D, input);
-  return y;
+LinearRows Trajectory::input(std::size_t step) const {
+  const Index m = past_input.rows();
+  return view(inputs).middleRows(std::min(eigen_index(step) * m, view(inputs).rows() - m), m);
+}
+
+LinearRows Trajectory::previous_input(std::size_t step) const {
+  if (step == 0) return past_input;
+  return input(step - 1);
+}
+
+LinearRows Trajectory::output(std::size_t step) const {
+  if (step == 0) return first_output;
+  return view(outputs).middleRows(eigen_index(step - 1) * first_output.rows(), first_output.rows());
 }
 
 }  // namespace dfgm::mpc

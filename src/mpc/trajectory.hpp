@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "dfgm/design.hpp"
@@ -44,51 +45,29 @@ class Surroundings {
 
 /// Signals as a matrix that multiplies ζ.
 using Linear = RowMajorMatrix;
+using LinearRows = Eigen::Ref<const Linear>;
 
 /// Signals that depend on (θ, 1) alone.
 Linear linear(const Layout& layout, const MatrixXd& of_theta);
 /// sum += Mx, for θ and the first `moves` entries of z. It may or may not cover the others.
-void add_product(Linear& sum, const MatrixXd& M, const Linear& x, Index moves,
+void add_product(Eigen::Ref<Linear> sum, const MatrixXd& M, const LinearRows& x, Index moves,
                  const Layout& layout);
 
-/// The predicted signals at one step of the horizon.
-class Trajectory {
- public:
+/// The predicted signals along the horizon, at steps from 0 to N. At N the last input is held.
+struct Trajectory {
   /// In block b the input is z_b − feedback[b]·(x, previous input), both taken at the block's
-  /// start. With no feedback it is z_b. The arguments must outlive this.
+  /// start. With no feedback it is z_b.
   Trajectory(const Design& design, const Predictor& predictor, const Surroundings& given,
              const std::vector<MatrixXd>& feedback);
 
-  /// From 0 to N. At N the last input is held.
-  [[nodiscard]] std::size_t step() const { return step_; }
-  [[nodiscard]] bool starts_block() const { return starts_block_; }
-  /// The entries of z that have acted so far.
-  [[nodiscard]] Index moves() const { return eigen_index(next_block_) * input_.rows(); }
-  void advance();
+  [[nodiscard]] LinearRows input(std::size_t step) const;
+  [[nodiscard]] LinearRows previous_input(std::size_t step) const;
+  [[nodiscard]] LinearRows output(std::size_t step) const;
 
-  [[nodiscard]] const Linear& state() const { return state_; }
-  [[nodiscard]] const Linear& input() const { return input_; }
-  [[nodiscard]] const Linear& previous_input() const { return previous_input_; }
-  [[nodiscard]] const Linear& output() const { return output_; }
-  /// With this input in place of the step's own.
-  [[nodiscard]] Linear output_for(const Linear& input) const;
-  /// sum += Mx
-  void add(Linear& sum, const MatrixXd& M, const Linear& x) const {
-    add_product(sum, M, x, moves(), given_.layout());
-  }
-
- private:
-  void choose_input();
-
-  const Design& design_;
-  const Predictor& predictor_;
-  const Surroundings& given_;
-  const std::vector<MatrixXd>& feedback_;
-  std::size_t step_ = 0;
-  std::size_t next_block_ = 0;
-  std::size_t next_block_start_ = 0;
-  bool starts_block_ = true;
-  Linear state_, input_, previous_input_, output_;
+  Matrix inputs, outputs;  ///< as in `Condensed`
+  Linear past_input, first_output, last_state;
+  /// What the state adds to the combinations of a group, at step 0 and the steps of their limit.
+  std::map<std::pair<std::size_t, std::size_t>, Linear> state_parts;
 };
 
 }  // namespace dfgm::mpc

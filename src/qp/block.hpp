@@ -1,6 +1,8 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 #include "dfgm/matrix.hpp"
@@ -53,12 +55,22 @@ struct Columns {
   std::size_t first, end;
 };
 inline Columns columns_in_use(ConstBlock M, std::size_t top, std::size_t height) noexcept {
+  constexpr std::size_t line = padded(1);
+  const auto is_empty_line = [](const double* entries) {
+    std::uint64_t bits = 0;
+    for (std::size_t k = 0; k < line; ++k) bits |= std::bit_cast<std::uint64_t>(entries[k]);
+    return bits == 0;
+  };
   Columns used{M.cols, 0};
   for (std::size_t i = top; i < top + height && i < M.rows; ++i) {
     std::size_t first = 0;
     std::size_t end = M.cols;
+    while (M.col_stride == 1 && first + line <= used.first && is_empty_line(&M(i, first)))
+      first += line;
     while (first < used.first && M(i, first) == 0) ++first;
     if (first == M.cols) continue;
+    while (M.col_stride == 1 && end >= used.end + line && is_empty_line(&M(i, end - line)))
+      end -= line;
     while (end > used.end && M(i, end - 1) == 0) --end;
     used = {first, end};
   }

@@ -35,29 +35,38 @@ static_assert(block_cols % tile_cols == 0);
 /// `tile_cols` columns of B, row by row. The rows that are not `used` are zero.
 struct Strip {
   const double* entries;
+  std::size_t stride;
   Columns used;
 };
 
-/// Copies the columns of B from `left` on, and fills up with zeros.
-Strip copy_strip(ConstBlock B, std::size_t left, double* HWY_RESTRICT entries) {
+/// The columns of B from `left` on. Unless they can be read where they lie, they are copied to
+/// `space` and filled up with zeros.
+Strip strip_of(ConstBlock B, std::size_t left, double* HWY_RESTRICT space) {
   const std::size_t width = std::min(tile_cols, B.cols - left);
-  if (width < tile_cols) std::fill_n(entries, B.rows * tile_cols, 0);
-  for (std::size_t k = 0; k < B.rows; ++k) {
-    double* row = entries + k * tile_cols;
-    if (width == tile_cols && B.col_stride == 1) {
+  const bool is_whole = width == tile_cols && B.col_stride == 1;
+  // Longer rows, or those of a power of 2, would push each other out of the cache.
+  const bool stays = is_whole && B.row_stride < 256 && B.row_stride % 64 != 0;
+  Strip strip{stays ? &B(0, left) : space, stays ? B.row_stride : tile_cols, {0, B.rows}};
+  if (B.col_stride != 1) strip.used = columns_in_use(B.transposed(), left, width);
+  auto& [first, end] = strip.used;
+  if (width < tile_cols) std::fill_n(space, B.rows * tile_cols, 0);
+  for (std::size_t k = first; k < end && !stays; ++k) {
+    double* row = space + k * tile_cols;
+    if (is_whole) {
       std::memcpy(row, &B(k, left), sizeof(double) * tile_cols);
     } else {
       for (std::size_t j = 0; j < width; ++j) row[j] = B(k, left + j);
     }
   }
-  const auto is_zero = [entries](std::size_t at) HWY_ATTR {
-    return hn::AllTrue(d, hn::Eq(hn::Load(d, entries + at), hn::Zero(d)));
+  const auto is_zero = [&strip](std::size_t k) HWY_ATTR {
+    Pack any = hn::Zero(d);
+    for (std::size_t j = 0; j < tile_cols; j += lanes)
+      any = hn::Or(any, hn::LoadU(d, strip.entries + k * strip.stride + j));
+    return hn::AllTrue(d, hn::Eq(any, hn::Zero(d)));
   };
-  std::size_t first = 0;
-  std::size_t end = B.rows * tile_cols;
-  while (first < end && is_zero(first)) first += lanes;
-  while (first < end && is_zero(end - lanes)) end -= lanes;
-  return {entries, {first / tile_cols, (end + tile_cols - 1) / tile_cols}};
+  while (first < end && is_zero(first)) ++first;
+  while (first < end && is_zero(end - 1)) --end;
+  return strip;
 }
 
 /// `tile_rows` rows of A, where they lie. Past the edge of A its last row is repeated.
@@ -82,7 +91,7 @@ void add_tile(double* out, std::size_t stride, double sign, const Band& a, const
       const Pack factor = hn::Set(d, a.rows[i][k * a.step]);
       DFGM_UNROLL
       for (std::size_t p = 0; p < tile_packs; ++p) {
-        const Pack entries = hn::Load(d, b.entries + k * tile_cols + p * lanes);
+        const Pack entries = hn::LoadU(d, b.entries + k * b.stride + p * lanes);
         sum[i][p] = hn::MulAdd(factor, entries, sum[i][p]);
       }
     }
@@ -135,7 +144,7 @@ void add_blocks(Block C, double sign, ConstBlock A, ConstBlock B, Shape shape) {
       const ConstBlock columns = A.part(0, k, A.rows, depth);
       for (std::size_t j = left; j < right; j += tile_cols) {
         strips[(j - left) / tile_cols] =
-            copy_strip(B.part(k, 0, depth, B.cols), j, &space[(j - left) * depth]);
+            strip_of(B.part(k, 0, depth, B.cols), j, &space[(j - left) * depth]);
       }
       for (std::size_t i = is_symmetric ? left : 0; i < C.rows; i += tile_rows) {
         Band a{{}, A.col_stride, columns_in_use(columns, i, tile_rows)};

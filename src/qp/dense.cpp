@@ -1,5 +1,8 @@
 #include "qp/dense.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "qp/simd.hpp"
 
 namespace dfgm::qp::dense {
@@ -11,9 +14,13 @@ Matrix product_of(ConstBlock A, ConstBlock B, Shape shape = Shape::any) {
   return result;
 }
 
-std::optional<Matrix> cholesky_of(const Padded& S) {
-  const auto stride = static_cast<std::ptrdiff_t>(S.stride());
-  return cholesky(Matrix::from_strided(S.row(0), S.rows(), S.cols(), stride, 1));
+/// With its rows and its columns in reverse order.
+Padded reversed(Padded S) {
+  const Block all = whole(S);
+  for (std::size_t i = 0; i < all.rows; ++i) std::ranges::reverse(all.row(i));
+  for (std::size_t i = 0; i < all.rows / 2; ++i)
+    std::ranges::swap_ranges(all.row(i), all.row(all.rows - 1 - i));
+  return S;
 }
 
 /// Up to this size the port's factorisation, which is not cut into blocks, stays in the cache.
@@ -56,23 +63,23 @@ Padded padded_product(ConstBlock A, ConstBlock B, Shape shape) {
 
 Padded padded_gram(ConstBlock A) { return padded_product(A, A.transposed(), Shape::symmetric); }
 
-std::optional<Padded> inverse_factor(const Padded& S) {
+std::optional<Padded> inverse_factor(Padded S, bool is_lower) {
   const std::size_t n = S.rows();
+  if (is_lower) {
+    std::optional<Padded> W = inverse_factor(reversed(std::move(S)));
+    return W ? reversed(std::move(*W)) : W;
+  }
   if (n > largest_unblocked) {
-    const std::optional<Matrix> L = cholesky_of(S);
+    const std::optional<Matrix> L = cholesky(Matrix::from_strided(
+        std::as_const(S).row(0), n, n, static_cast<std::ptrdiff_t>(S.stride()), 1));
     if (!L) return {};
     const Matrix W = divided_by_transpose(Matrix::identity(n), *L);
     return padded_copy(whole(W));
   }
   Padded V(n, n);
-  Padded W(n, n);
-  if (!simd::invert_cholesky_factor(S.row(0), padded_vector(n).data(), n, V.row(0), W.row(0)))
-    return {};
-  return W;
-}
-
-bool is_definite(const Padded& S) {
-  return S.rows() > largest_unblocked ? cholesky_of(S).has_value() : inverse_factor(S).has_value();
+  double* const W = S.row(0);  // it takes the place of S
+  if (!simd::invert_cholesky_factor(W, padded_vector(n).data(), n, V.row(0), W)) return {};
+  return S;
 }
 
 }  // namespace dfgm::qp::dense

@@ -23,9 +23,9 @@ Padded padded_product(ConstBlock A, ConstBlock B, Shape shape = Shape::any);
 /// AA'
 Padded padded_gram(ConstBlock A);
 
-/// L⁻ᵀ for LL' = S. Empty unless S is positive definite.
-std::optional<Padded> inverse_factor(const Padded& S);
-bool is_definite(const Padded& S);
+/// The upper or lower triangular V with V'SV = I. Empty unless S is positive definite.
+std::optional<Padded> inverse_factor(Padded S, bool is_lower = false);
+bool is_definite(Padded S);
 /// The lower triangular L with LL' = S, from the lower triangle of S. Empty unless S is
 /// positive definite.
 std::optional<Matrix> cholesky(Matrix S);

@@ -16,6 +16,17 @@ namespace {
 /// A row this close to the span of the equalities, relative to its length, lies in it.
 constexpr double span_tolerance = 1e-13;
 
+/// Whether the rows end in more zeros than they start with, by a tenth of their length.
+bool ends_in_zeros(const Matrix& A) {
+  constexpr std::size_t least_rows = 256, stride = 7;  // a sample of the rows will do
+  double surplus = 0;
+  for (std::size_t i = 0; i < A.rows() && A.rows() > least_rows; i += stride) {
+    const auto [first, end] = dense::columns_in_use(dense::whole(A), i, 1);
+    if (end > 0) surplus += 0.9 - static_cast<double>(first + end) / static_cast<double>(A.cols());
+  }
+  return surplus > 0;
+}
+
 }  // namespace
 
 double two_norm(std::span<const double> v) noexcept {
@@ -31,6 +42,7 @@ double two_norm(std::span<const double> v) noexcept {
 
 Elimination::Elimination(const Problem& problem, Vector scale) : sizes_(std::move(scale)) {
   const std::vector<std::size_t>& declared = problem.equalities;
+  is_causal_ = declared.empty() && ends_in_zeros(problem.A);
   if (declared.empty()) return;
 
   // Even columns and rows of length 1, so that no units decide the rank.

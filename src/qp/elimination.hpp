@@ -18,6 +18,10 @@ class Elimination {
   /// B⁺, a right inverse of B
   [[nodiscard]] const Matrix& pseudo_inverse() const noexcept { return pseudo_inverse_; }
 
+  /// Whether AZ has many rows that end in zeros, as where no output depends on later moves. A lower
+  /// triangular factor of the cost keeps those zeros in G, which saves most of the work of GG'.
+  [[nodiscard]] bool is_causal() const noexcept { return is_causal_; }
+
   /// Z'SZ
   [[nodiscard]] dense::Padded reduce(const dense::Padded& S) const;
   /// AZ, in which the rows that the equalities fix are exactly zero.
@@ -32,6 +36,7 @@ class Elimination {
   std::vector<std::uint32_t> basis_;  // empty: Z = I
   Matrix Z_;
   Matrix pseudo_inverse_;
+  bool is_causal_ = false;
 };
 
 /// ‖v‖₂, without overflow or underflow on the way.

@@ -60,7 +60,8 @@ void drop_rounded_units(const Padded& P, Vector& scales) {
 
 std::optional<Factor> try_factor(const Padded& P, const Elimination& elimination,
                                  const Vector& scales, double limit) {
-  const std::optional<Padded> V = dense::inverse_factor(elimination.reduce(P));
+  const std::optional<Padded> V =
+      dense::inverse_factor(elimination.reduce(P), elimination.is_causal());
   if (!V) return {};
   const Padded W = elimination.expand(*V);
   Factor result{.V = *V, .W = W, .H = dense::padded_gram(dense::whole(W))};

@@ -9,7 +9,7 @@
 namespace dfgm::qp {
 
 struct Factor {
-  dense::Padded V;  ///< L⁻ᵀ, where LL' = Z'PZ
+  dense::Padded V;  ///< triangular, with V'Z'PZV = I
   dense::Padded W;  ///< ZV
   dense::Padded H;  ///< WW'
   /// max_j P_jj·H_jj: within a factor n² of the condition number of P in the best units for x.

@@ -29,6 +29,8 @@ std::align_val_t alignment_of(std::size_t bytes) noexcept {
 }  // namespace
 
 void* qp::allocate_aligned(std::size_t bytes) {
+  // A tail of small pages would take longer to fault in than a whole huge one.
+  if (bytes >= huge_page) bytes = (bytes + huge_page - 1) / huge_page * huge_page;
   void* memory = ::operator new(bytes, alignment_of(bytes));
   // With larger blocks the arithmetic outweighs the faults, and huge pages are slow to get where a
   // virtual machine must first ask its host for them.

@@ -43,7 +43,7 @@ bool is_upper_bound(Padded S, double bound) {
     simd::scale(S.row(i), S.cols(), -1);
     S(i, i) += bound;
   }
-  return dense::is_definite(S);
+  return dense::is_definite(std::move(S));
 }
 
 /// Every row, or `most_compared` at random.
@@ -89,9 +89,11 @@ Aligned<double> crowding(const Padded& G, const Padded* gram) {
 
 }  // namespace
 
-double lipschitz_constant(const Padded& G) {
+double lipschitz_constant(const Padded& G, const Padded* gram) {
   const dense::ConstBlock rows = dense::whole(G);
-  const Padded S = dense::padded_gram(G.rows() <= G.cols() ? rows : rows.transposed());
+  const Padded S = G.rows() > G.cols() ? dense::padded_gram(rows.transposed())
+                   : gram != nullptr   ? *gram
+                                       : dense::padded_gram(rows);
   double diagonal_sum = 0;
   for (std::size_t i = 0; i < S.rows(); ++i) diagonal_sum += S(i, i);
   if (diagonal_sum == 0) return 1;
@@ -120,12 +122,17 @@ Aligned<double> scale_rows(Padded& G, Padded* gram) {
     factors[i] = 1 / std::sqrt(factors[i]);
     simd::scale(G.row(i), G.cols(), factors[i]);
   }
-  const double step = 1 / std::sqrt(lipschitz_constant(G));
+  // Where GG' is smaller than G'G, it gives the constant too.
+  const bool is_reused = gram != nullptr && m <= G.cols();
+  for (std::size_t i = 0; i < m && is_reused; ++i)
+    simd::scale(gram->row(i), m, factors[i], factors.data());
+  const double step = 1 / std::sqrt(lipschitz_constant(G, gram));
   for (double& factor : factors) factor *= step;
   for (std::size_t i = 0; i < m; ++i) {
     scale[i] *= factors[i];
     simd::scale(G.row(i), G.cols(), step);
-    if (gram != nullptr) simd::scale(gram->row(i), m, factors[i], factors.data());
+    if (is_reused) simd::scale(gram->row(i), m, step * step);
+    if (gram != nullptr && !is_reused) simd::scale(gram->row(i), m, factors[i], factors.data());
   }
   return scale;
 }

@@ -10,7 +10,9 @@ namespace dfgm::qp {
 /// GG'.
 Aligned<double> scale_rows(PaddedMatrix<double>& G, PaddedMatrix<double>* gram = nullptr);
 
-/// A proven upper bound on λmax(GG'), which is positive even for G = 0.
-double lipschitz_constant(const PaddedMatrix<double>& G);
+/// A proven upper bound on λmax(GG'), which is positive even for G = 0. `gram` is null, or GG' if G
+/// has no more rows than columns.
+double lipschitz_constant(const PaddedMatrix<double>& G,
+                          const PaddedMatrix<double>* gram = nullptr);
 
 }  // namespace dfgm::qp

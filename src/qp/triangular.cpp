@@ -90,6 +90,8 @@ std::optional<Matrix> cholesky(Matrix S) {
   return S;
 }
 
+bool is_definite(Padded S) { return factor_in_place(whole(S)); }
+
 Matrix divided_by_transpose(Matrix B, const Matrix& L) {
   divide_rows(whole(B), whole(L).transposed(), Triangle::upper);
   return B;

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <numeric>
+
 #include "qp/dense.hpp"
 #include "qp/plan.hpp"
 #include "solver/common.hpp"
@@ -110,6 +112,25 @@ TEST(SetUp, TheStepIsSafeAndNotNeedlesslyShort) {
     for (std::size_t i = 0; i < step.rows(); ++i) step(i, i) -= 0.07;
     EXPECT_FALSE(qp::dense::cholesky(step).has_value());
   }
+}
+
+// Row i depends on the variables up to i / 10, as an output does on the moves before it.
+TEST(SetUp, CausalRowsKeepTheirZerosAndTheirAnswer) {
+  Planted made = plant({.n = 30, .m = 300});
+  Matrix& A = made.problem.A;
+  made.q.assign(30, 0);
+  for (std::size_t i = 0; i < 300; ++i) {
+    std::ranges::fill(A.row(i).subspan(i / 10 + 1), 0);
+    const double value = std::inner_product(made.x.begin(), made.x.end(), A.row(i).begin(), 0.0);
+    const double y = i % 40 == 5 ? 1 : 0;
+    made.l[i] = value - 1;
+    made.u[i] = value + 1 - y;
+    for (std::size_t j = 0; j < 30; ++j)
+      made.q[j] -= y * A(i, j) + (i < 30 ? made.problem.P(j, i) * made.x[i] : 0);
+  }
+  EXPECT_EQ(qp::make_plan(made.problem)->G(15, 2), 0);
+  Solver solver(made.problem);
+  EXPECT_LT(distance(solver.solve(made.q, made.l, made.u).x, made.x), 1e-9);
 }
 
 }  // namespace
