@@ -1,51 +1,45 @@
-#include "devices.hpp"
-
+// dfgm devices
+#include "command.hpp"
 #include "device/cuda/cuda.hpp"
 #include "device/opencl/opencl.hpp"
-#include "io/errors.hpp"
-#include "text.hpp"
 
 namespace dfgm::cli {
 namespace {
 
-void print_device(std::size_t index, const Device& device) {
-  const auto print_property = [](std::string_view name, const std::string& value) {
-    print_field("", fmt::format("{:<17} {}", name, value));
+Content device_fields(std::size_t index, const Device& device) {
+  Content all = field(fmt::format("device {}", index), device.name);
+  const auto add = [&](std::string_view name, const std::string& value) {
+    all += field("", fmt::format("{:<17} {}", name, value));
   };
-  print_field(fmt::format("device {}", index), device.name);
-  print_property("platform", fmt::format("{} ({})", device.platform, to_string(device.backend)));
-  print_property("type", fmt::format("{}, {}", device.gpu ? "GPU" : "not a GPU",
-                                     counted(device.compute_units, "compute unit")));
-  print_property("global memory", fmt::format("{} MiB", device.global_memory >> 20));
-  print_property("local memory", fmt::format("{} KiB", device.local_memory >> 10));
-  print_property("work-group limit", counted(device.work_group_limit, "thread"));
-  print_property("fp64", device.fp64 ? "yes" : "no: needs --precision f32");
-  print_property("partitioning", device.max_sub_devices > 0
-                                     ? "up to " + counted(device.max_sub_devices, "sub-device")
-                                     : "none");
+  add("platform", fmt::format("{} ({})", device.platform, to_string(device.backend)));
+  add("type", fmt::format("{}, {}", device.gpu ? "GPU" : "not a GPU",
+                          counted(device.compute_units, "compute unit")));
+  add("global memory", fmt::format("{} MiB", device.global_memory >> 20));
+  add("local memory", fmt::format("{} KiB", device.local_memory >> 10));
+  add("work-group limit", counted(device.work_group_limit, "thread"));
+  add("fp64", device.fp64 ? "yes" : "no: needs --precision f32");
+  add("partitioning", device.max_sub_devices > 0
+                          ? "up to " + counted(device.max_sub_devices, "sub-device")
+                          : "none");
+  return all;
 }
 
 }  // namespace
 
-void print_devices() {
-  print_field("cpu", instruction_set());
+bool run_devices(Command& command) {
+  command.parse();
+  Content all = field("cpu", instruction_set());
   const std::vector<Device> found = devices();
-  for (std::size_t index = 0; index < found.size(); ++index) print_device(index, found[index]);
-  if (opencl::devices().empty()) print_field("opencl", opencl::why_no_device());
-  if (cuda::devices().empty()) print_field("cuda", cuda::why_no_device());
-  print_field("auto",
-              found.empty()
-                  ? "cpu"
-                  : "cpu; a GPU for large problems and batches; the device that --device names");
-}
-
-std::string describe_backend(const Settings& chosen) {
-  const std::string_view name = to_string(chosen.backend);
-  if (chosen.backend == Backend::cpu) return fmt::format("{} ({})", name, instruction_set());
-  if (chosen.backend == Backend::reference || !chosen.device) return std::string(name);
-  return fmt::format("{}, {} kernel, {}on device {} ({})", name, to_string(chosen.kernel),
-                     chosen.resident ? "resident " : "", *chosen.device,
-                     devices().at(*chosen.device).name);
+  for (std::size_t index = 0; index < found.size(); ++index)
+    all += device_fields(index, found[index]);
+  if (opencl::devices().empty()) all += field("opencl", opencl::why_no_device());
+  if (cuda::devices().empty()) all += field("cuda", cuda::why_no_device());
+  all += field("auto",
+               found.empty()
+                   ? "cpu"
+                   : "cpu; a GPU for large problems and batches; the device that --device names");
+  print(all.text);
+  return true;
 }
 
 std::vector<Device> devices_including(std::optional<int> index) {

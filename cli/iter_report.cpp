@@ -1,134 +1,146 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "iter.hpp"
 #include "mpc/bounds.hpp"
-#include "report/line_chart.hpp"
-#include "report/numbers.hpp"
-#include "report/report.hpp"
 
 namespace dfgm::cli {
 namespace {
-
-using report::Html;
-
-report::Run general(const tokamak::Run& run) { return {*run.blueprint, run.settings, run.trace}; }
 
 Vector rescaled(Vector values, double origin, double factor) {
   for (double& value : values) value = factor * (value - origin);
   return values;
 }
 
-/// "PF1" for "PF1 voltage".
-std::string circuit_of(const std::string& signal) { return signal.substr(0, signal.rfind(' ')); }
-
-report::LineChart gap_chart(const tokamak::Run& run) {
-  report::LineChart chart{.title = fmt::format("Errors of the {} gaps", run.gap_errors.cols()),
-                          .unit = "mm"};
-  for (std::size_t i = 0; i < run.gap_errors.cols(); ++i) {
-    chart.lines.push_back(
-        {.values = rescaled(column_of(run.gap_errors, i), 0, 1e3), .colour = 2, .thin = true});
-  }
-  return chart;
-}
-
-/// The outputs start with a current for each input; then comes the plasma's.
-report::LineChart plasma_current_chart(const tokamak::Run& run) {
-  const std::size_t output = run.trace.u.cols();
-  return {.title = "Plasma current",
-          .unit = run.blueprint->design.model.outputs.units[output],
-          .lines = {{.values = column_of(run.trace.y, output), .colour = 5}},
-          .reference = column_of(run.trace.reference, output)};
-}
-
-report::LineChart voltage_chart(const tokamak::Run& run) {
-  const Design& design = run.blueprint->design;
-  report::LineChart chart{
+Content overview(const IterRun& iter, const ScenarioRun& shown) {
+  const Design& design = shown.loop.design();
+  const Signals& outputs = design.model.outputs;
+  const sim::Trace& trace = shown.loop.trace;
+  const Matrix& errors = shown.plasma.gap_errors;
+  report::LineChart gaps{fmt::format("Errors of the {} gaps", errors.cols()), "mm"};
+  for (std::size_t i = 0; i < errors.cols(); ++i)
+    gaps.lines.push_back({rescaled(column_of(errors, i), 0, 1e3), "", "c2 thin"});
+  // The outputs start with a current for each input; then comes the plasma's.
+  const std::size_t circuits = trace.u.cols();
+  const report::LineChart plasma{.title = "Plasma current",
+                                 .unit = outputs.units[circuits],
+                                 .lines = {{column_of(trace.y, circuits), "", "c5"}},
+                                 .reference = column_of(trace.reference, circuits)};
+  report::LineChart voltages{
       .title = "Coil voltages", .unit = "% of the limit", .stairs = true, .min = -100, .max = 100};
-  for (std::size_t j = 0; j < run.trace.u.cols(); ++j) {
+  report::LineChart currents{"Coil currents", outputs.units.front() + " from the equilibrium"};
+  for (std::size_t j = 0; j < circuits; ++j) {
+    const std::string name = outputs.names[j].substr(0, outputs.names[j].rfind(' '));  // "PF1"
+    const std::string colour = fmt::format("c{}", j % 12);
     const double limit = mpc::upper_bound(design.limits.input, 0, j);
-    chart.lines.push_back({rescaled(column_of(run.trace.u, j), 0, 100 / limit),
-                           circuit_of(design.model.inputs.names[j]), j});
+    voltages.lines.push_back({rescaled(column_of(trace.u, j), 0, 100 / limit), name, colour});
+    currents.lines.push_back(
+        {rescaled(column_of(trace.y, j), outputs.operating_point[j], 1), name, colour});
   }
-  return chart;
-}
-
-report::LineChart coil_current_chart(const tokamak::Run& run) {
-  const Signals& outputs = run.blueprint->design.model.outputs;
-  report::LineChart chart{.title = "Coil currents",
-                          .unit = outputs.units.front() + " from the equilibrium"};
-  for (std::size_t j = 0; j < run.trace.u.cols(); ++j) {
-    chart.lines.push_back({rescaled(column_of(run.trace.y, j), outputs.operating_point[j], 1),
-                           circuit_of(outputs.names[j]), j});
+  Content charts;
+  for (report::LineChart chart : {gaps, plasma, voltages, currents}) {
+    chart.sample_time = design.model.sample_time;
+    chart.height = 420;
+    charts += report::line_chart(chart);
   }
-  return chart;
-}
-
-Html timed_chart(const tokamak::Run& run, report::LineChart chart, int height) {
-  chart.sample_time = run.blueprint->design.model.sample_time;
-  chart.height = height;
-  return report::line_chart(chart);
-}
-
-Html overview(const IterRun& iter, const ScenarioRun& shown) {
-  constexpr int height = 420;
-  const tokamak::Run& run = shown.run;
-  const Html charts = timed_chart(run, gap_chart(run), height) +
-                      timed_chart(run, plasma_current_chart(run), height) +
-                      timed_chart(run, voltage_chart(run), height) +
-                      timed_chart(run, coil_current_chart(run), height);
   return report::side_by_side(cross_section(iter.study.cross_section(shown.scenario), shown),
                               report::grid(charts));
 }
 
-Html stabilisation(const tokamak::Run& run) {
+Content stabilisation(const tokamak::Run& run) {
   if (run.vs_current.empty()) return {};
-  const report::LineChart chart{
-      .title = "Coil current",
-      .unit = fmt::format("kA; peak between samples {:.1f}", run.peak_vs_current / 1e3),
-      .lines = {{.values = rescaled(run.vs_current, 0, 1e-3), .colour = 3}},
-      .min = -run.max_vs_current / 1e3,
-      .max = run.max_vs_current / 1e3};
-  return report::subheading("Vertical stabilisation") +
-         report::grid(timed_chart(run, chart, chart.height));
+  return report::grid(report::line_chart(
+      {.title = "Vertical stabilisation",
+       .unit = fmt::format("kA; peak between samples {:.1f}", run.peak_vs_current / 1e3),
+       .sample_time = run.blueprint->design.model.sample_time,
+       .lines = {{rescaled(run.vs_current, 0, 1e-3), "", "c3"}},
+       .min = -run.max_vs_current / 1e3,
+       .max = run.max_vs_current / 1e3}));
 }
 
-Html scenario_details(const IterRun& iter, const ScenarioRun& shown) {
-  const report::Run run = general(shown.run);
-  std::string remark = fmt::format("{} · {} · limits bind in {} of {} steps", shown.scenario.name,
-                                   to_string(shown.assessment.verdict), shown.run.active_steps,
-                                   run.trace.steps.size());
-  if (shown.failed_steps() > 0) remark += " · " + counted(shown.failed_steps(), "failed step");
-  return report::folded(shown.scenario.title, remark,
-                        report::verdict(run, shown.assessment) + overview(iter, shown) +
-                            report::troubled_steps(run) + report::signal_charts(run) +
-                            stabilisation(shown.run) + report::subheading("Active limits") +
-                            report::active_limits(run) + report::subheading("Solve times") +
-                            report::time_charts(run));
+Content scenario_table(const IterRun& iter) {
+  const auto mm = [](double metres) { return fmt::format("{:.1f} mm", 1e3 * metres); };
+  std::vector<report::Column> columns{{"scenario", "/name"},
+                                      {"verdict", "/verdict"},
+                                      {"narrowest gap", "/narrowest_gap", mm},
+                                      {"peak gap error", "/peak_gap_error", mm},
+                                      {"final", "/final_gap_error", mm},
+                                      {"voltage", "/voltage_steps"},
+                                      {"current", "/current_steps"},
+                                      {"most rows", "/most_active_rows"},
+                                      {"mean time", "/mean_us", format_time},
+                                      {"worst", "/worst_us", format_time}};
+  Json rows;
+  bool any_failed = false;
+  for (const ScenarioRun& each : iter.scenarios) {
+    rows.emplace_back(figures_of(each))["failed"] = each.loop.troubled();
+    any_failed |= each.loop.troubled() > 0;
+  }
+  if (any_failed) columns.push_back({"failed steps", "/failed"});
+  return report::table(rows, columns) +
+         report::paragraph(
+             "Gap errors are the worst over all gaps. 'Voltage' and 'current' count the steps in "
+             "whose "
+             "plan such a limit binds; 'most rows' is the most rows of the QP that bind at once.");
 }
 
 }  // namespace
 
-report::Page iter_page(const IterRun& iter) {
-  const sim::Trace all = stacked_trace(iter);
-  const report::Run whole{*iter.first().blueprint, iter.first().settings, all};
-  const ScenarioRun& busiest = *std::ranges::max_element(
-      iter.scenarios, {}, [](const ScenarioRun& each) { return each.run.most_active_rows; });
-  const ScenarioRun& shown = iter.worst().assessment.failed() ? iter.worst() : busiest;
-  Html body =
-      report::verdict(whole, iter.assessment()) + report::headline(whole) +
-      report::heading(shown.scenario.title) + overview(iter, shown) + report::heading("Scenarios") +
-      report::paragraph(join({scenario_table_key.begin(), scenario_table_key.end()}, " ")) +
-      report::table(scenario_table(iter, report::format_duration)) + report::heading("Each signal");
-  for (const ScenarioRun& each : iter.scenarios) body += scenario_details(iter, each);
-  if (iter.options.study.plant.empty()) {
-    body += report::paragraph(
+Content machine_field(const IterRun& iter) {
+  const tokamak::Options& options = iter.options;
+  return field(
+      "machine",
+      fmt::format("{}{}{}, {} current limits", iter.study.machine_name(),
+                  options.plant.empty() ? "" : ", plant from " + options.plant.filename().string(),
+                  options.derated ? ", derated" : "", options.hard_limits ? "hard" : "soft"));
+}
+
+Json figures_of(const ScenarioRun& each) {
+  const tokamak::Run& run = each.plasma;
+  const report::Spread times = report::spread_of(each.loop.trace.time_us);
+  return {{"name", each.scenario.name},
+          {"verdict", to_string(each.loop.assessment.verdict)},
+          {"narrowest_gap", run.narrowest_gap},
+          {"peak_gap_error", run.peak_gap_error},
+          {"final_gap_error", run.final_gap_error},
+          {"peak_vs_current", run.peak_vs_current},
+          {"voltage_steps", run.voltage_steps},
+          {"current_steps", run.current_steps},
+          {"active_steps", run.active_steps},
+          {"most_active_rows", run.most_active_rows},
+          {"mean_us", times.mean},
+          {"worst_us", times.most}};
+}
+
+report::Page iter_page(const IterRun& iter, const report::Run& whole, bool with_charts) {
+  const std::size_t count = iter.scenarios.size();
+  const Content about = machine_field(iter) +
+                        field("loop", fmt::format("{} of {}{}", counted(count, "scenario"),
+                                                  counted(whole.trace.steps.size() / count, "step"),
+                                                  count > 1 ? ", numbered as one sequence" : ""));
+  report::Page page{"Plasma current and shape control: " + iter.study.machine_name(),
+                    report::run_summary(whole, about)};
+  // The worst if one failed, else the busiest.
+  const ScenarioRun& shown =
+      *std::ranges::max_element(iter.scenarios, {}, [](const ScenarioRun& each) {
+        return std::pair(std::max(each.loop.assessment.verdict, sim::Verdict::violated),
+                         each.plasma.most_active_rows);
+      });
+  if (with_charts) page.body += report::heading(shown.scenario.title) + overview(iter, shown);
+  page.body += report::heading("Scenarios") + scenario_table(iter);
+  if (!with_charts) return page;
+  for (const ScenarioRun& each : iter.scenarios) {
+    page.body += report::folded(
+        each.scenario.title,
+        fmt::format("{} · {}", each.scenario.name, to_string(each.loop.assessment.verdict)),
+        report::run_summary(each.loop, {}) + overview(iter, each) + report::run_charts(each.loop) +
+            stabilisation(each.plasma));
+  }
+  if (iter.options.plant.empty()) {
+    page.body += report::caption(
         "The plant is derived from the machine's dimensions. It is a benchmark, not a design model "
         "for the machine.");
   }
-  return {"Plasma current and shape control: " + iter.study.machine_name(),
-          describe_machine(iter) + " · " + report::describe_run(whole), body};
+  return page;
 }
 
 }  // namespace dfgm::cli

@@ -1,33 +1,17 @@
 #include <cstdio>
 #include <exception>
 #include <new>
-#include <string_view>
 
-#include "flags.hpp"
-#include "text.hpp"
+#include "command.hpp"
 
-namespace {
-
-using dfgm::cli::ExitCode;
-
-/// One line, whatever a file name or a driver's message holds.
-ExitCode report_error(std::string_view message) {
-  std::fprintf(stderr, "dfgm: %s\n", dfgm::cli::without_controls(message).c_str());
-  return ExitCode::error;
-}
-
-ExitCode run(int argc, const char* const* argv) {
+int main(int argc, char** argv) {
   try {
-    const ExitCode code = dfgm::cli::run_command_line(argc, argv);
-    dfgm::cli::flush_output();
-    return code;
+    return dfgm::cli::run_command_line(argc, argv) ? 0 : 1;
   } catch (const std::bad_alloc&) {
-    return report_error("out of memory");
+    std::fputs("dfgm: out of memory\n", stderr);
   } catch (const std::exception& error) {
-    return report_error(error.what());
+    // One line, whatever a file name or a driver's message holds.
+    std::fprintf(stderr, "dfgm: %s\n", dfgm::report::without_controls(error.what()).c_str());
   }
+  return 2;
 }
-
-}  // namespace
-
-int main(int argc, char** argv) { return static_cast<int>(run(argc, argv)); }

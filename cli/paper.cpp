@@ -1,40 +1,110 @@
-#include "paper.hpp"
+// dfgm iter --paper: the study of Ramovš, Gerkšič and Lotrič (2019), on this machine.
 #include <algorithm>
 #include <cmath>
-#include <limits>
-#include <memory>
 #include <numeric>
-#include <vector>
+#include <set>
+
+#include "baseline/blas.hpp"
 #include "design/review/move_error.hpp"
-#include "devices.hpp"
-#include "io/errors.hpp"
 #include "iter.hpp"
 #include "mpc/core.hpp"
 #include "progress.hpp"
-#include "sim/closed_loop.hpp"
 #include "solver/engine.hpp"
 
 namespace dfgm::cli {
 namespace {
 
+constexpr std::array paper_budgets{250, 1000, 10'000};
+constexpr int timed_budget = 1000;
+constexpr const char* paper_caveat =
+    "Our plant is not the paper's, whose models are not public, and E depends on the tuning: "
+    "a figure below the paper's says nothing about whose solver is better.";
+
+/// The paper's Table 1: the average and the worst E for each of `paper_budgets`.
+using Published = std::array<std::pair<double, double>, paper_budgets.size()>;
+constexpr Published published_cpu_f64{
+    {{10.43e-5, 6.73e-3}, {8.72e-5, 2.97e-3}, {0.90e-5, 0.14e-3}}};
+constexpr Published published_cpu_f32{
+    {{10.44e-5, 6.73e-3}, {8.74e-5, 2.98e-3}, {0.97e-5, 0.21e-3}}};
+constexpr Published published_gpu_f32{
+    {{10.44e-5, 6.73e-3}, {8.74e-5, 2.98e-3}, {0.97e-5, 0.23e-3}}};
+
+/// NaN without a sample, or if one failed.
+Json accuracy_of(const Vector& errors) {
+  const double mean =
+      std::reduce(errors.begin(), errors.end()) / static_cast<double>(errors.size());
+  return {{"average", mean}, {"worst", std::isnan(mean) ? mean : std::ranges::max(errors)}};
+}
+
+/// Where a row runs, or why it does not.
+struct Contender {
+  std::string place, name, hardware;
+  Settings settings;
+  std::string skipped{};
+};
+
 /// The recorded samples of the closed loops, with their optima, to be solved again in other ways.
-class PaperSamples {
+class Experiment {
  public:
   /// `iter` must outlive this.
-  explicit PaperSamples(const IterRun& iter);
+  explicit Experiment(const IterRun& iter)
+      : plan_(qp::make_plan(iter.scenarios.front().loop.blueprint->condensed.problem)),
+        error_of_(*iter.scenarios.front().loop.blueprint) {
+    ProgressLine progress("finding the optima", iter.scenarios.size());
+    solver::Engine exact(plan_, Settings{});
+    for (const auto& [scenario, plasma, loop] : iter.scenarios) {
+      Group group{mpc::design_bounds(*loop.blueprint)};
+      exact.set_offsets(group.bounds.l, group.bounds.u);
+      for (std::size_t k = 0; k < loop.trace.theta.rows(); ++k) {
+        const Result& result = exact.solve(loop.trace.theta.row(k));
+        ++(result.status == Status::solved ? samples : unverified);
+        if (result.status != Status::solved) continue;
+        group.samples.push_back({loop.trace.theta.row(k), result.x, any_nonzero(result.y)});
+        active += group.samples.back().active ? 1 : 0;
+      }
+      if (!group.samples.empty()) groups_.push_back(std::move(group));
+      progress.advance();
+    }
+  }
 
-  struct Replay {
-    Accuracy all{}, active{};  ///< NaN without a sample, or if one failed
-    Vector times_us{};
-    std::size_t failed = 0;
-  };
-  enum class Choice { all, active };
-  Replay replay(solver::Engine& engine, Choice choice) const;
+  /// A row of Table 1 or, if `timed`, of Figure 4. The shortcut stays on for the first: where it
+  /// applies, λ stays 0 through any number of iterations.
+  Json measure(Contender who, int iterations, bool timed, const baseline::Blas* blas = nullptr) {
+    who.settings.iterations = iterations;
+    who.settings.warm_start = false;
+    who.settings.shortcut = !timed;
+    if (timed && active == 0) who.skipped = "no sample has an active row";
+    Json row;
+    const ProgressLine progress(fmt::format("{}, K = {}", who.name, iterations));
+    try {
+      if (who.skipped.empty()) {
+        solver::Engine engine =
+            blas != nullptr
+                ? solver::Engine(plan_, who.settings, baseline::make_backend(*plan_, *blas))
+                : solver::Engine(plan_, who.settings);
+        if (who.settings.device) who.name = to_string(engine.settings().kernel);
+        row = replay(engine, timed);
+      }
+    } catch (const Error& error) {  // a kernel that the device cannot take is no error
+      if (!who.settings.device) throw;
+      who.skipped = error.what();
+    }
+    std::string label =
+        fmt::format("{} {}", who.place, timed ? who.name : to_string(who.settings.precision));
+    if (timed && who.place == "CPU" && !who.hardware.empty()) label += " (" + who.hardware + ")";
+    row.update({{"label", label},
+                {"name", who.name},
+                {"hardware", who.hardware},
+                {"precision", to_string(who.settings.precision)},
+                {"iterations", iterations}});
+    if (!who.skipped.empty()) row["skipped"] = who.skipped;
+    return row;
+  }
 
-  [[nodiscard]] const std::shared_ptr<const qp::Plan>& plan() const { return plan_; }
-  [[nodiscard]] std::size_t count(Choice choice) const;
-  /// Samples that are left out, because the exact solve verified no optimum.
-  [[nodiscard]] std::size_t unverified() const { return unverified_; }
+  std::size_t samples = 0;     ///< that have a verified optimum
+  std::size_t unverified = 0;  ///< left out
+  std::size_t active = 0;      ///< of `samples`, with an active row
+  std::size_t failed = 0;      ///< solves that gave no iterate
 
  private:
   struct Sample {
@@ -44,202 +114,191 @@ class PaperSamples {
   };
   /// Each equilibrium has its own distances to the limits.
   struct Group {
-    Vector l, u;
+    mpc::Bounds bounds;
     std::vector<Sample> samples{};
   };
+
+  Json replay(solver::Engine& engine, bool timed) {
+    Vector errors, active_errors, times_us;
+    for (const Group& group : groups_) {
+      engine.set_offsets(group.bounds.l, group.bounds.u);
+      engine.respond(group.samples.front().theta);  // untimed: it takes the offsets to a device
+      for (const Sample& sample : group.samples) {
+        if (timed && !sample.active) continue;
+        const sim::Stopwatch stopwatch;
+        const Result& result = engine.respond(sample.theta);
+        times_us.push_back(stopwatch.microseconds());
+        failed += !report::succeeded(result.status, engine.settings());
+        errors.push_back(error_of_(result.x, sample.optimum));
+        if (sample.active) active_errors.push_back(errors.back());
+      }
+    }
+    if (!timed) return {{"all", accuracy_of(errors)}, {"active", accuracy_of(active_errors)}};
+    const report::Spread times = report::spread_of(times_us);
+    return {{"mean_us", times.mean},
+            {"p99_us", times.p99},
+            {"worst_us", times.most},
+            {"active", accuracy_of(active_errors)}};
+  }
 
   std::shared_ptr<const qp::Plan> plan_;
   design::MoveError error_of_;
   std::vector<Group> groups_;
-  std::size_t unverified_ = 0;
 };
 
-Accuracy accuracy_of(const Vector& errors) {
-  const double sum = std::reduce(errors.begin(), errors.end());
-  const double none = std::numeric_limits<double>::quiet_NaN();
-  if (errors.empty() || std::isnan(sum)) return {none, none};
-  return {sum / static_cast<double>(errors.size()), std::ranges::max(errors)};
+Content paper_section(const char* title, const std::string& note, const Json& rows,
+                      const std::vector<report::Column>& columns) {
+  std::set<std::string> reasons;
+  for (const Json& row : rows) {
+    if (row.contains("skipped")) reasons.insert(row["skipped"].get<std::string>());
+  }
+  return Content{report::heading(title).markup, report::paragraph(title).text} +
+         report::paragraph(note) + report::table(rows, columns) +
+         (reasons.empty()
+              ? Content{}
+              : report::paragraph(fmt::format("Left out: {}.", fmt::join(reasons, "; "))));
 }
 
-PaperSamples::PaperSamples(const IterRun& iter)
-    : plan_(qp::make_plan(iter.first().blueprint->condensed.problem)),
-      error_of_(*iter.first().blueprint) {
-  ProgressLine progress("finding the optima", iter.scenarios.size());
-  solver::Engine exact(plan_, Settings{});
-  for (const auto& [scenario, run, assessment] : iter.scenarios) {
-    const auto [l, u] = mpc::design_bounds(*run.blueprint);
-    Group group{l, u};
-    exact.set_offsets(group.l, group.u);
-    for (std::size_t k = 0; k < run.trace.theta.rows(); ++k) {
-      const Result& result = exact.solve(run.trace.theta.row(k));
-      if (result.status == Status::solved) {
-        const bool active = any_nonzero(result.y);
-        group.samples.push_back({run.trace.theta.row(k), result.x, active});
-      } else {
-        ++unverified_;
-      }
+/// A bar for each mean, and a paler one up to the worst.
+Content time_bars(const Json& rows) {
+  report::Chart chart{.title = "Time of a sample",
+                      .unit = "mean and worst",
+                      .x_label = "µs",
+                      .has_y_ticks = false,
+                      .height = 90};
+  for (const Json& row : rows) {
+    if (row.contains("skipped")) continue;
+    const double y = -static_cast<double>(chart.labels.size());
+    for (const double time : {row["worst_us"].get<double>(), row["mean_us"].get<double>()}) {
+      chart.series.push_back({"", "tint c0", {0, time, time, 0}, {y, y, y - 0.3, y - 0.3}});
     }
-    if (!group.samples.empty()) groups_.push_back(std::move(group));
-    progress.advance();
+    chart.labels.push_back({0, y + 0.2, row["label"], "start"});
+    chart.height += 64;
   }
+  return report::draw(chart);
 }
 
-std::size_t PaperSamples::count(Choice choice) const {
-  std::size_t total = 0;
-  for (const Group& group : groups_) {
-    for (const Sample& sample : group.samples) total += choice == Choice::all || sample.active;
-  }
-  return total;
+Content paper_tables(const Json& accuracy, Json times) {
+  const auto error = [](double value) { return fmt::format("{:.2e}", value); };
+  const double blas = times[1].value("mean_us", double{NAN});
+  for (Json& row : times) row["speed"] = blas / row.value("mean_us", double{NAN});
+  return paper_section("Table 1: accuracy",
+                       "E is the RMS error of a sample's planned voltages, as a share of their "
+                       "ranges, against a "
+                       "verified float64 optimum. Every solve starts cold. 'Active': only samples "
+                       "with active rows.",
+                       accuracy,
+                       {{"", "/label"},
+                        {"K", "/iterations"},
+                        {"E avg", "/all/average", error},
+                        {"E max", "/all/worst", error},
+                        {"active avg", "/active/average", error},
+                        {"active max", "/active/worst", error},
+                        {"paper avg", "/paper/average", error},
+                        {"paper max", "/paper/worst", error}}) +
+         paper_section(
+             "Table 2 and Figure 4: time of a sample",
+             fmt::format(
+                 "Samples with active rows, float32, cold, K = {}, no early exit, one thread, host "
+                 "to host. "
+                 "A kernel keeps its matrices in global memory, local memory, or registers "
+                 "(tuned). The paper's times are "
+                 "from a GTX 1070, which is about 3 times faster than MKL on a Core i7-6700K.",
+                 timed_budget),
+             times,
+             {{"", "/label"},
+              {"mean", "/mean_us", format_time},
+              {"p99", "/p99_us", format_time},
+              {"worst", "/worst_us", format_time},
+              {"speed over blas", "/speed"},
+              {"E max", "/active/worst", error},
+              {"paper mean", "/paper/mean_us", format_time},
+              {"paper worst", "/paper/worst_us", format_time}}) +
+         report::roomy_grid(time_bars(times));
 }
 
-PaperSamples::Replay PaperSamples::replay(solver::Engine& engine, Choice choice) const {
-  Replay outcome;
-  Vector errors;
-  Vector active_errors;
-  for (const Group& group : groups_) {
-    engine.set_offsets(group.l, group.u);
-    engine.respond(group.samples.front().theta);  // untimed: it takes the offsets to a device
-    for (const Sample& sample : group.samples) {
-      if (choice == Choice::active && !sample.active) continue;
-      const sim::Stopwatch stopwatch;
-      const Result& result = engine.respond(sample.theta);
-      outcome.times_us.push_back(stopwatch.microseconds());
-      outcome.failed += !succeeded(result.status, engine.settings());
-      errors.push_back(error_of_(result.x, sample.optimum));
-      if (sample.active) active_errors.push_back(errors.back());
-    }
-  }
-  outcome.all = accuracy_of(errors);
-  outcome.active = accuracy_of(active_errors);
-  return outcome;
+/// The named device, else the first GPU, else one that is skipped.
+Contender paper_device(std::optional<int> named) {
+  const std::vector<Device> found = devices_including(named);
+  const int index =
+      named.value_or(static_cast<int>(std::ranges::find_if(found, &Device::gpu) - found.begin()));
+  if (index == std::ssize(found))
+    return {"GPU", "", "", {.precision = Precision::f32}, "no GPU was found"};
+  const Device& device = found[index];
+  return {device.gpu ? "GPU" : "OpenCL",
+          "",
+          device.name,
+          {.backend = device.backend, .precision = Precision::f32, .device = index}};
 }
-
-using Choice = PaperSamples::Choice;
-
-/// The paper's Table 1, an entry for each of `paper_budgets`.
-using Published = std::array<Accuracy, paper_budgets.size()>;
-constexpr Published published_cpu_f64{
-    {{10.43e-5, 6.73e-3}, {8.72e-5, 2.97e-3}, {0.90e-5, 0.14e-3}}};
-constexpr Published published_cpu_f32{
-    {{10.44e-5, 6.73e-3}, {8.74e-5, 2.98e-3}, {0.97e-5, 0.21e-3}}};
-constexpr Published published_gpu_f32{
-    {{10.44e-5, 6.73e-3}, {8.74e-5, 2.98e-3}, {0.97e-5, 0.23e-3}}};
-
-Contender on_host(Backend backend, Precision precision, const std::string& hardware) {
-  return {std::string(to_string(backend)), hardware, {.backend = backend, .precision = precision}};
-}
-
-Contender on_device(const std::optional<PaperDevice>& chosen, Kernel kernel) {
-  Contender contender{
-      .name = std::string(to_string(kernel)),
-      .settings = {.backend = Backend::opencl, .precision = Precision::f32, .kernel = kernel}};
-  if (chosen) {
-    contender.hardware = chosen->device.name;
-    contender.settings.backend = chosen->device.backend;
-    contender.settings.device = chosen->index;
-  } else {
-    contender.skipped = "no GPU was found";
-  }
-  return contender;
-}
-
-class Experiment {
- public:
-  Experiment(const IterRun& iter, const std::optional<PaperDevice>& device)
-      : samples_(iter),
-        run_{.device = device,
-             .samples = samples_.count(Choice::all),
-             .unverified = samples_.unverified(),
-             .active = samples_.count(Choice::active)} {}
-
-  /// The shortcut stays on: where it applies, λ stays 0 through any number of iterations.
-  void add_accuracy(const Contender& contender, const Published& published) {
-    for (std::size_t k = 0; k < paper_budgets.size(); ++k) {
-      AccuracyRow row{.contender = contender, .published = published[k]};
-      row.contender.settings.iterations = paper_budgets[k];
-      const PaperSamples::Replay outcome = replay(row.contender, Choice::all, nullptr);
-      row.all = outcome.all;
-      row.active = outcome.active;
-      run_.accuracy.push_back(row);
-    }
-  }
-
-  void add_time(TimeRow row, std::unique_ptr<qp::BackendInterface> backend = nullptr) {
-    row.contender.settings.iterations = paper_timed_budget;
-    row.contender.settings.shortcut = false;
-    if (run_.active == 0) row.contender.skipped = "no sample has an active row";
-    const PaperSamples::Replay outcome = replay(row.contender, Choice::active, std::move(backend));
-    row.times = report::spread_of(outcome.times_us);
-    row.accuracy = outcome.active;
-    run_.times.push_back(row);
-  }
-
-  void add_blas_time(const std::optional<baseline::Blas>& blas) {
-    Contender contender{.name = "blas", .settings = {.precision = Precision::f32}};
-    blas ? contender.hardware = blas->name
-         : contender.skipped = "neither MKL nor OpenBLAS is installed";
-    add_time({contender}, blas ? baseline::make_backend(*samples_.plan(), *blas) : nullptr);
-  }
-
-  [[nodiscard]] const PaperRun& result() const { return run_; }
-
- private:
-  /// A kernel that the device cannot take is no error.
-  PaperSamples::Replay replay(Contender& contender, Choice choice,
-                              std::unique_ptr<qp::BackendInterface> backend) {
-    if (contender.skipped) return {};
-    const ProgressLine progress(
-        fmt::format("{}, K = {}", contender.name, *contender.settings.iterations));
-    contender.settings.warm_start = false;
-    try {
-      solver::Engine engine =
-          backend ? solver::Engine(samples_.plan(), contender.settings, std::move(backend))
-                  : solver::Engine(samples_.plan(), contender.settings);
-      if (contender.settings.device) contender.name = to_string(engine.settings().kernel);
-      PaperSamples::Replay outcome = samples_.replay(engine, choice);
-      run_.failed += outcome.failed;
-      return outcome;
-    } catch (const Error& error) {
-      if (!contender.settings.device) throw;
-      contender.skipped = error.what();
-      return {};
-    }
-  }
-
-  PaperSamples samples_;
-  PaperRun run_;
-};
 
 }  // namespace
 
-std::optional<PaperDevice> choose_paper_device(std::optional<int> index) {
-  const std::vector<Device> found = devices_including(index);
-  const int chosen =
-      index.value_or(static_cast<int>(std::ranges::find_if(found, &Device::gpu) - found.begin()));
-  if (chosen == std::ssize(found)) return {};
-  return PaperDevice{chosen, found[chosen]};
-}
+bool repeat_paper(const Command& command, const std::function<IterRun()>& make_runs) {
+  const std::optional<baseline::Blas> blas = baseline::load_blas();
+  const Contender device = paper_device(command.settings.device);
+  const auto on_device = [&](Kernel kernel) {
+    Contender who = device;
+    who.name = to_string(who.settings.kernel = kernel);
+    return who;
+  };
+  const auto on_host = [](const char* name, const std::string& hardware, Backend backend,
+                          Precision precision = Precision::f32) {
+    return Contender{"CPU", name, hardware, {.backend = backend, .precision = precision}};
+  };
+  const Contender cpu = on_host("cpu", instruction_set(), Backend::cpu);
+  Contender on_blas = on_host("blas", blas ? blas->name : "", Backend::automatic);
+  if (!blas) on_blas.skipped = "neither MKL nor OpenBLAS is installed";
 
-PaperRun repeat_paper(const IterRun& iter, const std::optional<baseline::Blas>& blas,
-                      const std::optional<PaperDevice>& device) {
-  Experiment experiment(iter, device);
-  const Contender cpu = on_host(Backend::cpu, Precision::f32, instruction_set());
-  experiment.add_accuracy(on_host(Backend::cpu, Precision::f64, instruction_set()),
-                          published_cpu_f64);
-  experiment.add_accuracy(cpu, published_cpu_f32);
-  experiment.add_accuracy(on_device(device, Kernel::automatic), published_gpu_f32);
+  const IterRun iter = make_runs();
+  Experiment experiment(iter);
+  Json accuracy;
+  for (const auto& [who, published] :
+       {std::pair{on_host("cpu", cpu.hardware, Backend::cpu, Precision::f64), published_cpu_f64},
+        {cpu, published_cpu_f32},
+        {on_device(Kernel::automatic), published_gpu_f32}}) {
+    for (std::size_t k = 0; k < paper_budgets.size(); ++k) {
+      accuracy.emplace_back(experiment.measure(who, paper_budgets[k], false))["paper"] = {
+          {"average", published[k].first}, {"worst", published[k].second}};
+    }
+  }
+  Json times;
+  for (const Contender& who : {on_host("reference", "plain loops", Backend::reference), on_blas,
+                               cpu, on_device(Kernel::paper_global), on_device(Kernel::paper_local),
+                               on_device(Kernel::tuned)}) {
+    times.push_back(
+        experiment.measure(who, timed_budget, true, blas && who.name == "blas" ? &*blas : nullptr));
+  }
+  times[3]["paper"] = {{"mean_us", 6010.0}, {"worst_us", 6190.0}};
+  times[4]["paper"] = {{"mean_us", 1760.0}, {"worst_us", 1780.0}};
 
-  experiment.add_time({on_host(Backend::reference, Precision::f32, "plain loops")});
-  experiment.add_blas_time(blas);
-  experiment.add_time({cpu});
-  experiment.add_time({.contender = on_device(device, Kernel::paper_global),
-                       .published_mean_us = 6010,
-                       .published_worst_us = 6190});
-  experiment.add_time({.contender = on_device(device, Kernel::paper_local),
-                       .published_mean_us = 1760,
-                       .published_worst_us = 1780});
-  experiment.add_time({on_device(device, Kernel::tuned)});
-  return experiment.result();
+  const bool is_gpu = device.place == "GPU";
+  const std::optional<int> index = device.settings.device;
+  const Json object{
+      {"note", paper_caveat},
+      {"device",
+       index ? Json{{"index", *index}, {"name", device.hardware}, {"gpu", is_gpu}} : Json()},
+      {"samples", experiment.samples},
+      {"active_samples", experiment.active},
+      {"unverified_samples", experiment.unverified},
+      {"failed", experiment.failed},
+      {"accuracy", accuracy},
+      {"times", times}};
+  Content body = report::caption(
+      "I. Ramovš, S. Gerkšič and U. Lotrič, “A Dual Fast Gradient Method for the Graphics "
+      "Processing Units”, Elektrotehniški vestnik 86(4), 2019.");
+  body += machine_field(iter) + report::controller_field(*iter.scenarios.front().loop.blueprint);
+  body += field("samples",
+                fmt::format("{}, {} of them with active rows; {} more have no verified optimum",
+                            experiment.samples, experiment.active, experiment.unverified));
+  body += field("device",
+                index ? device.hardware + (is_gpu ? "" : ", which is not a GPU") : device.skipped);
+  if (experiment.failed > 0)
+    body += report::notice(report::Tone::bad,
+                           counted(experiment.failed, "solve") + " gave no iterate.");
+  body += report::notice(report::Tone::neutral, paper_caveat) + paper_tables(accuracy, times);
+  command.show(report::Page{"The paper's study, on this machine", body},
+               [&] { return report::one_line(object); });
+  return experiment.failed == 0;
 }
 
 }  // namespace dfgm::cli

@@ -1,29 +1,24 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "dfgm/error.hpp"
+#include "command.hpp"
 #include "dfgm/io.hpp"
-#include "flags.hpp"
 #include "progress.hpp"
 
 namespace dfgm::cli {
 
+inline constexpr const char* problem_files_help =
+    "NPZ, MAT, JSON or QPS files, or OQP folders: samples in the order given";
+
 io::Sequence read_problem_files(const Files& files);
 
 /// "a.npz and 2 more files: 33 variables, 99 rows (12 soft), 500 samples"
-std::string describe_problem(const Files& files, const io::Sequence& sequence);
+Content problem_field(const Files& files, const io::Sequence& sequence);
 
 /// Returns `make()`. Its errors name the first file, as all of them hold the same matrices.
 template <class Make>
 auto set_up(const Files& files, const Make& make) {
   const ProgressLine progress("setting up");
-  try {
-    return make();
-  } catch (const Error& error) {
-    throw Error("cannot set up " + files.front().string() + ": " + error.what());
-  }
+  return io::within("cannot set up " + files.front().string(), make);
 }
 
 }  // namespace dfgm::cli

@@ -10,7 +10,6 @@
 #include <utility>
 
 #include "sim/closed_loop.hpp"
-#include "text.hpp"
 
 namespace dfgm::cli {
 namespace {

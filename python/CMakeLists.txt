@@ -6,7 +6,7 @@ endif()
 find_package(nanobind 3.1 CONFIG REQUIRED)
 
 nanobind_add_module(dfgm_python NB_STATIC NB_SUPPRESS_WARNINGS NOMINSIZE bindings/module.cpp
-  bindings/campaign.cpp bindings/codegen.cpp bindings/tools.cpp)
+  bindings/campaign.cpp bindings/tools.cpp)
 set_target_properties(dfgm_python PROPERTIES OUTPUT_NAME _core
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/dfgm)
 dfgm_configure(dfgm_python)

@@ -31,7 +31,7 @@ void compare_on_functions() {
   const std::size_t budget = TuneOptions{}.evaluations;
   fmt::print("medians of {} seeds, {} dimensions, {} evaluations\n", seeds, dimensions, budget);
   fmt::print("{:20}{:>12}{:>12}{:>12}\n", "method", "sphere", "Rosenbrock", "Rastrigin");
-  for (const std::string& method : search::method_names()) {
+  for (const std::string& method : testing::method_names()) {
     fmt::print("{:20}", method);
     for (const auto function : {testing::sphere, testing::rosenbrock, testing::rastrigin}) {
       Vector scores(seeds);
@@ -118,7 +118,7 @@ void compare_on_controller(const std::vector<std::string>& arguments) {
   options.runs = std::stoul(arguments[4]);
   if (arguments[1] == "own") options.priorities.yardstick = spec.design.weights;
   std::vector<std::string> methods(arguments.begin() + 5, arguments.end());
-  if (methods.empty()) methods = search::method_names();
+  if (methods.empty()) methods = testing::method_names();
   if (methods.back() != "random") methods.emplace_back("random");
 
   std::vector<Ratios> all(methods.size());

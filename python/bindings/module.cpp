@@ -43,7 +43,6 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   add_device_batch(module);
   add_controller(module);
   add_simulation(module);
-  add_codegen(module);
   add_tools(module);
   add_campaign(module);
 }

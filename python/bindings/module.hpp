@@ -3,6 +3,9 @@
 #pragma once
 
 #include <nanobind/nanobind.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
 
 namespace dfgm::python {
 
@@ -18,7 +21,6 @@ void add_device_batch(nb::module_& module);
 void add_controller(nb::module_& module);
 void add_simulation(nb::module_& module);
 
-void add_codegen(nb::module_& module);
 void add_tools(nb::module_& module);
 void add_campaign(nb::module_& module);
 

@@ -29,8 +29,8 @@ void read(const char* name, nb::handle value, Matrix& part) { part = matrix_of(n
 void read(const char* name, nb::handle value, Vector& part) { part = vector_of(name, value); }
 
 void read(const char* name, nb::handle value, std::vector<std::size_t>& part) {
-  const nb::object rows = nb::module_::import_("dfgm._arrays").attr("row_indices")(name, value);
-  for (const nb::handle row : rows) part.push_back(nb::cast<std::size_t>(row));
+  part = nb::cast<std::vector<std::size_t>>(
+      nb::module_::import_("dfgm._arrays").attr("row_indices")(name, value));
 }
 
 AffineMap map_of(const std::string& name, nb::handle table) {
@@ -96,14 +96,12 @@ Problem ProblemChanges::applied_to(Problem problem) {
 }
 
 nb::dict to_dict(const Problem& problem) {
-  nb::list equalities;
-  for (const std::size_t row : problem.equalities) equalities.append(row);
   nb::dict keywords;
   keywords["P"] = to_array(problem.P);
   keywords["A"] = to_array(problem.A);
   keywords["soft_linear"] = to_array(problem.soft_linear);
   keywords["soft_quadratic"] = to_array(problem.soft_quadratic);
-  keywords["equalities"] = equalities;
+  keywords["equalities"] = problem.equalities;
   keywords["parameters"] = problem.parameters ? parameter_table(*problem.parameters) : nb::none();
   return keywords;
 }

@@ -6,6 +6,7 @@
 #include "dfgm/devices.hpp"
 #include "io/errors.hpp"
 #include "qp/setting_fields.hpp"
+#include "report/page.hpp"
 #include "threads.hpp"
 
 namespace dfgm::python {
@@ -80,10 +81,8 @@ nb::dict to_dict(const Settings& settings) {
   for_each_field(settings, [&]<class Value>(const char* key, const Value& value, auto...) {
     if constexpr (std::is_enum_v<Value>) {
       keywords[key] = to_str(to_string(value));
-    } else if constexpr (std::is_same_v<Value, bool>) {
-      keywords[key] = value;
     } else {
-      keywords[key] = value ? nb::cast(*value) : nb::none();
+      keywords[key] = value;
     }
   });
   return keywords;
@@ -108,6 +107,12 @@ std::optional<int> optional_int(const char* name, nb::handle value) {
 std::optional<std::filesystem::path> optional_path(const char* name, nb::handle value) {
   if (value.is_none()) return {};
   return path_of(name, value);
+}
+
+std::optional<std::filesystem::path> report_path(nb::handle value) {
+  auto path = optional_path("report", value);
+  if (path) report::check_page_path(*path);
+  return path;
 }
 
 std::filesystem::path path_of(const char* name, nb::handle value) {

@@ -18,6 +18,8 @@ double real_of(const char* name, nb::handle value);
 /// Unset for None. A TypeError names the argument.
 std::optional<int> optional_int(const char* name, nb::handle value);
 std::optional<std::filesystem::path> optional_path(const char* name, nb::handle value);
+/// Throws unless a report can be written there.
+std::optional<std::filesystem::path> report_path(nb::handle value);
 std::filesystem::path path_of(const char* name, nb::handle value);
 
 }  // namespace dfgm::python

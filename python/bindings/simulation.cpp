@@ -1,16 +1,10 @@
 // Closed loops: of a design, and of the tokamak's study.
 #include "simulation.hpp"
 
-#include <memory>
-#include <vector>
-
 #include "arrays.hpp"
-#include "design/loops/loops.hpp"
 #include "design/verdict/assess.hpp"
 #include "design/verdict/plasma.hpp"
-#include "io/controller_file.hpp"
-#include "mpc/core.hpp"
-#include "report/report.hpp"
+#include "io/results.hpp"
 #include "settings.hpp"
 #include "threads.hpp"
 #include "tokamak/study.hpp"
@@ -33,27 +27,16 @@ nb::list signal_fields(const Signals& signals, const Limit& limit) {
 nb::dict simulate_spec(const io::Specification& spec, const SetUp* set_up, const nb::dict& keywords,
                        nb::handle page, nb::handle callback) {
   const Settings settings = settings_of(keywords);
-  const auto path = optional_path("report", page);
+  const auto path = report_path(page);
   const design::Progress progress = progress_of(callback);
-  const sim::Scenario& scenario = spec.scenario;
-  std::unique_ptr<mpc::Core> core;
-  sim::Assessment assessment;
-  const sim::Trace trace = without_gil([&] {
-    if (path) report::check_page_path(*path);
-    core = spec.locating([&] {
-      return set_up != nullptr ? std::make_unique<mpc::Core>(set_up->blueprint, settings)
-                               : std::make_unique<mpc::Core>(spec.design, settings);
-    });
-    const auto plant = spec.locating([&] { return sim::make_plant(core->design(), scenario); });
-    double done = 0;
-    const auto advance = [&] { progress(++done / static_cast<double>(scenario.steps)); };
-    sim::Trace steps = sim::simulate(*core, *plant, scenario, {.after_step = advance});
-    assessment = design::assess_simulation(*core, scenario, steps);
-    const report::Run run{core->blueprint(), core->settings(), steps, scenario.initial_input};
-    if (path) report::save_page(*path, report::run_page("Closed loop", run, assessment));
-    return steps;
-  });
-  return trace_fields(core->design(), trace, assessment);
+  double done = 0;
+  const auto advance = [&] { progress(++done / static_cast<double>(spec.scenario.steps)); };
+  return run_fields(without_gil([&] {
+    report::Run run = design::simulate(spec, set_up != nullptr ? set_up->blueprint : nullptr,
+                                       settings, {.after_step = advance});
+    if (path) report::save_page(*path, report::run_page("Closed loop", run, {}));
+    return run;
+  }));
 }
 
 void make_study(tokamak::Study* self, nb::handle machine, nb::handle plant, bool hard_limits,
@@ -83,7 +66,7 @@ nb::dict run_scenario(const tokamak::Study& study, const char* name, const nb::d
       [&] { return study.run(study.find(name), settings, {.after_step = [&] { progress(0); }}); });
   const sim::Assessment assessment =
       without_gil([&] { return design::PlasmaAssessor(study).assess(study.find(name), run); });
-  nb::dict fields = trace_fields(run.blueprint->design, run.trace, assessment);
+  nb::dict fields = run_fields({run.blueprint, run.settings, run.trace, {}, assessment});
   fields["gap_error"] = to_array(run.gap_errors);
   fields["vs_current"] = to_array(run.vs_current);
   return fields;
@@ -91,29 +74,31 @@ nb::dict run_scenario(const tokamak::Study& study, const char* name, const nb::d
 
 }  // namespace
 
-nb::dict trace_fields(const Design& design, const sim::Trace& trace,
-                      const sim::Assessment& assessment) {
-  const auto column = [&](auto member) {
-    Vector values;
-    for (const Step& step : trace.steps) values.push_back(static_cast<double>(step.*member));
-    return to_array(values);
-  };
-  nb::dict fields;
-  fields["verdict"] = to_str(to_string(assessment.verdict));
-  fields["reason"] = to_str(assessment.reason);
-  fields["sample_time"] = design.model.sample_time;
-  fields["inputs"] = signal_fields(design.model.inputs, design.limits.input);
-  fields["outputs"] = signal_fields(design.model.outputs, design.limits.output);
-  fields["u"] = to_array(trace.u);
-  fields["y"] = to_array(trace.y);
-  fields["reference"] = to_array(trace.reference);
-  fields["disturbance"] = to_array(trace.disturbance);
-  fields["time_us"] = to_array(trace.time_us);
-  fields["status"] = column(&Step::status);
-  fields["iterations"] = column(&Step::iterations);
-  fields["rate_relaxed"] = column(&Step::rate_relaxed);
-  fields["fallback"] = column(&Step::fallback);
-  fields["error_bound"] = column(&Step::error_bound);
+nb::dict to_dict(const std::vector<io::OutputArray>& arrays) {
+  nb::dict named;
+  for (const io::OutputArray& array : arrays) {
+    nb::object values;
+    if (const auto* counts = std::get_if<io::Integers>(&array.values)) {
+      values = to_array(Vector(counts->begin(), counts->end())).attr("astype")("int64");
+    } else if (const auto* texts = std::get_if<io::Texts>(&array.values)) {
+      values = nb::cast(*texts);
+    } else {
+      values = to_array(std::get<Vector>(array.values));
+    }
+    if (array.shape.size() == 2) values = values.attr("reshape")(array.rows(), array.cols());
+    named[to_str(array.name)] = values;
+  }
+  return named;
+}
+
+nb::dict run_fields(const report::Run& run) {
+  const Design& design = run.design();
+  nb::dict fields = to_dict(io::trace_arrays({}, design.model, run.trace));
+  fields["disturbance"] = to_array(run.trace.disturbance);  // also if it has no column
+  fields["verdict"] = to_str(to_string(run.assessment.verdict));
+  fields["reason"] = to_str(run.assessment.reason);
+  fields["_inputs"] = signal_fields(design.model.inputs, design.limits.input);
+  fields["_outputs"] = signal_fields(design.model.outputs, design.limits.output);
   return fields;
 }
 

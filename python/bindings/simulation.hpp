@@ -1,11 +1,8 @@
 #pragma once
 
-#include <memory>
-
+#include "io/output.hpp"
 #include "module.hpp"
-#include "mpc/blueprint.hpp"
-#include "sim/closed_loop.hpp"
-#include "sim/verdict.hpp"
+#include "report/report.hpp"
 
 namespace dfgm::python {
 
@@ -14,8 +11,9 @@ struct SetUp {
   std::shared_ptr<const mpc::Blueprint> blueprint;
 };
 
-/// What `Simulation._from_trace` takes. For a completed design.
-nb::dict trace_fields(const Design& design, const sim::Trace& trace,
-                      const sim::Assessment& assessment);
+/// NumPy arrays by name; texts are a list.
+nb::dict to_dict(const std::vector<io::OutputArray>& arrays);
+/// What `Simulation._from_trace` takes.
+nb::dict run_fields(const report::Run& run);
 
 }  // namespace dfgm::python

@@ -123,11 +123,10 @@ nb::tuple solver_state(SharedSolver& self) {
   return nb::make_tuple(to_dict(problem), has_start ? to_array(start) : nb::none());
 }
 
-nb::object budget_for(SharedSolver& self, nb::handle wanted, nb::handle y_bound) {
+std::optional<int> budget_for(SharedSolver& self, nb::handle wanted, nb::handle y_bound) {
   const double accuracy = real_of("accuracy", wanted);
   const Vector bound = vector_of("y_bound", y_bound);
-  const auto count = self.turns.take([&] { return self.solver.iterations_for(accuracy, bound); });
-  return count ? nb::cast(*count) : nb::none();
+  return self.turns.take([&] { return self.solver.iterations_for(accuracy, bound); });
 }
 
 }  // namespace

@@ -14,13 +14,6 @@ namespace {
 using io::Specification;
 using io::TomlNode;
 
-std::string utf8_of(nb::handle text) {
-  Py_ssize_t size = 0;
-  const char* bytes = PyUnicode_AsUTF8AndSize(text.ptr(), &size);
-  if (bytes == nullptr) throw nb::python_error();
-  return {bytes, static_cast<std::size_t>(size)};
-}
-
 /// Takes what `_tables.plain` gives.
 TomlNode node_of(nb::handle value) {
   using Type = TomlNode::Type;
@@ -30,14 +23,15 @@ TomlNode node_of(nb::handle value) {
             .number = PyLong_AsDouble(value.ptr()),
             .integer = PyLong_AsLongLong(value.ptr())};
   }
-  if (nb::isinstance<nb::str>(value)) return {.type = Type::text, .text = utf8_of(value)};
+  if (nb::isinstance<nb::str>(value))
+    return {.type = Type::text, .text = nb::cast<std::string>(value)};
   TomlNode node{.type = nb::isinstance<nb::dict>(value) ? Type::table : Type::list};
   node.children.reserve(nb::len(value));
   for (const nb::handle entry : value) {
     if (node.type == Type::list) {
       node.children.push_back(node_of(entry));
     } else {
-      node.children.emplace_back(node_of(value[entry])).key = utf8_of(entry);
+      node.children.emplace_back(node_of(value[entry])).key = nb::cast<std::string>(entry);
     }
   }
   return node;

@@ -14,10 +14,6 @@ from ._dlpack import DeviceArray, capsule_of, cuda_ordinal
 from ._types import Floats, Progress, Table
 
 
-def status_names(codes: NDArray[Any]) -> NDArray[np.str_]:
-    return np.array(STATUSES)[codes.astype(np.intp)]
-
-
 @dataclass(frozen=True, eq=False)
 class BatchResult:
     """The fields of `Result`, with an entry or a row a problem.
@@ -43,7 +39,7 @@ class BatchResult:
     def status(self) -> NDArray[np.str_]:
         """The statuses by name, on the host."""
         codes = self.status_code
-        return status_names(codes.to_numpy() if isinstance(codes, DeviceArray) else codes)
+        return np.array(STATUSES)[codes.to_numpy() if isinstance(codes, DeviceArray) else codes]
 
     def __len__(self) -> int:
         return len(self.status_code)

@@ -1,6 +1,5 @@
 """Many closed loops with drawn disturbances, noise, initial states and plant mismatch."""
 
-import contextlib
 import math
 import operator
 import os
@@ -75,7 +74,8 @@ class CampaignResult:
         drawn: The sizes of what was drawn, as a `Controller`'s `campaign` takes them.
         violated: The runs that violate a limit, as (count, rate, low, high); likewise `unstable`,
             `diverged` and `troubled`.
-        verdict: The worst that became of a plant; docs/verdicts.md defines each word.
+        verdict: The worst that became of a plant; docs/verdicts.md defines each word. None in a
+            result that was pickled without one.
         reason: The verdict in a few sentences.
         stable: Whether the loop without limits is, both as designed and in every run.
         binding_share: The share of all steps in whose plan a limit binds.
@@ -104,15 +104,6 @@ class CampaignResult:
     verdict: Verdict | None = field(default=None, kw_only=True)
     reason: str = field(default="", kw_only=True)
     _recipe: _Recipe = field(kw_only=True)
-
-    def __setstate__(self, state: Table) -> None:
-        """Judges a result that was pickled without a verdict, unless its controller is refused."""
-        vars(self).update(state)
-        if "verdict" not in state:
-            with contextlib.suppress(Error):
-                verdict, reason, stable, rate = self._recipe.build().assess(self.rows)
-                vars(self).update(verdict=verdict, reason=reason, stable=stable)
-                vars(self).update(unstable=Rate(*rate))
 
     @classmethod
     def _from_statistics(cls, text: str, rows: Table, envelopes: Table, recipe: _Recipe) -> Self:

@@ -1,10 +1,10 @@
 """C99 for a controller or a problem."""
 
-import os
+import json
 import pathlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypedDict, Unpack
+from typing import Literal, TypedDict, Unpack
 
 from . import _core
 from ._controller import Controller, spec_and_settings
@@ -49,13 +49,6 @@ class CodegenResult:
     notes: list[str]
 
 
-def _paths_of(source: object) -> list[Path]:
-    paths: list[Any] = list(source) if isinstance(source, (list, tuple)) else [source]
-    if not all(isinstance(path, (str, os.PathLike)) for path in paths):
-        raise TypeError("source must be a Controller, a path or a list of paths")
-    return paths
-
-
 def codegen(
     source: Controller | Path | Sequence[Path],
     folder: Path = ".",
@@ -78,14 +71,13 @@ def codegen(
         raise TypeError(f"generated code has no setting '{unknown[0]}'")
     if not isinstance(prefix, str):
         raise TypeError(f"prefix has the type {type(prefix).__name__}, but must be a str")
-    if not isinstance(folder, (str, os.PathLike)):
-        raise TypeError(f"folder has the type {type(folder).__name__}, but must be a path")
     name = prefix.encode(errors="replace")
-    target = pathlib.Path(folder)
     if isinstance(source, Controller):
         spec, chosen = spec_and_settings(source, settings)
-        fields = _core.codegen_spec(spec, target, name or b"mpc", updates, chosen)
+        text = _core.codegen(spec, [], folder, name or b"mpc", updates, chosen)
     else:
-        fields = _core.codegen_files(_paths_of(source), target, name, updates, dict(settings))
-    fields["files"] = [target / file for file in fields["files"]]
+        paths = list(source) if isinstance(source, (list, tuple)) else [source]
+        text = _core.codegen(None, paths, folder, name, updates, dict(settings))
+    fields = json.loads(text)
+    fields["files"] = [pathlib.Path(folder, file) for file in fields["files"]]
     return CodegenResult(**fields)

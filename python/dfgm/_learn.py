@@ -76,16 +76,7 @@ def learn(
         **settings: The solver's, such as `iterations`; they replace the controller's own.
     """
     spec, chosen = spec_and_settings(controller, settings)
-    options = {
-        "runs": runs,
-        "samples": samples,
-        "hidden": [hidden] if isinstance(hidden, int) else list(hidden),
-        "trainer": trainer,
-        "epochs": epochs,
-        "starts": starts,
-        "seed": seed,
-        "threads": threads,
-    }
-    learned, text, verdicts = _core.learn(spec, chosen, options, report, progress)
+    hidden = [hidden] if isinstance(hidden, int) else list(hidden)
+    learned, text, verdicts = _core.learn(spec, chosen, locals())
     found = from_json(text)
     return LearnResult(Controller._from_spec(learned, chosen), _verdicts=verdicts, **found)

@@ -66,7 +66,6 @@ def review(
         **settings: The solver's, such as `precision`; they replace the controller's own.
     """
     spec, chosen = spec_and_settings(controller, settings)
-    options = {"deadline_us": deadline_us, "accuracy": accuracy, "runs": runs, "seed": seed}
-    fields = json.loads(_core.review(spec, chosen, options, report, progress))
+    fields = json.loads(_core.review(spec, chosen, locals()))
     fields["poles"] = np.array([complex(*pole) for pole in fields["poles"]])
     return ReviewResult(**fields)

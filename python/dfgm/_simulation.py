@@ -1,13 +1,12 @@
 """A controller in closed loop."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._batch import status_names
 from ._controller import Controller, spec_and_settings
 from ._plot import Signal, plot_loop
 from ._systems import model_table
@@ -51,13 +50,11 @@ class Simulation:
 
     @classmethod
     def _from_trace(cls, trace: Table) -> Self:
-        trace["time"] = np.arange(len(trace["u"])) * trace.pop("sample_time")
-        trace["status"] = status_names(trace["status"])
-        for key, dtype in (("iterations", np.int64), ("rate_relaxed", bool), ("fallback", bool)):
-            trace[key] = trace[key].astype(dtype)
-        for key in ("inputs", "outputs"):
-            trace[f"_{key}"] = [Signal(*fields) for fields in trace.pop(key)]
-        return cls(**trace)
+        for key, dtype in (("status", str), ("rate_relaxed", bool), ("fallback", bool)):
+            trace[key] = np.array(trace[key], dtype)
+        for key in ("_inputs", "_outputs"):
+            trace[key] = [Signal(*each) for each in trace[key]]
+        return cls(**{each.name: trace[each.name] for each in fields(cls)})
 
     def plot(self, figure: "Figure | None" = None) -> "Figure":
         """Draws each output with its reference, and each input, with their limits.
@@ -105,20 +102,9 @@ def simulate(
         progress: Called now and then with the share done. It may raise to stop the work.
         **settings: These replace the controller's own; see `Solver`.
     """
-    scenario = {
-        "steps": steps,
-        "reference": reference,
-        "initial_state": initial_state,
-        "initial_input": initial_input,
-        "initial_estimate": initial_estimate,
-        "disturbance": disturbance,
-        "input_disturbance": input_disturbance,
-        "output_disturbance": output_disturbance,
-        "measurement_noise": measurement_noise,
-        "process_noise": process_noise,
-        "seed": seed,
-    }
-    changes = {key: value for key, value in scenario.items() if value is not None}
+    given = dict(locals())
+    others = ("controller", "plant", "report", "progress", "settings")
+    changes = {key: value for key, value in given.items() if value is not None and key not in others}
     spec, chosen = spec_and_settings(controller, settings)
     if changes or plant is not None or spec.steps() == 0:
         tables = tables_of(spec)

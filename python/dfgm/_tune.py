@@ -82,20 +82,9 @@ def tune(
     spec, chosen = spec_and_settings(controller, settings)
     if isinstance(search, str):
         search = [choice.strip() for choice in search.split(",")]
-    options = {
-        "search": list(search),
-        "range": range,
-        "effort": effort,
-        "violation": violation,
-        "yardstick": None if yardstick is None else spec_and_settings(yardstick, {})[0],
-        "method": method,
-        "evaluations": evaluations,
-        "runs": runs,
-        "unseen": unseen,
-        "seed": seed,
-        "threads": threads,
-    }
-    tuned, text, verdict = _core.tune(spec, chosen, options, report, progress)
+    measure = None if yardstick is None else spec_and_settings(yardstick, {})[0]
+    options = locals() | {"search": list(search), "yardstick": measure}
+    tuned, text, verdict = _core.tune(spec, chosen, options)
     found = from_json(text)
     found["gain_interval"] = tuple(math.nan if x is None else x for x in found["gain_interval"])
     found["history"] = np.array([math.inf if x is None else x for x in found["history"]])

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "report/numbers.hpp"
 #include "report/report.hpp"
 #include "report/timeline.hpp"
 
@@ -24,9 +25,8 @@ void add_track(std::vector<Track>& tracks, const Run& run, std::string_view name
 
 }  // namespace
 
-Html active_limits(const Run& run) {
-  const std::vector<mpc::Row>& rows = run.blueprint.condensed.rows;
-  if (rows.empty()) return paragraph("The controller has no limits.");
+Content active_limits(const Run& run) {
+  const std::vector<mpc::Row>& rows = run.blueprint->condensed.rows;
   std::map<std::pair<std::size_t, std::size_t>, LimitedSignal> signals;
   std::vector<LimitedSignal*> signal_of_row;
   for (const mpc::Row& row : rows) {
@@ -34,7 +34,11 @@ Html active_limits(const Run& run) {
     signal->nearest_step = std::min(signal->nearest_step, row.step);
   }
   const auto& active = run.trace.active_rows;
+  std::size_t limited = 0;
+  std::size_t most = 0;
   for (std::size_t k = 0; k < active.size(); ++k) {
+    limited += active[k].empty() ? 0 : 1;
+    most = std::max(most, active[k].size());
     for (const std::uint32_t i : active[k]) {
       LimitedSignal& signal = *signal_of_row[i];
       signal.marks.resize(active.size());
@@ -45,23 +49,20 @@ Html active_limits(const Run& run) {
   std::vector<Track> tracks;
   for (auto& [key, signal] : signals) {
     if (signal.marks.empty()) continue;
-    tracks.push_back(
-        {signal_name(run.blueprint.design, key.first, key.second), std::move(signal.marks)});
+    tracks.push_back({signal_name(run.design(), key.first, key.second), std::move(signal.marks)});
   }
-  if (tracks.empty()) return paragraph("No limit binds in any step.");
-  return paragraph(fmt::format("Limited signals that bind at some time: {} of {}.", tracks.size(),
-                               signals.size())) +
-         timeline("Limit on", tracks, run.blueprint.design.model.sample_time) +
-         legend({{"binds at its nearest step", "c0"},
-                 {"binds only further ahead in the plan", "faint"}});
+  if (tracks.empty()) return field("limits", "none binds");
+  std::ranges::stable_sort(
+      tracks, {}, [](const Track& track) { return std::ranges::count(track.marks, Mark::none); });
+  return field("limits",
+               fmt::format("{} of steps are at a limit somewhere in their plan, up to {} at once",
+                           percent(limited, active.size()), counted(most, "row"))) +
+         timeline("Limit on", tracks, run.design().model.sample_time) +
+         legend_key("binds at its nearest step", "c0") +
+         legend_key("binds only further ahead in the plan", "faint");
 }
 
-bool is_troubled(const Step& step, const Settings& settings) noexcept {
-  const bool spent = step.status == Status::budget_spent && settings.iterations;
-  return step.fallback || step.rate_relaxed || !(step.status == Status::solved || spent);
-}
-
-Html troubled_steps(const Run& run) {
+Content troubled_steps(const Run& run) {
   std::vector<Track> tracks;
   for (const Status status : {Status::budget_spent, Status::infeasible, Status::unbounded,
                               Status::invalid_input, Status::device_error}) {
@@ -73,7 +74,7 @@ Html troubled_steps(const Run& run) {
             [](const Step& step) { return step.fallback; });
   add_track(tracks, run, "rate limit gave way", Mark::alarm,
             [](const Step& step) { return step.rate_relaxed; });
-  return timeline("Outcome", tracks, run.blueprint.design.model.sample_time);
+  return {timeline("Outcome", tracks, run.design().model.sample_time).markup};
 }
 
 }  // namespace dfgm::report

@@ -9,7 +9,6 @@ namespace dfgm::report {
 namespace {
 
 constexpr double largest_drawn = 1e300;
-constexpr int letter_width = 13;
 
 double round_step(double least) {
   const double power = std::pow(10, std::floor(std::log10(least)));
@@ -32,9 +31,9 @@ std::string tick_label(double value, double step, double largest) {
   return fmt::format("{}{:.{}e}", sign, size, std::max(0, exponent_of(size) - exponent_of(step)));
 }
 
-int label_width(std::string_view label) {
-  const auto starts_letter = [](unsigned char byte) { return (byte & 0xC0) != 0x80; };
-  return letter_width * static_cast<int>(std::ranges::count_if(label, starts_letter));
+std::string power_label(int digit, int exponent) {
+  if (exponent >= -3 && exponent <= 4) return fmt::format("{:g}", digit * std::pow(10.0, exponent));
+  return fmt::format("{}e{}{}", digit, exponent < 0 ? "−" : "", std::abs(exponent));
 }
 
 }  // namespace
@@ -72,49 +71,25 @@ std::vector<Tick> time_ticks(double end, int most) {
   return ticks;
 }
 
-int Axis::operator()(double value) const {
-  const double share = std::clamp((value - range.low) / range.span(), 0.0, 1.0);
-  return from + static_cast<int>(std::lround(share * (to - from)));
-}
-
-Frame make_frame(const Range& x, const std::vector<Tick>& x_ticks, const Range& y,
-                 const std::vector<Tick>& y_ticks, int height) {
-  int left = 5 * letter_width;
-  for (const Tick& tick : y_ticks) left = std::max(left, label_width(tick.label));
-  const int right = x_ticks.empty() ? 0 : label_width(x_ticks.back().label) / 2;
-  Frame frame{{x, left + 12, chart_width - std::max(right, 28)}, {y, height - 38, 12}, height};
-  std::string rules;
-  for (const Tick& tick : x_ticks) {
-    rules += fmt::format("M{} {}V{}", frame.x(tick.value), frame.y.to, frame.y.from + 6);
-    frame.markup += svg_text(frame.x(tick.value), height - 9, tick.label);
+std::vector<Tick> logarithmic_ticks(const Range& decades, int most) {
+  std::vector<Tick> ticks;
+  if (decades.span() < 0.8 && std::abs(decades.low) < 300) {
+    ticks = round_ticks({std::pow(10, decades.low), std::pow(10, decades.high)}, most - 1);
+    for (Tick& tick : ticks) tick.value = std::log10(tick.value);
+    return ticks;
   }
-  for (const Tick& tick : y_ticks) {
-    rules += fmt::format("M{} {}H{}", frame.x.from, frame.y(tick.value), frame.x.to);
-    frame.markup += svg_text(left, frame.y(tick.value) + 7, tick.label, "end");
+  const int stride = 1 + static_cast<int>(decades.span() / most);
+  for (auto exponent = static_cast<int>(std::floor(decades.low)); exponent <= decades.high;
+       ++exponent) {
+    for (const int digit : {1, 2, 5}) {
+      const double place = exponent + std::log10(digit);
+      const bool fits = digit == 1 ? exponent % stride == 0 : 3 * decades.span() <= most;
+      if (fits && place >= decades.low && place <= decades.high) {
+        ticks.push_back({place, power_label(digit, exponent)});
+      }
+    }
   }
-  frame.markup += svg_path("rule", rules);
-  return frame;
-}
-
-Html Frame::around(std::string_view content) const {
-  return {svg(chart_width, height, markup + std::string(content))};
-}
-
-std::string svg(int width, int height, std::string_view content) {
-  return fmt::format("<svg viewBox='0 0 {} {}'>{}</svg>", width, height, content);
-}
-
-std::string svg_path(std::string_view style, std::string_view outline) {
-  return outline.empty() ? "" : fmt::format("<path class='{}' d='{}'/>", escaped(style), outline);
-}
-
-std::string svg_text(int x, int y, std::string_view text, std::string_view style) {
-  const std::string attribute = style.empty() ? "" : fmt::format(" class='{}'", style);
-  return fmt::format("<text x='{}' y='{}'{}>{}</text>", x, y, attribute, escaped(text));
-}
-
-std::string box(int x, int y, int width, int height) {
-  return fmt::format("M{} {}h{}v{}h{}z", x, y, width, height, -width);
+  return ticks;
 }
 
 }  // namespace dfgm::report

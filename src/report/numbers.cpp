@@ -10,24 +10,23 @@
 namespace dfgm::report {
 
 std::string format_number(double value) {
+  if (std::isnan(value)) return "-";
   const double size = std::abs(value);
   const std::string_view sign = value < 0 ? "−" : "";
   return size >= 1e3 && size < 1e6 ? fmt::format("{}{:.0f}", sign, size)
                                    : fmt::format("{}{:.4g}", sign, size);
 }
 
-std::string format_duration(double microseconds) {
-  if (microseconds < 999.5) return fmt::format("{:.3g} µs", microseconds);
-  if (microseconds < 999.5e3) return fmt::format("{:.3g} ms", microseconds / 1e3);
-  return format_number(microseconds / 1e6) + " s";
+// A share near 1 gets more digits.
+std::string percent(double share) {
+  if (std::isnan(share)) return "-";
+  if (std::abs(share) >= 1 && std::abs(share) < 1e4) return fmt::format("{:.0f} %", 100 * share);
+  const int digits = share > 0.999 && share < 1 ? 2 - static_cast<int>(std::log10(1 - share)) : 3;
+  return fmt::format("{:.{}g} %", 100 * share, digits);
 }
 
-std::string format_share(std::size_t part, std::size_t whole) {
-  if (part == 0) return "0 %";
-  if (part == whole) return "100 %";
-  const double percent = 100 * static_cast<double>(part) / static_cast<double>(whole);
-  if (percent < 0.1) return "< 0.1 %";
-  return percent > 99.9 ? "> 99.9 %" : fmt::format("{:.1f} %", percent);
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 Spread spread_of(std::span<const double> values) {

@@ -17,12 +17,12 @@ std::string format_page(const Page& page) {
 <style>{1}</style>
 </head>
 <body>
-<header><h1>{0}</h1><p>{2}</p></header>
-{3}<footer>Made by dfgm</footer>
+<h1>{0}</h1>
+{2}<footer>Made by dfgm</footer>
 </body>
 </html>
 )",
-                     escaped(page.title), style_sheet, escaped(page.subtitle), page.body.markup);
+                     escaped(page.title), style_sheet, page.body.markup);
 }
 
 void check_page_path(const std::filesystem::path& path) {

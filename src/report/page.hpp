@@ -4,14 +4,13 @@
 #include <filesystem>
 #include <string>
 
-#include "report/html.hpp"
+#include "report/content.hpp"
 
 namespace dfgm::report {
 
 struct Page {
   std::string title{};
-  std::string subtitle{};
-  Html body{};
+  Content body{};
 };
 
 std::string format_page(const Page& page);

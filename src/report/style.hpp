@@ -10,23 +10,19 @@ inline constexpr std::string_view style_sheet = R"(
 * { box-sizing: border-box; print-color-adjust: exact }
 body { max-width: 1280px; margin: 0 auto; padding: 28px 24px; background: #f5f7fa; color: var(--ink);
   font: 15px/1.45 system-ui, "Segoe UI", Helvetica, Arial, sans-serif; overflow-wrap: anywhere }
-h1 { margin: 0; font-size: 28px; letter-spacing: -.02em }
+h1 { margin: 0 0 14px; font-size: 28px; letter-spacing: -.02em }
 h2 { margin: 34px 0 10px; font-size: 20px }
 h3 { margin: 20px 0 8px; font-size: 15px }
 p { margin: 6px 0 12px; max-width: 76em; color: var(--soft) }
-header p { max-width: none; font-size: 14px }
 footer { margin-top: 36px; color: var(--soft); font-size: 13px }
-figure, .card, .tile, details { background: #fff; border: 1px solid var(--rule); border-radius: 8px }
+figure, .card, details { background: #fff; border: 1px solid var(--rule); border-radius: 8px }
 .notice { margin: 14px 0; padding: 10px 14px; border-left: 4px solid #c98a12; border-radius: 4px;
   background: #fdf5e2 }
 .notice.good { border-color: var(--green); background: #e7f5ed }
 .notice.bad { border-color: var(--red); background: #fceaec }
-.labelled { display: grid; grid-template-columns: 13em 1fr; margin: 6px 0 }
+.labelled { display: grid; grid-template-columns: 13em 1fr; margin: 3px 0; padding-left: 18px }
+.notice.labelled { margin: 8px 0; padding-left: 14px }
 .labelled p { grid-column: 2; margin: 2px 0 0 }
-.tiles { display: flex; flex-wrap: wrap; gap: 10px; margin: 14px 0 }
-.tile { flex: 1 1 140px; padding: 10px 14px }
-.tile b { display: block; font-size: 22px; font-weight: 600 }
-.tile span { color: var(--soft); font-size: 13px }
 .card { margin: 10px 0; padding: 6px 14px; overflow-x: auto }
 table { width: 100%; border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums;
   overflow-wrap: normal }
@@ -39,8 +35,7 @@ th:first-child, td:first-child { text-align: left }
 .pair .card { margin: 0 }
 .narrow { flex: 1 1 380px; display: grid }
 .wide { flex: 2 1 720px; display: grid }
-figure { display: flex; flex-direction: column; min-width: 0; margin: 0; padding: 10px 12px 6px;
-  break-inside: avoid }
+figure { min-width: 0; margin: 0; padding: 10px 12px 6px; break-inside: avoid }
 figcaption { font-size: 14px }
 figcaption span, summary span, small { color: var(--soft) }
 small { float: right; font-size: 12px; line-height: 20px }
@@ -48,11 +43,11 @@ details { margin: 6px 0; padding: 0 14px }
 details[open] { padding-bottom: 14px }
 summary { padding: 9px 0; cursor: pointer }
 summary span { margin-left: 10px; font-size: 14px }
-.legend { display: flex; flex-wrap: wrap; gap: 0 12px; margin: 4px 0; color: var(--soft); font-size: 12px }
-.legend i { display: inline-block; width: 14px; margin-right: 4px; border-top: 3px solid;
+.key { margin-right: 12px; color: var(--soft); font-size: 12px; display: inline-block }
+.key i { display: inline-block; width: 14px; margin-right: 4px; border-top: 3px solid;
   vertical-align: middle }
-.legend .reference { border-top: 2px dotted }
-.legend .limit { border-top: 2px dashed }
+.key .reference { border-top: 2px dotted }
+.key .limit { border-top: 2px dashed }
 svg { display: block; width: 100% }
 text { fill: var(--soft); font-size: 21px; text-anchor: middle }
 text.tag { fill: var(--ink); font-size: 17px; stroke: #fff; stroke-width: 4; paint-order: stroke }
@@ -67,7 +62,6 @@ path.dots { stroke-width: 9 }
 .solid, .tint { fill: currentColor }
 .solid { stroke: none }
 .tint { fill-opacity: .22; fill-rule: evenodd; stroke-width: 2 }
-.missing { color: #f6cdd1 }
 .faint { color: #a9c6e8 }
 .alarm { color: var(--red) }
 .c0 { color: #1f66b8 } .c1 { color: #e07b1a } .c2 { color: #1d8a55 } .c3 { color: #8a4fbf }

@@ -5,12 +5,14 @@
 #include <algorithm>
 
 #include "report/axis.hpp"
+#include "report/chart.hpp"
 #include "report/numbers.hpp"
 
 namespace dfgm::report {
 namespace {
 
 constexpr std::size_t most_places = 400;
+constexpr std::size_t most_named = 8;
 
 std::vector<Mark> places_of(const std::vector<Mark>& marks) {
   std::vector<Mark> places(std::min(marks.size(), most_places));
@@ -26,7 +28,7 @@ std::string runs_of(const std::vector<Mark>& places, Mark mark) {
   for (auto first = std::ranges::find(places, mark); first != places.end();) {
     const auto end =
         std::find_if(first, places.end(), [mark](Mark other) { return other != mark; });
-    outline += box(static_cast<int>(first - places.begin()), 0, static_cast<int>(end - first), 1);
+    outline += fmt::format("M{0} 0h{1}v1h-{1}z", first - places.begin(), end - first);
     first = std::find(end, places.end(), mark);
   }
   return outline;
@@ -40,15 +42,15 @@ std::string strip_of(const Track& track) {
                      svg_path("solid alarm", runs_of(places, Mark::alarm)));
 }
 
-std::string row_of(const Track& track) {
+Content row_of(const Track& track) {
   const auto is_marked = [](Mark mark) { return mark != Mark::none; };
   const auto count = static_cast<std::size_t>(std::ranges::count_if(track.marks, is_marked));
   const auto first = std::ranges::find_if(track.marks, is_marked) - track.marks.begin();
-  return fmt::format(
-      "<tr><td title='{0}'>{0}</td><td "
-      "class='strip'>{1}</td><td>{2}</td><td>{3}</td><td>{4}</td></tr>\n",
-      escaped(track.name), strip_of(track), count, escaped(format_share(count, track.marks.size())),
-      count > 0 ? std::to_string(first) : "");
+  return {fmt::format("<tr><td title='{0}'>{0}</td><td "
+                      "class='strip'>{1}</td><td>{2}</td><td>{3}</td><td>{4}</td></tr>\n",
+                      escaped(track.name), strip_of(track), count,
+                      percent(count, track.marks.size()), first),
+          field("", fmt::format("  {}: {}", track.name, counted(count, "step"))).text};
 }
 
 std::string ruler_to(double end) {
@@ -61,15 +63,22 @@ std::string ruler_to(double end) {
 
 }  // namespace
 
-Html timeline(std::string_view caption, const std::vector<Track>& tracks, double sample_time) {
+Content timeline(std::string_view caption, const std::vector<Track>& tracks, double sample_time) {
   if (tracks.empty() || tracks.front().marks.empty()) return {};
-  std::string rows;
-  for (const Track& track : tracks) rows += row_of(track);
-  return {fmt::format(
-      "<div class='card timeline'><table><tr><th>{}</th><th class='strip'>{}</th><th>Steps</th>"
-      "<th>Share</th><th>First step</th></tr>\n{}</table></div>\n",
-      escaped(caption), ruler_to(static_cast<double>(tracks.front().marks.size()) * sample_time),
-      rows)};
+  Content rows;
+  for (std::size_t i = 0; i < tracks.size(); ++i) {
+    const Content row = row_of(tracks[i]);
+    rows += {row.markup, i < most_named ? row.text : ""};
+  }
+  if (tracks.size() > most_named)
+    rows.text += field("", fmt::format("  and {} more", tracks.size() - most_named)).text;
+  return {
+      fmt::format(
+          "<div class='card timeline'><table><tr><th>{}</th><th class='strip'>{}</th><th>Steps</th>"
+          "<th>Share</th><th>First step</th></tr>\n{}</table></div>\n",
+          escaped(caption),
+          ruler_to(static_cast<double>(tracks.front().marks.size()) * sample_time), rows.markup),
+      rows.text};
 }
 
 }  // namespace dfgm::report

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "report/html.hpp"
+#include "report/content.hpp"
 
 namespace dfgm::report {
 
@@ -17,7 +17,7 @@ struct Track {
 };
 
 /// A table with a row a track: when it is marked, how often, and at which step first. Even one step
-/// in a million shows. The tracks are equally long.
-Html timeline(std::string_view caption, const std::vector<Track>& tracks, double sample_time);
+/// in a million shows. The tracks are equally long. A terminal gets the counts of the first few.
+Content timeline(std::string_view caption, const std::vector<Track>& tracks, double sample_time);
 
 }  // namespace dfgm::report

@@ -89,11 +89,9 @@ TEST(Campaign, HasTheWorstVerdictOfItsRunsWhateverWasCleared) {
     for (std::uint64_t seed = 0; seed < 3; ++seed) {
       const Campaign campaign(spec_of(loop + rest), seed, {});
       Shard all = campaign.run({.runs = 40});
-      mpc::Core controller(campaign.blueprint(), {});
       sim::Verdict worst = sim::Verdict::ok;
       for (std::size_t run = 0; run < 40; ++run) {
-        const sim::Trace trace = replay(campaign.draws(), run, controller);
-        worst = std::max(worst, assess_replay(campaign, run, trace).verdict);
+        worst = std::max(worst, judged_replay(campaign, run).assessment.verdict);
       }
       seen.insert(worst);
       EXPECT_EQ(assess_campaign(campaign, all.runs).assessment.verdict, worst) << rest;
@@ -149,8 +147,8 @@ TEST(Statistics, IntervalsAreWilsons) {
   EXPECT_EQ(rate_of(0, 20).low, 0);
   EXPECT_NEAR(rate_of(0, 20).high, 0.1611, 1e-4);
   EXPECT_EQ(rate_of(20, 20).high, 1);
-  EXPECT_EQ(percent(0.99996), "99.996 %");
-  EXPECT_EQ(percent(1), "100 %");
+  EXPECT_EQ(report::percent(0.99996), "99.996 %");
+  EXPECT_EQ(report::percent(1), "100 %");
 }
 
 TEST(Statistics, EnvelopesAndLimitsAreThoseOfTheReplays) {

@@ -88,7 +88,7 @@ TEST_F(CampaignCommand, BadUsageIsRefusedBeforeTheWork) {
   expect_error(endless + "--checkpoint a.csv -o a.csv", "would both write");
   expect_error(endless + "-o rows.txt", "rows.txt");
   expect_error(endless + "--report none/a.html", "none/a.html");
-  expect_error("campaign cart.toml --runs 0", "--runs is '0'");
+  expect_error("campaign cart.toml --runs 0", "runs is 0, but must be from 1");
   expect_error("campaign cart.toml --runs 99999999999", "must be from 1 to");
 }
 

@@ -24,7 +24,7 @@ TEST_F(ReviewCommand, FailsIfNoBudgetMeetsTheDeadline) {
 }
 
 TEST_F(ReviewCommand, RefusesBadUsage) {
-  expect_error(review + "--deadline 0", "--deadline is '0'");
+  expect_error(review + "--deadline 0", "deadline is 0, but must be positive");
   expect_error(review + "--seed -1", "--seed");
   expect_error(review + "--report out.txt", "out.txt");
   expect_error("review none.toml", "none.toml");

@@ -41,9 +41,10 @@ TEST_F(Simulate, JsonHasARowAStep) {
 TEST_F(Simulate, SummaryNamesTheLimitsThatBind) {
   write_ramp();
   const std::string text = output("simulate c.toml");
-  for (const char* part : {"4 solved", "=1+1, ö: 2 steps", "p99", "y1 = 2.5, reference 2.5"}) {
+  for (const char* part : {"4 solved", "=1+1, ö: 2 steps", "p99"}) {
     EXPECT_THAT(text, HasSubstr(part));
   }
+  EXPECT_THAT(text, ::testing::ContainsRegex("at the end +reference .*\ny1 +2.5 +2.5 "));
   EXPECT_THAT(text, Not(HasSubstr("fallback")));
 }
 
@@ -51,7 +52,7 @@ TEST_F(Simulate, CallsOutFallbacksAndRelaxedRates) {
   write_controller(
       "initial_state = 3.5\n[limits]\ninput.min = -1\noutput = { max = 2, steps = [0] }");
   const std::string text = output("simulate c.toml -o out.csv", 1);
-  EXPECT_THAT(text, HasSubstr("2 infeasible (steps 0-1)"));
+  EXPECT_THAT(text, HasSubstr("2 infeasible (steps 0-1, counted from 0)"));
   EXPECT_THAT(text, ::testing::ContainsRegex("fallback +steps 0-1"));
   EXPECT_THAT(read_file(folder.path() / "out.csv"), HasSubstr("infeasible"));
 

@@ -137,7 +137,7 @@ TEST_F(Solve, ASemidefiniteProblemIsSolvedOrUnbounded) {
 
 TEST_F(Solve, ReachingTheCapOnStepsIsAFailure) {
   const std::string text = output("solve cart.json --cold --max-steps 0 --tolerance 1e-12", 1);
-  for (const char* part : {"at most 0 active-set steps", "budget_spent (samples 0, ",
+  for (const char* part : {"at most 0 active-set steps", "budget_spent (samples 0-",
                            "raise --max-steps", "error in x"}) {
     EXPECT_THAT(text, HasSubstr(part));
   }
@@ -168,7 +168,7 @@ TEST_F(Solve, SummaryNamesTheFirstFailuresAndWhatToDo) {
   write_problem("p.json", R"({"l": [[0], [3], [3], [0], [3], [3], [3], [3]]})");
   const std::string text = output("solve p.json", 1);
   EXPECT_THAT(text, HasSubstr("2 solved"));
-  EXPECT_THAT(text, HasSubstr("6 infeasible (samples 1, 2, 4, 5, 6, ..."));
+  EXPECT_THAT(text, HasSubstr("6 infeasible (samples 1-2, 4-7, counted from 0)"));
   EXPECT_THAT(text, HasSubstr("check l <= u"));
   EXPECT_THAT(text, Not(HasSubstr("nan")));
 }

@@ -105,7 +105,9 @@ TEST_P(EachTrainer, FitsAKnownFunction) {
   EXPECT_LT(fit.at(trained.weights).loss, 2e-3 * fit.at(Vector(network.weight_count())).loss);
 }
 
-INSTANTIATE_TEST_SUITE_P(Training, EachTrainer, ::testing::ValuesIn(trainer_names()));
+INSTANTIATE_TEST_SUITE_P(Training, EachTrainer,
+                         ::testing::Values("momentum", "steepest-descent", "delta-bar-delta",
+                                           "quickprop", "gauss-newton", "levenberg-marquardt"));
 
 TEST(Training, StopsEarlyAndKeepsTheWeightsThatValidateBest) {
   const Perceptron network({2, 12, 2});

@@ -149,7 +149,7 @@ TEST(Learn, WhatCannotBeLearnedIsRefused) {
   expect_refusal(aircraft(), {.runs = 0}, "runs is 0");
   expect_refusal(aircraft(), {.hidden = {}}, "the number of hidden layers is 0");
   expect_refusal(aircraft(), {.trainer = "adam"},
-                 "trainer is 'adam', but must be one of momentum, ");
+                 "trainer is 'adam', but must be one of delta-bar-delta, ");
   expect_refusal(aircraft(), {.settings = {.warm_start = false}}, "never takes a learned start");
   expect_refusal(aircraft(), {.runs = 100, .hidden = std::vector<std::size_t>(8, 1024)},
                  "too much to train");

@@ -1,4 +1,3 @@
-import copy
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 
@@ -111,10 +110,6 @@ def test_the_verdict_is_the_same_from_shards_checkpoints_and_pickles(tmp_path):
     dfgm.campaign(controller, 70, checkpoint=tmp_path / "kept")
     with ThreadPoolExecutor(2) as pool:
         sharded = dfgm.campaign(controller, 200, executor=pool, checkpoint=tmp_path / "kept")
-    older = copy.copy(whole)
-    for key in ("verdict", "reason", "unstable"):
-        del vars(older)[key]
-    vars(older)["stable"] = True
-    for other in (sharded, pickle.loads(pickle.dumps(older))):
+    for other in (sharded, pickle.loads(pickle.dumps(whole))):
         assert (other.verdict, other.reason) == (whole.verdict, whole.reason)
         assert other.unstable == whole.unstable and not other.stable

@@ -39,8 +39,8 @@ def test_errors_name_the_argument(examples, tmp_path):
         dfgm.codegen(path, tmp_path, prefix="2x")
     with pytest.raises(TypeError, match="no setting 'backend'"):
         dfgm.codegen(path, tmp_path, backend="cuda")
-    with pytest.raises(TypeError, match="source must be"):
+    with pytest.raises(TypeError, match="source is 3, but must be a path"):
         dfgm.codegen(3, tmp_path)
-    with pytest.raises(TypeError, match="folder has the type"):
+    with pytest.raises(TypeError, match="folder is None, but must be a path"):
         dfgm.codegen(path, None)
     assert not list(tmp_path.iterdir())

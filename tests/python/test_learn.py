@@ -46,7 +46,7 @@ def test_a_controllers_settings_hold_in_the_comparison(examples):
 @pytest.mark.parametrize(
     ("keywords", "cause"),
     [
-        ({"hidden": [8, -1]}, "hidden holds -1"),
+        ({"hidden": [8, -1]}, r"hidden is \[8, -1\]"),
         ({"trainer": "adam"}, "trainer is 'adam'"),
         ({"runs": 0}, "runs is 0"),
     ],

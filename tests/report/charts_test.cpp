@@ -1,18 +1,14 @@
 #include <gtest/gtest.h>
 
-#include <array>
 #include <cmath>
 #include <limits>
 #include <sstream>
 
 #include "markup.hpp"
 #include "report/axis.hpp"
-#include "report/bar_charts.hpp"
-#include "report/drawing.hpp"
-#include "report/line_chart.hpp"
+#include "report/chart.hpp"
 #include "report/numbers.hpp"
 #include "report/timeline.hpp"
-#include "report/xy_chart.hpp"
 
 namespace dfgm::report {
 namespace {
@@ -94,33 +90,35 @@ TEST(Timeline, OneStepInAMillionShows) {
   track.marks[500'000] = Mark::alarm;
   const std::string markup = timeline("", {track}, 0.1).markup;
   EXPECT_EQ(outline(markup, "solid alarm"), "M200 0h1v1h-1z");
-  EXPECT_EQ(occurrences(markup, "<td>1</td><td>&lt; 0.1 %</td><td>500000</td>"), 1U);
+  EXPECT_EQ(occurrences(markup, "<td>1</td><td>0.0001 %</td><td>500000</td>"), 1U);
 }
 
-TEST(Histogram, AnOutlierGetsABar) {
-  Vector times(100'000, 2.0);
+TEST(Exceedance, AnOutlierGetsAPoint) {
+  Vector times(99'998, 2.0);
   times.insert(times.end(), {0.0, 5e4});
-  const std::string bars = outline(time_histogram("", times).markup, "solid c0");
-  EXPECT_EQ(occurrences(bars, "M"), 3U);
-  EXPECT_EQ(occurrences(bars, "v-4h"), 2U);
+  const Series series = exceedance(times, times.size(), "", "c0");
+  EXPECT_EQ((Vector{series.x[0], series.y[0], series.x[1]}), (Vector{5e4, 1e-3, 2}));
 }
 
-TEST(Drawing, IsToScale) {
-  const Shape square{.outlines = {{{0, 0}, {1, 1}}}};
-  const Shape tall{.outlines = {{{0, 0}, {1, 9}}}};
-  std::istringstream diagonal(outline(draw({.shapes = {square, tall}}).markup, "c0").substr(1));
-  std::array<int, 4> ends{};
-  for (int& end : ends) diagonal >> end;
-  EXPECT_GT(ends[2] - ends[0], 50);
-  EXPECT_NEAR(ends[2] - ends[0], ends[1] - ends[3], 1);
+TEST(Chart, CanBeToScale) {
+  const Series square{.x = {0, 1}, .y = {0, 1}};
+  const Series tall{.x = {0, 1}, .y = {0, 9}};
+  const std::string line =
+      outline(draw({.to_scale = true, .series = {square, tall}, .height = 900}).markup, "c0");
+  std::istringstream diagonal(line.substr(line.find("l0 0") + 4));
+  int across = 0;
+  int down = 0;
+  diagonal >> across >> down;
+  EXPECT_GT(across, 50);
+  EXPECT_NEAR(across, -down, 1);
 }
 
 TEST(Numbers, SpreadAndShares) {
   const Spread spread = spread_of(Vector{9, 1, 2});
   EXPECT_EQ((Vector{spread.least, spread.median, spread.mean, spread.p99, spread.most}),
             (Vector{1, 2, 4, 9, 9}));
-  EXPECT_EQ(format_share(9999, 10'000), "> 99.9 %");
-  EXPECT_EQ(format_duration(999.7), "1 ms");
+  EXPECT_EQ(percent(9999, 10'000), "99.99 %");
+  EXPECT_EQ(format_time(999.7), "1.00 ms");
 }
 
 TEST(LineChart, ABandSetsTheRangeAndCountsAgainstALimit) {
@@ -131,10 +129,10 @@ TEST(LineChart, ABandSetsTheRangeAndCountsAgainstALimit) {
   EXPECT_EQ(occurrences(markup, "past its limit by up to 1<"), 1);
 }
 
-TEST(XyChart, ALogarithmicAxisHasDecadesAndCountsWhatItCannotShow) {
-  const Series series{{1, 10, 100, 1000, 1e4}, {1e-7, 1e-5, 0, NAN, 1e-3}, "<a>"};
+TEST(Chart, ALogarithmicAxisHasDecadesAndCountsWhatItCannotShow) {
+  const Series series{"<a>", "c0", {1, 10, 100, 1000, 1e4}, {1e-7, 1e-5, 0, NAN, 1e-3}};
   const std::string markup =
-      xy_chart({.x_label = "K & more", .log_x = true, .log_y = true, .series = {series}}).markup;
+      draw({.x_label = "K & more", .log_x = true, .log_y = true, .series = {series}}).markup;
   for (const char* part :
        {">1000<", ">1e−5<", ">0.001<", "off the scale: 2", "&lt;a&gt;", "K &amp; more"}) {
     EXPECT_EQ(occurrences(markup, part), 1) << part;
@@ -142,10 +140,11 @@ TEST(XyChart, ALogarithmicAxisHasDecadesAndCountsWhatItCannotShow) {
   EXPECT_EQ(occurrences(outline(markup, "c0"), "M"), 2);
 }
 
-TEST(XyChart, AnyValuesGiveAChart) {
+TEST(Chart, AnyValuesGiveAChart) {
   for (const Vector& values : {Vector{}, {0}, {3, 3}, {2, 2.001}, {1e-308, 1e308}, {1.7e308}}) {
     for (const bool log : {false, true}) {
-      const Html chart = xy_chart({.log_x = log, .log_y = log, .series = {{values, values}}});
+      const Content chart =
+          draw({.log_x = log, .log_y = log, .series = {{.x = values, .y = values}}});
       EXPECT_EQ(occurrences(chart.markup, "nan") + occurrences(chart.markup, "inf"), 0);
     }
   }

@@ -33,14 +33,14 @@ Page page_of(const Design& design, std::size_t steps) {
   const sim::Scenario scenario{.steps = steps, .reference = {{1}}};
   mpc::Core core(design, {});
   const sim::Trace trace = sim::simulate(core, *sim::make_plant(core.design(), scenario), scenario);
-  return run_page("cart", {core.blueprint(), core.settings(), trace}, {});
+  return run_page("cart", {core.shared_blueprint(), core.settings(), trace}, {});
 }
 
 TEST(Report, ShowsEachSignalAndTheLimitsThatBind) {
   const std::string text = format_page(page_of(limited_cart(), 80));
   for (const char* part : {"<b>position</b> <span>m</span>", "<b>force</b> <span>N</span>",
                            "<b>Δ force</b>", "<b>load</b>", "limit off the scale: 50",
-                           "<td title='force'>", "Every step was solved", "<b>Distribution</b>"}) {
+                           "<td title='force'>", "80 solved", "<b>Distribution</b>"}) {
     EXPECT_EQ(occurrences(text, part), 1U) << part;
   }
   for (const char* part : {"<td title='load'>", "<script", "http:", "https:", "src=", "url("}) {
@@ -58,7 +58,7 @@ TEST(Report, SaysWhichStepsFailedOrWereLate) {
       .time_us = {1, 2e5},
       .active_rows = {{}, {}}};
   const std::string failed =
-      run_page("", {core.blueprint(), core.settings(), trace}, {}).body.markup;
+      run_page("", {core.shared_blueprint(), core.settings(), trace}, {}).body.markup;
   for (const char* part : {"1 of 2 steps were not solved", "<td title='infeasible'>",
                            "<td title='fallback move'>", "sample time: 1."}) {
     EXPECT_EQ(occurrences(failed, part), 1U) << part;
@@ -71,7 +71,7 @@ TEST(Report, NamesStayText) {
   design.model.inputs = design.model.outputs = {{name}, {name}};
   design.limits.combinations.front().names = {name};
   Page page = page_of(design, 1);
-  page.title = page.subtitle = name;
+  page.title = name;
   const std::string text = format_page(page);
   EXPECT_EQ(occurrences(text, "<em>") + occurrences(text, "'a\""), 0U);
   EXPECT_GT(occurrences(text, "&lt;em&gt;&#39;a&quot;&amp;{}"), 10U);

@@ -1,11 +1,12 @@
 // Standard test functions on the unit cube. Each has its least value, 0, away from the centre.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <functional>
 #include <numbers>
-#include <string_view>
+#include <string>
 
 #include "design/tune/search.hpp"
 
@@ -42,16 +43,21 @@ inline double rastrigin(const Vector& x) {
   return sum;
 }
 
-inline design::search::Trial minimise(std::string_view method, const Function& function,
+inline design::search::Trial minimise(const std::string& method, const Function& function,
                                       std::size_t dimensions, std::size_t budget,
                                       std::uint64_t seed) {
-  design::search::Search search(method, dimensions, budget, seed);
-  while (!search.ask().empty()) {
-    Vector scores;
-    for (const Vector& x : search.ask()) scores.push_back(function(x));
-    search.tell(scores);
-  }
-  return search.best();
+  return design::search::minimise(method, dimensions, budget, seed, [&](const auto& points) {
+    Vector scores(points.size());
+    std::ranges::transform(points, scores.begin(), function);
+    return scores;
+  });
+}
+
+/// Random search comes last.
+inline std::vector<std::string> method_names() {
+  std::vector<std::string> names;
+  for (const auto& method : design::search::methods()) names.push_back(method.first);
+  return names;
 }
 
 }  // namespace dfgm::testing

@@ -3,13 +3,10 @@
 #include <algorithm>
 #include <limits>
 
-#include "dfgm/error.hpp"
 #include "functions.hpp"
 
 namespace dfgm::testing {
 namespace {
-
-using design::search::Search;
 
 class EachMethod : public ::testing::TestWithParam<std::string> {};
 
@@ -78,7 +75,7 @@ TEST_P(EachMethod, OutlastsAPlateauAndItsOwnConvergence) {
   EXPECT_EQ(minimise(GetParam(), nothing, 2, 50, 0).score, design::search::failed);
 }
 
-INSTANTIATE_TEST_SUITE_P(Search, EachMethod, ::testing::ValuesIn(design::search::method_names()),
+INSTANTIATE_TEST_SUITE_P(Search, EachMethod, ::testing::ValuesIn(method_names()),
                          [](const auto& method) {
                            std::string name = method.param;
                            std::ranges::replace(name, '-', '_');
@@ -87,14 +84,6 @@ INSTANTIATE_TEST_SUITE_P(Search, EachMethod, ::testing::ValuesIn(design::search:
 
 TEST(Search, EvolutionLearnsACurvedValley) {
   EXPECT_LT(minimise("evolutionary", rosenbrock, 4, 3000, 0).score, 1e-9);
-}
-
-TEST(Search, RefusesMisuse) {
-  EXPECT_THROW(Search("annealing", 2, 10, 0), Error);
-  EXPECT_THROW(Search("random", 0, 10, 0), Error);
-  Search search("random", 2, 10, 0);
-  EXPECT_THROW(search.tell(Vector(3)), Error);
-  EXPECT_EQ(search.ask().size(), 10U);
 }
 
 TEST(Search, DrawsAreThoseOfTheStandardsEngine) {

@@ -7,7 +7,6 @@
 #include "io/errors.hpp"
 #include "io/files.hpp"
 #include "mpc/core.hpp"
-#include "report/report.hpp"
 #include "solver/backends.hpp"
 #include "solver/engine.hpp"
 
@@ -25,9 +24,12 @@ Settings with_backend(Settings settings) {
   return settings;
 }
 
-/// Leaves out the device and the kernel, which change only rounding.
+/// Leaves out the device and the kernel, which change only rounding. Checkpoints store it.
 std::string solver_in_words(const Settings& settings) {
-  std::string words = report::describe_solver(settings);
+  std::string words =
+      fmt::format("{}, {}, {}, {}", to_string(settings.backend), to_string(settings.precision),
+                  settings.iterations ? fmt::format("K = {}", *settings.iterations) : "exact",
+                  settings.warm_start ? "warm" : "cold");
   if (settings.tolerance) words += fmt::format(", tolerance {}", *settings.tolerance);
   if (settings.max_steps) words += fmt::format(", at most {} steps", *settings.max_steps);
   return settings.shortcut ? words : words + ", no shortcut";
@@ -90,6 +92,13 @@ Shard Campaign::run_shard(std::size_t first, std::size_t count, std::size_t thre
                           .clears = clears,
                           .envelopes = &shard.envelopes});
   return shard;
+}
+
+report::Run Campaign::replay(std::size_t run, const Settings& settings,
+                             const sim::Recording& recording) const {
+  mpc::Core controller(blueprint_, settings);
+  return {blueprint_, controller.settings(), design::replay(draws_, run, controller, recording),
+          draws_.initial_input()};
 }
 
 Shard Campaign::run(const CampaignOptions& options) const {

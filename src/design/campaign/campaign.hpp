@@ -9,6 +9,7 @@
 #include "design/campaign/shard.hpp"
 #include "design/loops/loops.hpp"
 #include "design/verdict/drawn_poles.hpp"
+#include "report/report.hpp"
 
 namespace dfgm::design {
 
@@ -29,6 +30,9 @@ class Campaign {
   [[nodiscard]] Shard run(const CampaignOptions& options) const;
   [[nodiscard]] Shard run_shard(std::size_t first, std::size_t count, std::size_t threads = 0,
                                 const Progress& progress = {}) const;
+  /// One run with every step recorded, and no verdict yet.
+  [[nodiscard]] report::Run replay(std::size_t run, const Settings& settings,
+                                   const sim::Recording& recording = {}) const;
   /// The shard of no runs, which any other can be appended to in turn.
   [[nodiscard]] Shard start() const;
 

@@ -37,11 +37,14 @@ std::vector<std::size_t> worst_runs_of(const Runs& runs, const CampaignVerdict& 
   std::vector<std::size_t> listed;
   if (verdict.assessment.failed()) listed.push_back(verdict.example);
   const auto add = [&](bool diverged, const std::function<double(const RunSummary&)>& badness) {
-    const auto more = worst_among(runs.size(), worst_of_a_kind, [&](std::size_t i) {
-      return runs[i].diverged != diverged || std::ranges::count(listed, i) > 0 ? 0
-                                                                               : badness(runs[i]);
-    });
-    listed.insert(listed.end(), more.begin(), more.end());
+    std::vector<std::pair<double, std::size_t>> ranked;  // ties go by number
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+      const double bad = runs[i].diverged == diverged ? badness(runs[i]) : 0;
+      if (bad > 0 && std::ranges::count(listed, i) == 0) ranked.emplace_back(-bad, i);
+    }
+    const auto worst = std::span(ranked).first(std::min(ranked.size(), worst_of_a_kind));
+    std::ranges::partial_sort(ranked, ranked.begin() + std::ssize(worst));
+    for (const auto& entry : worst) listed.push_back(entry.second);
   };
   add(true, [](const RunSummary& run) { return 1 / (1.0 + run.steps); });
   add(false, &RunSummary::troubled_steps);
@@ -95,11 +98,6 @@ Rate rate_of(std::size_t count, std::size_t runs) {
   return {count, rate, count == 0 ? 0 : centre - half, count == runs ? 1 : centre + half};
 }
 
-Rate unstable_rate(const CampaignVerdict& verdict) {
-  return rate_of(static_cast<std::size_t>(std::ranges::count(verdict.unstable, 1)),
-                 verdict.unstable.size());
-}
-
 Statistics statistics_of(const Campaign& campaign, const Shard& all, std::size_t threads) {
   const Draws& draws = campaign.draws();
   const Model& model = draws.design().model;
@@ -112,7 +110,7 @@ Statistics statistics_of(const Campaign& campaign, const Shard& all, std::size_t
   const CampaignVerdict verdict = assess_campaign(campaign, all.runs, threads);
   return {.verdict = verdict,
           .violated = rate_with(all.runs, &RunSummary::violating_steps),
-          .unstable = unstable_rate(verdict),
+          .unstable = rate_of(std::ranges::count(verdict.unstable, 1), all.runs.size()),
           .diverged = rate_with(all.runs, &RunSummary::diverged),
           .troubled = rate_with(all.runs, &RunSummary::troubled_steps),
           .binding_share = binding / std::max(1.0, steps),

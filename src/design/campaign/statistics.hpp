@@ -18,7 +18,6 @@ struct Rate {
   double high = 1;
 };
 Rate rate_of(std::size_t count, std::size_t runs);
-Rate unstable_rate(const CampaignVerdict& verdict);
 
 struct LimitStatistics {
   std::string name{};

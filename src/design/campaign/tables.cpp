@@ -1,23 +1,19 @@
 #include "design/campaign/tables.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "qp/entries.hpp"
 #include "report/json.hpp"
 
 namespace dfgm::design {
 namespace {
 
-using report::Json;
+using report::Content, report::format_number, report::Json, report::percent;
 
 constexpr std::size_t most_sizes_listed = 6;
-
-/// For a value that is not negative.
-std::string brief(double value) { return std::isnan(value) ? "-" : report::format_number(value); }
 
 std::vector<std::string> rate_row(std::string name, const Rate& rate) {
   return {std::move(name), std::to_string(rate.count), percent(rate.rate),
@@ -26,11 +22,9 @@ std::vector<std::string> rate_row(std::string name, const Rate& rate) {
 
 std::string sizes_in_words(const Vector& sizes) {
   const auto [least, most] = std::ranges::minmax(sizes);
-  if (least == most) return brief(most);
-  if (sizes.size() > most_sizes_listed) return brief(least) + " to " + brief(most);
-  std::string list;
-  for (const double size : sizes) list += (list.empty() ? "[" : ", ") + brief(size);
-  return list + "]";
+  if (least == most) return format_number(most);
+  if (sizes.size() > most_sizes_listed) return format_number(least) + " to " + format_number(most);
+  return fmt::format("[{:.4g}]", fmt::join(sizes, ", "));
 }
 
 template <class List, class Member>
@@ -56,69 +50,89 @@ Json array_json(const io::OutputArray& array) {
   return report::rows_json(matrix_from(std::get<Vector>(array.values), array.rows(), array.cols()));
 }
 
-}  // namespace
-
-// Only all is 100 %, so a share near it gets more digits.
-std::string percent(double share) {
-  if (share >= 1 && share < 1e4) return fmt::format("{:.0f} %", 100 * share);
-  const int digits = share > 0.999 && share < 1 ? 2 - static_cast<int>(std::log10(1 - share)) : 3;
-  return fmt::format("{:.{}g} %", 100 * share, digits);
-}
-
-report::Table rates_table(const Statistics& statistics) {
-  return {{"runs that", "count", "rate", "95 % interval"},
-          rate_row("violate a limit", statistics.violated),
-          rate_row("are unstable", statistics.unstable),
-          rate_row("diverge", statistics.diverged),
-          rate_row("have a troubled step", statistics.troubled)};
-}
-
-report::Table limits_table(const Statistics& statistics) {
+Content limits_table(const Statistics& statistics) {
   report::Table rows{{"violated limit", "runs", "rate", "95 % interval", "worst excess"}};
   for (const LimitStatistics& limit : statistics.limits) {
     if (limit.violated.count == 0) continue;
     rows.push_back(rate_row(limit.name, limit.violated));
-    rows.back().push_back(brief(limit.worst) + (limit.unit.empty() ? "" : " " + limit.unit));
+    rows.back().push_back(format_number(limit.worst) +
+                          (limit.unit.empty() ? "" : " " + limit.unit));
   }
-  return rows;
+  return report::table(rows);
 }
 
-report::Table measures_table(const Statistics& statistics) {
-  const auto row = [](const char* name, const report::Spread& spread, auto format) {
+Content measures_table(const Statistics& statistics) {
+  const auto row = [](const char* name, const report::Spread& spread,
+                      std::string (*format)(double)) {
     return std::vector<std::string>{name, format(spread.mean), format(spread.median),
                                     format(spread.p99), format(spread.most)};
   };
-  const auto share = [](double value) { return std::isnan(value) ? "-" : percent(value); };
-  return {{statistics.diverged.count > 0 ? "of the runs that held" : "of a run", "mean", "median",
-           "p99", "worst"},
-          row("tracking", statistics.tracking, brief),
-          row("effort", statistics.effort, brief),
-          row("violation", statistics.violation, share)};
+  return report::table(
+      report::Table{{statistics.diverged.count > 0 ? "of the runs that held" : "of a run", "mean",
+                     "median", "p99", "worst"},
+                    row("tracking", statistics.tracking, format_number),
+                    row("effort", statistics.effort, format_number),
+                    row("violation", statistics.violation, percent)});
 }
 
-report::Table runs_table(const Shard& all, const std::vector<std::size_t>& numbers) {
-  report::Table rows{
-      {"run", "tracking", "effort", "violation", "violating steps", "troubled steps", "diverged"}};
-  for (const std::size_t number : numbers) {
-    const RunSummary& run = all.runs[number - all.first];
-    rows.push_back({std::to_string(number), brief(run.tracking), brief(run.effort),
-                    percent(run.violation), std::to_string(run.violating_steps),
-                    std::to_string(run.troubled_steps),
-                    run.diverged ? fmt::format("at step {}", run.steps) : "no"});
-  }
-  return rows;
-}
-
-report::Table variation_table(const sim::Variation& variation) {
+Content variation_table(const sim::Variation& variation) {
   report::Table rows{{"drawn", "size"}};
-  if (variation.amplitude > 0) rows.push_back({"amplitude", brief(variation.amplitude)});
+  if (variation.amplitude > 0) rows.push_back({"amplitude", format_number(variation.amplitude)});
   sim::for_each_field(variation, [&]<class Value>(const char* key, const Value& sizes, auto...) {
     if constexpr (std::is_same_v<Value, Vector>) {
       if (any_nonzero(sizes)) rows.push_back({key, sizes_in_words(sizes)});
     }
   });
   if (rows.size() == 1) rows.push_back({"nothing: every run is the same", ""});
-  return rows;
+  return report::table(rows);
+}
+
+}  // namespace
+
+Content runs_table(const Shard& all, const std::vector<std::size_t>& numbers) {
+  report::Table rows{
+      {"run", "tracking", "effort", "violation", "violating steps", "troubled steps", "diverged"}};
+  for (const std::size_t number : numbers) {
+    const RunSummary& run = all.runs[number - all.first];
+    rows.push_back({std::to_string(number), format_number(run.tracking), format_number(run.effort),
+                    percent(run.violation), std::to_string(run.violating_steps),
+                    std::to_string(run.troubled_steps),
+                    run.diverged ? fmt::format("at step {}", run.steps) : "no"});
+  }
+  return report::table(rows);
+}
+
+Content campaign_field(const Campaign& campaign, std::string_view runs) {
+  const Draws& draws = campaign.draws();
+  return report::field("campaign", fmt::format("{} of {} of {:g} s, seed {}", runs,
+                                               report::counted(draws.steps(), "step"),
+                                               draws.design().model.sample_time, draws.seed()));
+}
+
+Content campaign_summary(const Campaign& campaign, const Shard& all, const Statistics& statistics) {
+  using report::field;
+  Content summary =
+      report::banner(statistics.verdict.assessment, statistics.troubled.count > 0) +
+      report::controller_field(*campaign.blueprint()) +
+      campaign_field(campaign, report::counted(all.runs.size(), "run")) +
+      field("solver", all.identity.solver) +
+      field("limits", fmt::format("bind in {} of steps", percent(statistics.binding_share)));
+  if (!statistics.unwatched.empty()) {
+    summary += field("not watched", fmt::to_string(fmt::join(statistics.unwatched, ", ")));
+  }
+  summary += variation_table(campaign.draws().variation());
+  summary += report::table(report::Table{{"runs that", "count", "rate", "95 % interval"},
+                                         rate_row("violate a limit", statistics.violated),
+                                         rate_row("are unstable", statistics.unstable),
+                                         rate_row("diverge", statistics.diverged),
+                                         rate_row("have a troubled step", statistics.troubled)});
+  summary += limits_table(statistics) + measures_table(statistics) +
+             runs_table(all, statistics.worst_runs);
+  if (statistics.worst_runs.empty()) return summary;
+  return summary +
+         report::paragraph(fmt::format("These are the worst runs. To see the first alone, add "
+                                       "--replay {0}, or call replay({0}) in Python.",
+                                       statistics.worst_runs.front()));
 }
 
 std::vector<io::OutputArray> run_arrays(const Shard& all, const Statistics& statistics) {

@@ -4,15 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
-#include <set>
 #include <tuple>
 
 #include "design/loops/watched.hpp"
 #include "design/verdict/assess.hpp"
 #include "design/verdict/nyquist.hpp"
 #include "mpc/bounds.hpp"
-#include "mpc/core.hpp"
 #include "mpc/units.hpp"
 
 namespace dfgm::design {
@@ -52,8 +49,7 @@ sim::Assessment judge(const Campaign& campaign, std::size_t run, const RunSummar
                       bool grows, bool another_fails) {
   const Draws& draws = campaign.draws();
   const Settings settings = on_the_host(campaign.settings());
-  mpc::Core controller(campaign.blueprint(), settings);
-  const sim::Trace trace = replay(draws, run, controller);
+  const sim::Trace trace = campaign.replay(run, settings).trace;
   if (grows && another_fails && !summary.diverged && !leaves_bounds(draws, trace)) return {};
   sim::Assessment found =
       assess({draws, run, *campaign.blueprint(), settings}, trace, campaign.poles(),
@@ -85,20 +81,6 @@ std::string reason_for(const CampaignVerdict& found, std::span<const RunSummary>
 }
 
 }  // namespace
-
-Numbers worst_among(std::size_t runs, std::size_t count,
-                    const std::function<double(std::size_t)>& badness) {
-  std::set<std::pair<double, std::size_t>> worst;
-  for (std::size_t i = 0; i < runs; ++i) {
-    const double bad = badness(i);
-    if (!(bad > 0) || (worst.size() == count && -bad >= worst.rbegin()->first)) continue;
-    worst.emplace(-bad, i);
-    if (worst.size() > count) worst.erase(std::prev(worst.end()));
-  }
-  Numbers numbers;
-  for (const auto& entry : worst) numbers.push_back(entry.second);
-  return numbers;
-}
 
 CampaignVerdict assess_campaign(const Campaign& campaign, std::span<const RunSummary> runs,
                                 std::size_t threads) {
@@ -162,8 +144,11 @@ CampaignVerdict assess_campaign(const Campaign& campaign, std::span<const RunSum
   return found;
 }
 
-sim::Assessment assess_replay(const Campaign& campaign, std::size_t run, const sim::Trace& trace) {
-  return assess({campaign.draws(), run, *campaign.blueprint(), campaign.settings()}, trace);
+report::Run judged_replay(const Campaign& campaign, std::size_t run,
+                          const sim::Recording& recording) {
+  report::Run alone = campaign.replay(run, campaign.settings(), recording);
+  alone.assessment = assess({campaign.draws(), run, *alone.blueprint, alone.settings}, alone.trace);
+  return alone;
 }
 
 }  // namespace dfgm::design

@@ -26,11 +26,8 @@ struct CampaignVerdict {
 CampaignVerdict assess_campaign(const Campaign& campaign, std::span<const RunSummary> runs,
                                 std::size_t threads = 0);
 
-/// For the trace of `replay`.
-sim::Assessment assess_replay(const Campaign& campaign, std::size_t run, const sim::Trace& trace);
-
-/// Up to `count` runs of the greatest positive badness, the worst first. Ties go by number.
-std::vector<std::size_t> worst_among(std::size_t runs, std::size_t count,
-                                     const std::function<double(std::size_t)>& badness);
+/// One run alone, as `dfgm simulate` would judge it.
+report::Run judged_replay(const Campaign& campaign, std::size_t run,
+                          const sim::Recording& recording = {});
 
 }  // namespace dfgm::design

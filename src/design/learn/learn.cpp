@@ -4,8 +4,6 @@
 #include <utility>
 
 #include "design/learn/coding.hpp"
-#include "design/learn/trainer.hpp"
-#include "io/errors.hpp"
 #include "mpc/engines.hpp"
 
 namespace dfgm::design {
@@ -21,7 +19,7 @@ void check_options(const LearnOptions& options) {
   io::require_between("the number of hidden layers", options.hidden.size(), 1, 8);
   for (const std::size_t width : options.hidden)
     io::require_between("a hidden width", width, 1, 1024);
-  learning::make_trainer(options.trainer);
+  require_choice("trainer", options.trainer, learning::trainers());
   if (!options.settings.warm_start) {
     throw Error("a cold solver never takes a learned start; leave the warm start on");
   }

@@ -7,7 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include "design/choices.hpp"
 #include "design/learn/comparison.hpp"
+#include "design/learn/trainer.hpp"
 #include "design/learn/training.hpp"
 #include "dfgm/settings.hpp"
 #include "report/page.hpp"
@@ -28,6 +30,20 @@ struct LearnOptions {
   std::size_t threads = 0;  ///< for the closed loops; 0: every usable core
   Progress progress{};
 };
+
+/// Calls `visit(keyword, member, placeholder, help)`. The last two are for the option's flag.
+void for_each_field(LearnOptions& options, const auto& visit) {
+  visit("runs", options.runs, "N", "Closed loops to train on");
+  visit("samples", options.samples, "N", "The most samples to draw from them");
+  visit("hidden", options.hidden, "LIST", "The width of each hidden layer (default: 24,24)");
+  visit("trainer", options.trainer, names_of(learning::trainers(), "|"), "The method of training");
+  visit("epochs", options.epochs, "N",
+        "Stop after this many passes, forth and back, over the samples");
+  visit("starts", options.starts, "N", "Random weights to begin from");
+  visit("seed", options.seed, "SEED", "Seed of all that is drawn");
+  visit("threads", options.threads, "N",
+        "Threads for closed loops on the CPU, or 0 for one a core");
+}
 
 struct DataSet {
   std::size_t runs = 0;
@@ -60,11 +76,6 @@ Verdict budget_verdict(const Learned& learned);
 Verdict settings_verdict(const Learned& learned);
 /// What the user should know besides.
 std::vector<std::string> notes(const Learned& learned);
-
-/// Labels and phrases, on the data, the network and its fit.
-report::Table training_fields(const Learned& learned);
-report::Table budget_table(const Learned& learned);
-report::Table settings_table(const Learned& learned);
 
 /// One object on one line: see docs/learn.md.
 std::string to_json(const Learned& learned);

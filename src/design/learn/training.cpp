@@ -17,7 +17,7 @@ class Start {
         const Schedule& schedule, std::mt19937_64& generator)
       : fit_(network, training),
         check_(network, validation),
-        trainer_(make_trainer(schedule.trainer)),
+        trainer_(trainers().at(schedule.trainer)),
         patience_(schedule.epochs / 4 + 1),
         zero_{.training = fit_.at(Vector(network.weight_count())).loss,
               .validation = check_.at(Vector(network.weight_count())).loss},
@@ -27,7 +27,7 @@ class Start {
 
   void run_until(std::size_t epochs, const std::function<void(std::size_t)>& after_step) {
     while (fit_.epochs() < epochs && !trained_.stopped_early) {
-      const bool moved = trainer_->step(fit_, point_) && std::isfinite(point_.loss);
+      const bool moved = trainer_(fit_, point_) && std::isfinite(point_.loss);
       if (moved) note();
       trained_.stopped_early = !moved || fit_.epochs() > trained_.best.epoch + patience_;
       after_step(std::min(fit_.epochs(), epochs));
@@ -48,7 +48,7 @@ class Start {
   }
 
   Fit fit_, check_;
-  std::unique_ptr<Trainer> trainer_;
+  Trainer trainer_;
   std::size_t patience_;
   Checkpoint zero_;
   Point point_;

@@ -40,7 +40,7 @@ const BudgetRow* largest_in_time(const std::vector<BudgetRow>& rows, const Goal&
 std::string describe_budget(const BudgetRow& row) {
   return fmt::format("K = {} has a worst E of {:.1e} and a worst time of {}",
                      row.iterations.value_or(0), row.worst_error,
-                     report::format_duration(row.worst_time_us));
+                     report::format_time(row.worst_time_us));
 }
 
 Recommendation choose_budget(const std::vector<BudgetRow>& rows, const Goal& goal) {
@@ -87,7 +87,7 @@ Recommendation recommend(const std::vector<BudgetRow>& rows, const BudgetRow& ex
   Recommendation chosen = choose_budget(rows, goal);
   if (is_in_time(exact, goal)) {
     chosen.text += fmt::format(" The exact method took {} at worst, but that is no bound.",
-                               report::format_duration(exact.worst_time_us));
+                               report::format_time(exact.worst_time_us));
   }
   return chosen;
 }

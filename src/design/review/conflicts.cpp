@@ -143,7 +143,7 @@ bool has_exposed_hard_limit(const mpc::Blueprint& blueprint) {
 void find_conflicts_in_loops(const Evidence& evidence, Findings& findings) {
   const ExactLoops& exact = evidence.exact;
   const auto share = [&](std::size_t count) {
-    return fmt::format("{} of the simulated steps", report::format_share(count, exact.steps));
+    return fmt::format("{} of the simulated steps", report::percent(count, exact.steps));
   };
   if (exact.infeasible > 0) {
     findings.push_back({"limits", Level::warning,

@@ -111,7 +111,7 @@ Recommendation without_binding_steps(const Trial& trial, const Review& review) {
     if (review.goal.deadline_us && time_us > *review.goal.deadline_us) {
       return {.text =
                   fmt::format("A step takes {} without any iteration, which misses the deadline.",
-                              report::format_duration(time_us))};
+                              report::format_time(time_us))};
     }
     return {.meets_goal = true, .text = "Without limits there are no iterations, so no budget."};
   }

@@ -37,6 +37,15 @@ struct ReviewOptions {
   Progress progress{};
 };
 
+/// Calls `visit(keyword, member, placeholder, help)`. The last two are for the option's flag.
+void for_each_field(ReviewOptions& options, const auto& visit) {
+  visit("deadline_us", options.goal.deadline_us, "MICROSECONDS", "The time that a step may take");
+  visit("accuracy", options.goal.accuracy, "E",
+        "The worst error E to accept (default without a deadline: 0.001)");
+  visit("runs", options.runs, "N", "Closed loops for each budget");
+  visit("seed", options.seed, "SEED", "Seed of all that is drawn");
+}
+
 struct Review {
   Settings settings{};  ///< with the back end filled in
   Goal goal{};
@@ -59,9 +68,6 @@ Review review(const Specification& spec, const ReviewOptions& options);
 
 /// One object on one line.
 std::string to_json(const Review& review);
-/// The budgets and the exact method as text, under a header.
-report::Table budget_table(const Review& review);
-/// `name` may be empty.
 report::Page review_page(std::string_view name, const Review& review);
 
 }  // namespace dfgm::design

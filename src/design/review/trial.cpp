@@ -51,14 +51,8 @@ Trial::Trial(const Draws& draws, std::shared_ptr<const mpc::Blueprint> blueprint
 }
 
 LoopOptions Trial::on_cpu(std::optional<int> iterations) const {
-  Settings settings{.backend = Backend::cpu};
-  if (iterations) {
-    settings.precision = settings_.precision;
-    settings.iterations = iterations;
-    settings.tolerance = settings_.tolerance;
-    settings.warm_start = settings_.warm_start;
-    settings.shortcut = settings_.shortcut;
-  }
+  Settings settings = iterations ? on_the_host(with_budget(iterations)) : Settings{};
+  settings.backend = Backend::cpu;
   return {.settings = settings, .count = runs_, .threads = 1, .progress = progress_};
 }
 

@@ -52,10 +52,11 @@ Runs Evaluator::unseen(const Design& design, const Progress& progress) const {
   return run(design, false, threads_, progress);
 }
 
-sim::Trace Evaluator::trace(const Design& design) const {
+report::Run Evaluator::first_run(const Design& design) const {
   mpc::Core controller(std::make_shared<const mpc::Blueprint>(reweigher_.blueprint(design)),
                        options_.settings);
-  return replay(draws_, 0, controller);
+  return {controller.shared_blueprint(), controller.settings(), replay(draws_, 0, controller),
+          draws_.initial_input()};
 }
 
 bool Evaluator::is_stable(const Design& design) const {

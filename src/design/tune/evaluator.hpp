@@ -20,7 +20,7 @@ class Evaluator {
   [[nodiscard]] Runs seen(const Design& design, const Progress& progress = {}) const;
   [[nodiscard]] Runs unseen(const Design& design, const Progress& progress = {}) const;
   /// The first unseen run.
-  [[nodiscard]] sim::Trace trace(const Design& design) const;
+  [[nodiscard]] report::Run first_run(const Design& design) const;
 
   /// While no limit binds, and with no drawn mismatch. The runs are too short to show slow growth.
   [[nodiscard]] bool is_stable(const Design& design) const;

@@ -1,14 +1,12 @@
-// What a search method is written with. A method is a coroutine, so that it reads like its paper:
-// `co_yield trials` clips their points to the unit cube and comes back with their scores. It never
-// ends; `Search` stops it when the budget is spent.
+// What a search method is written with. A method never returns, so that it reads like its paper;
+// its `Scorer` throws when the budget is spent.
 #pragma once
 
-#include <coroutine>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <random>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "dfgm/matrix.hpp"
@@ -48,51 +46,13 @@ struct Trial {
 };
 using Trials = std::vector<Trial>;
 
-class Routine {
- public:
-  struct promise_type {
-    Trials* asked = nullptr;
-
-    Routine get_return_object() { return Routine(Handle::from_promise(*this)); }
-    std::suspend_always initial_suspend() noexcept { return {}; }
-    std::suspend_always final_suspend() noexcept { return {}; }
-    std::suspend_always yield_value(Trials& trials) noexcept {
-      asked = &trials;
-      return {};
-    }
-    void return_void() noexcept {}
-    [[noreturn]] void unhandled_exception() { throw; }
-  };
-
-  Routine(Routine&& other) noexcept : handle_(std::exchange(other.handle_, {})) {}
-  ~Routine() {
-    if (handle_) handle_.destroy();
-  }
-
-  /// Runs the method until it wants scores again.
-  Trials& next() {
-    handle_.resume();
-    return *handle_.promise().asked;
-  }
-
- private:
-  using Handle = std::coroutine_handle<promise_type>;
-  explicit Routine(Handle handle) : handle_(handle) {}
-
-  Handle handle_;
-};
+/// Clips the points to the unit cube, and fills in their scores.
+using Scorer = std::function<void(Trials&)>;
 
 /// Each searches n dimensions. Populations are sized for budgets of a few hundred evaluations.
-Routine evolutionary(std::size_t n, Random random);
-Routine memetic(std::size_t n, Random random);
-Routine clonal_selection(std::size_t n, Random random);
-Routine particle_swarm(std::size_t n, Random random);
-Routine frog_leaping(std::size_t n, Random random);
-Routine cat_swarm(std::size_t n, Random random);
-Routine bacterial_foraging(std::size_t n, Random random);
-Routine ant_colony(std::size_t n, Random random);
-Routine bee_colony(std::size_t n, Random random);
-Routine random_search(std::size_t n, Random random);
+using Method = void(std::size_t n, Random& random, const Scorer& score);
+Method evolutionary, memetic, clonal_selection, particle_swarm, frog_leaping, cat_swarm,
+    bacterial_foraging, ant_colony, bee_colony, random_search;
 
 /// A first population: the cube's centre, where the tuner puts the weights it was given, and
 /// uniform points.

@@ -1,42 +1,21 @@
-// Minimises a function over the unit cube, by ask and tell.
+// Minimises a function over the unit cube.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <span>
+#include <map>
 #include <string>
-#include <string_view>
-#include <vector>
 
 #include "design/tune/method.hpp"
 
 namespace dfgm::design::search {
 
-/// The default comes first, and random search last.
-std::vector<std::string> method_names();
+const std::map<std::string, Method*>& methods();
 
-class Search {
- public:
-  /// Throws `Error` for an unknown method or no dimension.
-  Search(std::string_view method, std::size_t dimensions, std::size_t budget, std::uint64_t seed);
+/// A score for each point. One that is not finite is worse than any other.
+using Objective = std::function<Vector(const std::vector<Vector>& points)>;
 
-  /// Points that can be scored side by side; none once exactly `budget` have been. The same until
-  /// `tell`.
-  [[nodiscard]] const std::vector<Vector>& ask() const noexcept { return points_; }
-  /// A score for each point. One that is not finite is worse than any other.
-  void tell(std::span<const double> scores);
-
-  /// The earliest of the best so far; its score is `failed` if there was no finite one.
-  [[nodiscard]] const Trial& best() const noexcept { return best_; }
-
- private:
-  void advance();
-
-  Routine routine_;
-  std::size_t left_;
-  Trials* trials_ = nullptr;  // in the routine's frame
-  std::vector<Vector> points_;
-  Trial best_;
-};
+/// Scores exactly `budget` points, and returns the earliest of the best. Its score is `failed` if
+/// there was no finite one.
+Trial minimise(const std::string& method, std::size_t dimensions, std::size_t budget,
+               std::uint64_t seed, const Objective& objective);
 
 }  // namespace dfgm::design::search

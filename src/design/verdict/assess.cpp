@@ -19,8 +19,6 @@
 #include "mpc/units.hpp"
 #include "qp/entries.hpp"
 #include "qp/floating_point.hpp"
-#include "report/report.hpp"
-#include "sim/closed_loop.hpp"
 
 namespace dfgm::design {
 namespace {
@@ -246,10 +244,19 @@ Draws undrawn(const Design& design, const sim::Scenario& scenario) {
   return {{design, scenario, sim::Variation{}}, scenario.seed};
 }
 
-Assessment assess_simulation(const mpc::Core& controller, const sim::Scenario& scenario,
-                             const sim::Trace& trace) {
-  const Draws draws = undrawn(controller.design(), scenario);
-  return assess({draws, 0, controller.blueprint(), controller.settings()}, trace);
+report::Run simulate(const Specification& spec, std::shared_ptr<const mpc::Blueprint> blueprint,
+                     const Settings& settings, const sim::Recording& recording) {
+  return spec.locating([&] {
+    if (!blueprint) blueprint = shared_blueprint(spec.design);
+    mpc::Core controller(blueprint, settings);
+    const auto plant = sim::make_plant(blueprint->design, spec.scenario);
+    report::Run run{blueprint, controller.settings(),
+                    sim::simulate(controller, *plant, spec.scenario, recording),
+                    spec.scenario.initial_input};
+    run.assessment =
+        assess({undrawn(blueprint->design, spec.scenario), 0, *blueprint, run.settings}, run.trace);
+    return run;
+  });
 }
 
 }  // namespace dfgm::design

@@ -5,8 +5,7 @@
 
 #include "design/verdict/aftermath.hpp"
 #include "design/verdict/drawn_poles.hpp"
-#include "sim/closed_loop.hpp"
-#include "sim/verdict.hpp"
+#include "report/report.hpp"
 
 namespace dfgm::design {
 
@@ -28,8 +27,8 @@ sim::Assessment assess(const AssessedRun& assessed, const sim::Trace& trace);
 /// The draws whose run 0 is the scenario itself, with its noise.
 Draws undrawn(const Design& design, const sim::Scenario& scenario);
 
-/// For the trace of `sim::simulate` on the plant of `sim::make_plant`.
-sim::Assessment assess_simulation(const mpc::Core& controller, const sim::Scenario& scenario,
-                                  const sim::Trace& trace);
+/// The specification's scenario, with its verdict. `blueprint` is null, or saves the set-up.
+report::Run simulate(const Specification& spec, std::shared_ptr<const mpc::Blueprint> blueprint,
+                     const Settings& settings, const sim::Recording& recording);
 
 }  // namespace dfgm::design

@@ -21,7 +21,7 @@ Vector ant_near(const Trial& guide, const Trials& archive, Random& random) {
 
 }  // namespace
 
-Routine ant_colony(std::size_t n, Random random) {
+void ant_colony(std::size_t n, Random& random, const Scorer& score) {
   constexpr double q = 0.1;
   const std::size_t k = 10 + n;
   Vector weights(k);
@@ -29,13 +29,13 @@ Routine ant_colony(std::size_t n, Random random) {
     weights[l] = std::exp(-std::pow(static_cast<double>(l) / (q * static_cast<double>(k)), 2) / 2);
   }
   Trials archive = scattered(k, n, random);
-  co_yield archive;
+  score(archive);
   Trials ants(2);
   for (;;) {
     rank(archive);
     archive.resize(k);
     for (Trial& ant : ants) ant.x = ant_near(archive[random.roulette(weights)], archive, random);
-    co_yield ants;
+    score(ants);
     archive.insert(archive.end(), ants.begin(), ants.end());
   }
 }

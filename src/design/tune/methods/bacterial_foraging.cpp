@@ -59,13 +59,13 @@ Trials reproduced(const Trials& colony, const Vector& accumulated) {
 
 }  // namespace
 
-Routine bacterial_foraging(std::size_t n, Random random) {
+void bacterial_foraging(std::size_t n, Random& random, const Scorer& score) {
   constexpr int swim_length = 4;      // N_s
   constexpr int lifetime = 2;         // N_c
   constexpr int generations = 6;      // N_re
   constexpr double dispersal = 0.25;  // p_ed
   Trials colony = scattered(colony_size, n, random);
-  co_yield colony;
+  score(colony);
   for (int generation = 1;; ++generation) {
     Vector accumulated(colony_size);
     for (int step = 0; step < lifetime; ++step) {
@@ -74,7 +74,7 @@ Routine bacterial_foraging(std::size_t n, Random random) {
       for (int stroke = 0; stroke <= swim_length; ++stroke) {
         Trials tried;
         for (const Swim& swim : swims) tried.push_back({moved(colony[swim.cell].x, 1, swim.step)});
-        co_yield tried;
+        score(tried);
         for (std::size_t k = swims.size(); k-- > 0;) {
           Trial& cell = colony[swims[k].cell];
           const bool better = signal.felt(tried[k]) < signal.felt(cell);
@@ -96,7 +96,7 @@ Routine bacterial_foraging(std::size_t n, Random random) {
         stayed.push_back(cell);
       }
     }
-    co_yield dispersed;
+    score(dispersed);
     colony = stayed;
     colony.insert(colony.end(), dispersed.begin(), dispersed.end());
   }

@@ -27,11 +27,11 @@ Vector nectar_of(const Trials& sources) {
 
 }  // namespace
 
-Routine bee_colony(std::size_t n, Random random) {
+void bee_colony(std::size_t n, Random& random, const Scorer& score) {
   constexpr std::size_t size = 6;
   const std::size_t limit = size * n;
   Trials sources = scattered(size, n, random);
-  co_yield sources;
+  score(sources);
   std::vector<std::size_t> fruitless(size);
   std::vector<std::size_t> visited(size);
   Trials bees(size);
@@ -42,7 +42,7 @@ Routine bee_colony(std::size_t n, Random random) {
       visited[b] = onlookers ? random.roulette(nectar) : b;
       bees[b].x = neighbour_of(visited[b], sources, random);
     }
-    co_yield bees;
+    score(bees);
     for (std::size_t b = 0; b < size; ++b) {
       const std::size_t i = visited[b];
       fruitless[i] = keep_better(sources[i], bees[b]) ? 0 : fruitless[i] + 1;
@@ -51,7 +51,7 @@ Routine bee_colony(std::size_t n, Random random) {
     const auto stalest = std::ranges::max_element(fruitless);
     if (!onlookers || *stalest <= limit) continue;
     scout[0].x = random.point(n);
-    co_yield scout;
+    score(scout);
     sources[static_cast<std::size_t>(stalest - fruitless.begin())] = scout[0];
     *stalest = 0;
   }

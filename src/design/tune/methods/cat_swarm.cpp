@@ -39,12 +39,12 @@ const Trial& pick_place(const Trials& places, Random& random) {
 
 }  // namespace
 
-Routine cat_swarm(std::size_t n, Random random) {
+void cat_swarm(std::size_t n, Random& random, const Scorer& score) {
   constexpr std::size_t size = 3;
   constexpr std::size_t tracers = 1;  // MR = 1/3
   constexpr std::size_t copies = 4;   // SMP = 5, with the cat's own place
   Trials cats = scattered(size, n, random);
-  co_yield cats;
+  score(cats);
   Trial best = best_of(cats);
   Matrix v(size, n);
   for (;;) {
@@ -55,7 +55,7 @@ Routine cat_swarm(std::size_t n, Random random) {
       if (k < tracers) tried.push_back({traced(x, v.row(order[k]), best.x, random)});
       for (std::size_t c = 0; k >= tracers && c < copies; ++c) tried.push_back({sought(x, random)});
     }
-    co_yield tried;
+    score(tried);
     keep_better(best, best_of(tried));
 
     for (std::size_t k = 0; k < tracers; ++k) cats[order[k]] = tried[k];

@@ -7,13 +7,13 @@
 
 namespace dfgm::design::search {
 
-Routine clonal_selection(std::size_t n, Random random) {
+void clonal_selection(std::size_t n, Random& random, const Scorer& score) {
   constexpr std::size_t size = 6;
   constexpr std::size_t selected = 4;
   constexpr double widest = 0.3;
   constexpr double rho = 2;
   Trials antibodies = scattered(size, n, random);
-  co_yield antibodies;
+  score(antibodies);
   for (;;) {
     rank(antibodies);
     Trials clones;
@@ -27,7 +27,7 @@ Routine clonal_selection(std::size_t n, Random random) {
       }
     }
     clones.push_back({random.point(n)});  // receptor editing: it replaces the worst antibody
-    co_yield clones;
+    score(clones);
     for (std::size_t c = 0; c < parents.size(); ++c) keep_better(antibodies[parents[c]], clones[c]);
     antibodies.back() = clones.back();
   }

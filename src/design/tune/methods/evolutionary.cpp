@@ -106,7 +106,7 @@ class Strategy {
 
 }  // namespace
 
-Routine evolutionary(std::size_t n, Random random) {
+void evolutionary(std::size_t n, Random& random, const Scorer& score) {
   const Rates rates(static_cast<double>(n));
   Trials offspring(rates.offspring);
   std::vector<Vector> z(rates.offspring);
@@ -117,7 +117,7 @@ Routine evolutionary(std::size_t n, Random random) {
         z[k] = random.normals(n);
         offspring[k].x = strategy.point(z[k]);
       }
-      co_yield offspring;
+      score(offspring);
       for (std::size_t k = 0; k < z.size(); ++k) offspring[k].x = z[k];
       rank(offspring);
       for (std::size_t k = 0; k < z.size(); ++k) z[k] = offspring[k].x;

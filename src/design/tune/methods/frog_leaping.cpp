@@ -47,9 +47,9 @@ Vector landing(Vector x, const Vector& goal, Random& random) {
 
 }  // namespace
 
-Routine frog_leaping(std::size_t n, Random random) {
+void frog_leaping(std::size_t n, Random& random, const Scorer& score) {
   Trials frogs = scattered(memeplexes * memeplex_size, n, random);
-  co_yield frogs;
+  score(frogs);
   for (;;) {
     rank(frogs);
     std::vector<Trials> ponds(memeplexes);
@@ -65,7 +65,7 @@ Routine frog_leaping(std::size_t n, Random random) {
           const Vector& goal = attempt == 0 ? leap.best->x : frogs[0].x;
           tried.push_back({attempt == 2 ? random.point(n) : landing(leap.worst->x, goal, random)});
         }
-        co_yield tried;
+        score(tried);
         for (std::size_t m = leaps.size(); m-- > 0;) {
           if (attempt < 2 && tried[m].score >= leaps[m].worst->score) continue;
           *leaps[m].worst = tried[m];

@@ -55,18 +55,18 @@ class Climber {
 
 }  // namespace
 
-Routine memetic(std::size_t n, Random random) {
+void memetic(std::size_t n, Random& random, const Scorer& score) {
   constexpr std::size_t size = 12;
   constexpr int local_steps = 6;
   Trials population = scattered(size, n, random);
-  co_yield population;
+  score(population);
   rank(population);
   Climber climber(n);
   Trials children(size);
   Trials probe(1);
   for (;;) {
     for (Trial& child : children) child.x = child_of(population, random);
-    co_yield children;
+    score(children);
     population.insert(population.end(), children.begin(), children.end());
     rank(population);
     population.resize(size);
@@ -76,7 +76,7 @@ Routine memetic(std::size_t n, Random random) {
       int success = 0;
       for (int sign = 1; sign >= -1 && success == 0; sign -= 2) {
         probe[0].x = moved(population[0].x, sign, step);
-        co_yield probe;
+        score(probe);
         if (keep_better(population[0], probe[0])) success = sign;
       }
       climber.learn(step, success);

@@ -4,7 +4,7 @@
 
 namespace dfgm::design::search {
 
-Routine particle_swarm(std::size_t n, Random random) {
+void particle_swarm(std::size_t n, Random& random, const Scorer& score) {
   constexpr std::size_t size = 12;
   constexpr double chi = 0.7298;
   constexpr double phi = 2.05;
@@ -15,7 +15,7 @@ Routine particle_swarm(std::size_t n, Random random) {
   }
   Trials memory = particles;
   for (;;) {
-    co_yield particles;
+    score(particles);
     for (std::size_t i = 0; i < size; ++i) keep_better(memory[i], particles[i]);
     const Vector& leader = best_of(memory).x;
     for (std::size_t i = 0; i < size; ++i) {

@@ -4,10 +4,10 @@
 
 namespace dfgm::design::search {
 
-Routine random_search(std::size_t n, Random random) {
+void random_search(std::size_t n, Random& random, const Scorer& score) {
   Trials trials = scattered(32, n, random);
   for (;;) {
-    co_yield trials;
+    score(trials);
     for (Trial& trial : trials) trial.x = random.point(n);
   }
 }

@@ -9,15 +9,7 @@
 namespace dfgm::design {
 namespace {
 
-/// With as many digits as it takes not to round a gain up to 100 %.
-std::string percent(double share) {
-  if (share > 0.9995 && share < 1) return fmt::format("{:.5g} %", std::min(100 * share, 99.999));
-  return fmt::format("{:.1f} %", 100 * share);
-}
-
-std::string figure_text(double value) {
-  return std::isnan(value) ? "none" : fmt::format("{:.4g}", value);
-}
+using report::Content, report::format_number, report::Json, report::percent, report::Tone;
 
 std::string describe_gain(const TuneReport& report) {
   const Gain& gain = report.gain;
@@ -53,12 +45,52 @@ void note_trade_offs(const TuneReport& report, std::vector<std::string>& list) {
   }
 }
 
-using report::Json;
-
 Json score_json(const Score& score) {
   return {{"score", score.score},       {"tracking", score.tracking},
           {"effort", score.effort},     {"violation", score.violation},
           {"troubled", score.troubled}, {"diverged", score.diverged}};
+}
+
+std::string describe_search(const TuneReport& report) {
+  const TuneOptions& options = report.options;
+  const std::optional<int> budget = options.settings.iterations;
+  return fmt::format("{}, {} × {} runs, seed {}, {} in {}", options.method, options.evaluations,
+                     options.runs, options.seed,
+                     budget ? fmt::format("K = {}", *budget) : "solved exactly",
+                     to_string(options.settings.precision));
+}
+
+std::string describe_score(const Priorities& priorities) {
+  const std::string cost = priorities.yardstick
+                               ? fmt::format("(tracking + {:g} × effort)", priorities.effort)
+                               : fmt::format("tracking × (1 + {:g} × effort)", priorities.effort);
+  return fmt::format("{} × (1 + {:g} × (violation + troubled)){}", cost, priorities.violation,
+                     priorities.yardstick ? ", by the yardstick's weights" : "");
+}
+
+/// Candidates far worse than the given weights would flatten the rest, so they are only counted.
+Content search_chart(const TuneReport& report) {
+  const double given = report.seen_before.score;
+  report::Series dots{"a candidate", "c10 dots"};
+  report::Series best{"best so far"};
+  const std::size_t stride = 1 + report.history.size() / 2000;
+  double least = HUGE_VAL;
+  std::size_t hidden = 0;
+  for (std::size_t i = 0; i < report.history.size(); ++i) {
+    const double score = report.history[i];
+    const bool shown = std::isfinite(score) && !(score > 3 * given);
+    hidden += shown ? 0 : 1;
+    if (shown) least = std::min(least, score);
+    if (i % stride != 0) continue;
+    if (shown) dots.add(static_cast<double>(i + 1), score);
+    if (std::isfinite(least)) best.add(static_cast<double>(i + 1), least);
+  }
+  return report::draw({.title = "Score on the seen runs; dashed: the given weights",
+                       .x_label = "evaluation",
+                       .log_y = true,
+                       .series = {dots, best},
+                       .y_rules = {given},
+                       .remark = hidden > 0 ? fmt::format("{} failed or lie above", hidden) : ""});
 }
 
 }  // namespace
@@ -104,46 +136,34 @@ std::vector<std::string> notes(const TuneReport& report) {
   return list;
 }
 
-std::string describe_search(const TuneReport& report) {
-  const TuneOptions& options = report.options;
-  const std::optional<int> budget = options.settings.iterations;
-  return fmt::format("{}, {} × {} runs, seed {}, {} in {}", options.method, options.evaluations,
-                     options.runs, options.seed,
-                     budget ? fmt::format("K = {}", *budget) : "solved exactly",
-                     to_string(options.settings.precision));
-}
-
-std::string describe_score(const Priorities& priorities) {
-  const std::string cost = priorities.yardstick
-                               ? fmt::format("(tracking + {:g} × effort)", priorities.effort)
-                               : fmt::format("tracking × (1 + {:g} × effort)", priorities.effort);
-  return fmt::format("{} × (1 + {:g} × (violation + troubled)){}", cost, priorities.violation,
-                     priorities.yardstick ? ", by the yardstick's weights" : "");
-}
-
-report::Table weight_table(const TuneReport& report) {
-  report::Table table{{"weight", "given", report.gain.holds ? "tuned" : "candidate"}};
+report::Page tune_page(std::string_view title, const TuneReport& report) {
+  const char* after = report.gain.holds ? "tuned" : "candidate";
+  report::Table weights{{"weight", "given", after}};
   for (const WeightChange& weight : report.weights) {
-    table.push_back({weight.label, figure_text(weight.before), figure_text(weight.after)});
+    weights.push_back({weight.label, format_number(weight.before), format_number(weight.after)});
   }
-  return table;
-}
-
-report::Table score_table(const TuneReport& report) {
-  report::Table table{{"unseen runs", "given", report.gain.holds ? "tuned" : "candidate"}};
-  const auto add = [&](const char* name, double before, double after) {
-    table.push_back({name, figure_text(before), figure_text(after)});
+  report::Table scores{{"unseen runs", "given", after}};
+  const Json given = score_json(report.before);
+  for (const auto& [key, value] : given.items()) {
+    scores.push_back({key, format_number(value), format_number(score_json(report.after)[key])});
+  }
+  scores.push_back({"score on the seen runs", format_number(report.seen_before.score),
+                    format_number(report.seen_after.score)});
+  const auto add_given = [&](report::LineChart& chart, Matrix sim::Trace::*signals, std::size_t i) {
+    chart.lines.front().name = after;
+    chart.lines.push_back({column_of(report.run_before.trace.*signals, i), "given", "c7 thin"});
   };
-  const Score& before = report.before;
-  const Score& after = report.after;
-  add("score", before.score, after.score);
-  add("tracking", before.tracking, after.tracking);
-  add("effort", before.effort, after.effort);
-  add("violation", before.violation, after.violation);
-  add("troubled", before.troubled, after.troubled);
-  table.push_back({"diverged", std::to_string(before.diverged), std::to_string(after.diverged)});
-  add("score on the seen runs", report.seen_before.score, report.seen_after.score);
-  return table;
+
+  Content body = report::field("search", describe_search(report)) +
+                 report::field("score", describe_score(report.options.priorities));
+  body += report::notice(report.gain.holds ? Tone::good : Tone::neutral, verdict(report));
+  for (const std::string& note : notes(report)) body += report::notice(Tone::neutral, note);
+  body += report::table(weights) + report::table(scores);
+  body +=
+      report::caption("Lower is better. The figures are means over the runs that did not diverge.");
+  body += report::roomy_grid(search_chart(report)) + report::heading("The first unseen run");
+  return {fmt::format("Tuning of {}", title),
+          body + report::signal_charts(report.run_after, add_given)};
 }
 
 std::string to_json(const TuneReport& report) {
