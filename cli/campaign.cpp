@@ -53,8 +53,9 @@ bool run_campaign(Command& command) {
   std::optional<ProgressLine> progress(std::in_place, "running", options.runs);
   options.progress = [&](double share) { progress->advance_to_share(share); };
   const design::Shard all = campaign.run(options);
-  progress.emplace("judging");
-  const design::Statistics statistics = design::statistics_of(campaign, all, options.threads);
+  progress.emplace("judging", 100);
+  const design::Statistics statistics =
+      design::statistics_of(campaign, all, options.threads, options.progress);
   progress.emplace("writing");
   if (command.output) {
     std::vector<io::OutputArray> arrays = design::run_arrays(all, statistics);

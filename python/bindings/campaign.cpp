@@ -64,8 +64,9 @@ nb::dict replay_campaign_run(const Campaign& campaign, std::size_t number, nb::h
 nb::tuple statistics_fields(const Campaign& campaign, const Shard& all, std::size_t threads,
                             nb::handle page) {
   const auto path = report_path(page);
+  const design::Progress progress = progress_of(nb::none());
   const design::Statistics statistics = without_gil([&] {
-    design::Statistics found = design::statistics_of(campaign, all, threads);
+    design::Statistics found = design::statistics_of(campaign, all, threads, progress);
     if (path) report::save_page(*path, design::campaign_page("a controller", campaign, all, found));
     return found;
   });

@@ -103,8 +103,8 @@ def simulate(
         **settings: These replace the controller's own; see `Solver`.
     """
     given = dict(locals())
-    others = ("controller", "plant", "report", "progress", "settings")
-    changes = {key: value for key, value in given.items() if value is not None and key not in others}
+    own = ("controller", "plant", "report", "progress", "settings")
+    changes = {key: value for key, value in given.items() if value is not None and key not in own}
     spec, chosen = spec_and_settings(controller, settings)
     if changes or plant is not None or spec.steps() == 0:
         tables = tables_of(spec)

@@ -113,6 +113,18 @@ TEST_F(Verdicts, AnIntegratorThatALoadOverpowersHasDiverged) {
   EXPECT_EQ(simulated(under("[0, 0, 0, 0, 0, 0, 0, 0, 3, -3, -1, 3]")), "ok");  // a passing peak
 }
 
+TEST_F(Verdicts, ALargeOffsetOfOneOutputHidesNoDriftOfAnother) {
+  // The first input holds a load of up to 1, and the second output cannot pass 2.
+  const std::string text = saturating + R"(
+    model = { A = [[1, 0], [0, 0.5]], B = [[1, 0], [0, 1]], C = [[1, 0], [0, 1]], sample_time = 1 }
+    weights.output = [1, 1e6]
+    simulation.steps = 12
+    simulation.reference = [0, 9]
+    simulation.input_disturbance = )";
+  EXPECT_EQ(simulated(text + "[1.005, 0]"), "diverged");
+  EXPECT_EQ(simulated(text + "[0.995, 0]"), "ok");
+}
+
 TEST_F(Verdicts, SlowGrowthIsUnstable) {
   const std::string text = R"(model = { A = 0.9, B = 0.1, C = 1, sample_time = 1 }
     plant = { A = 1.02, B = 0.1, C = 1 }

@@ -98,7 +98,8 @@ Rate rate_of(std::size_t count, std::size_t runs) {
   return {count, rate, count == 0 ? 0 : centre - half, count == runs ? 1 : centre + half};
 }
 
-Statistics statistics_of(const Campaign& campaign, const Shard& all, std::size_t threads) {
+Statistics statistics_of(const Campaign& campaign, const Shard& all, std::size_t threads,
+                         const Progress& progress) {
   const Draws& draws = campaign.draws();
   const Model& model = draws.design().model;
   double binding = 0;
@@ -107,7 +108,7 @@ Statistics statistics_of(const Campaign& campaign, const Shard& all, std::size_t
     binding += run.binding_steps;
     steps += run.steps;
   }
-  const CampaignVerdict verdict = assess_campaign(campaign, all.runs, threads);
+  const CampaignVerdict verdict = assess_campaign(campaign, all.runs, threads, progress);
   return {.verdict = verdict,
           .violated = rate_with(all.runs, &RunSummary::violating_steps),
           .unstable = rate_of(std::ranges::count(verdict.unstable, 1), all.runs.size()),

@@ -45,7 +45,9 @@ struct Statistics {
   Band y{}, u{};
 };
 
-/// For a shard of this campaign from run 0 on, with at least one run.
-Statistics statistics_of(const Campaign& campaign, const Shard& all, std::size_t threads = 0);
+/// For a shard of this campaign from run 0 on, with at least one run. `progress` is that of the
+/// verdict.
+Statistics statistics_of(const Campaign& campaign, const Shard& all, std::size_t threads = 0,
+                         const Progress& progress = {});
 
 }  // namespace dfgm::design

@@ -83,7 +83,7 @@ std::string reason_for(const CampaignVerdict& found, std::span<const RunSummary>
 }  // namespace
 
 CampaignVerdict assess_campaign(const Campaign& campaign, std::span<const RunSummary> runs,
-                                std::size_t threads) {
+                                std::size_t threads, const Progress& progress) {
   const Draws& draws = campaign.draws();
   const DrawnPoles& poles = campaign.poles();
   CampaignVerdict found{.unstable = growing_runs(draws, poles, runs.size(), threads)};
@@ -116,6 +116,7 @@ CampaignVerdict assess_campaign(const Campaign& campaign, std::span<const RunSum
   const std::size_t most = names_a_device(campaign.settings()) ? most_repeated : runs.size();
   auto next = open.begin();
   for (std::size_t done = 0; next != open.end() && done < most;) {
+    if (progress) progress(static_cast<double>(done) / static_cast<double>(open.size()));
     Numbers batch;
     for (; next != open.end() && batch.size() < std::min(runs_at_a_time, most - done); ++next) {
       if (may_be_worse(*next)) batch.push_back(*next);

@@ -24,7 +24,7 @@ struct CampaignVerdict {
 /// For the runs from 0 on. The poles of every run are checked. Each run whose summary leaves room
 /// for a worse verdict is then repeated on the CPU, and judged as a simulation is.
 CampaignVerdict assess_campaign(const Campaign& campaign, std::span<const RunSummary> runs,
-                                std::size_t threads = 0);
+                                std::size_t threads = 0, const Progress& progress = {});
 
 /// One run alone, as `dfgm simulate` would judge it.
 report::Run judged_replay(const Campaign& campaign, std::size_t run,

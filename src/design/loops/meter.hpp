@@ -23,6 +23,8 @@ class Meter {
   /// Adds the step's terms of `RunSummary::tracking` and `effort`, for the plant's present
   /// reference.
   void add_costs(const sim::LinearPlant& plant, double& tracking, double& effort) noexcept;
+  /// Q(y − r) comes first, as of the last `add_costs`.
+  [[nodiscard]] const double* weighted_errors() const noexcept { return weighted_.data(); }
   /// The value of each row of `Watched`, at the plant's state x.
   std::span<const double> watched(std::span<const double> x) noexcept;
   /// The furthest that a row is past a bound, or 0. Each row's entry in `worst` rises to its own.

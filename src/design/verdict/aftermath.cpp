@@ -39,9 +39,11 @@ constexpr double resting_share = circle_width;
 constexpr double boundless = 1e30;
 
 struct Round {
-  Vector range{};                ///< of each state, over this round and those before
-  double error = 0, excess = 0;  ///< the peaks of √((y − r)'Q(y − r)) and of the violation
-  double input_change = 0;       ///< the largest |Δu|, over the largest |u| so far
+  Vector range{};  ///< of each state, over this round and those before
+  /// The peaks of each output's weighted error |Q(y − r)|ᵢ/√Qᵢᵢ, and of each limit's violation.
+  /// Kept apart, so that a large offset of one hides no drift of another.
+  Vector errors{}, excesses{};
+  double input_change = 0;  ///< the largest |Δu|, over the largest |u| so far
   bool at_limit = false, at_input_limit = false, at_plant_limit = false, overflows = false;
   bool rests = false;  ///< it ended early, as no limit binds or comes nearer
 };
@@ -67,7 +69,7 @@ struct Peaks {
 class CarriedOn {
  public:
   CarriedOn(const Draws& draws, const LiveRun& run, Peaks peaks)
-      : draws_(draws), run_(run), peaks_(std::move(peaks)), worst_(draws.limits().size()) {
+      : draws_(draws), run_(run), peaks_(std::move(peaks)) {
     run.plant.calm_down();
     run.scenario.reference = run.plant.series(reference_channel, 1);
     run.scenario.disturbance = run.plant.series(disturbance_channel, 1);
@@ -96,11 +98,18 @@ class CarriedOn {
 
   /// `first` is the first round, or empty.
   Round go_on(std::size_t steps, const Round& first) {
-    Round round{.range = Vector(least_.size())};
+    const Matrix& Q = draws_.testbed().Q;
+    Round round{Vector(least_.size()), Vector(Q.rows()),
+                Vector(draws_.limits().size(), violation_tolerance)};
     for (std::size_t k = 0; k < steps && !round.overflows; ++k) {
       const auto move = run_.loop.move();
-      round.error = std::max(round.error, peaks_.take(run_, move));
-      round.excess = std::max(round.excess, run_.meter.violation(run_.plant.state(), worst_));
+      const double rounding = 1e-6 * peaks_.take(run_, move);
+      for (std::size_t i = 0; i < Q.rows(); ++i) {
+        const double error =
+            Q(i, i) > 0 ? std::abs(run_.meter.weighted_errors()[i]) / std::sqrt(Q(i, i)) : 0;
+        round.errors[i] = std::max({round.errors[i], error, rounding});
+      }
+      run_.meter.violation(run_.plant.state(), round.excesses);
       for (std::size_t j = 0; j < move.size(); ++j) {
         const double change = std::abs(run_.meter.signals().last(move.size())[j]);
         if (change > 0)
@@ -160,24 +169,25 @@ class CarriedOn {
   const Draws& draws_;
   LiveRun run_;
   Peaks peaks_;
-  Vector worst_, rows_;
+  Vector rows_;
   std::size_t free_steps_ = 0;
   bool may_rest_ = false;
   Vector least_, most_;  // of x
 };
 
-bool widens(const Round& before, const Round& now, double factor) {
-  for (std::size_t i = 0; i < now.range.size(); ++i) {
-    if (now.range[i] > factor * before.range[i]) return true;
+/// Whether an entry has grown by more than this factor, from at least `floor`.
+bool grows(const Vector& before, const Vector& now, double factor, double floor = 0) {
+  for (std::size_t i = 0; i < now.size(); ++i) {
+    if (now[i] > factor * std::max(before[i], floor)) return true;
   }
   return false;
 }
 
 /// A state may drift, as a position does at a set speed, if nothing that matters follows it.
 bool is_harmless(const Round& before, const Round& now) {
-  return !widens(before, now, quadratic) && now.error <= before.error * (1 + 1e-6) &&
-         now.excess <= std::max(before.excess * (1 + 1e-6), violation_tolerance) &&
-         now.input_change <= 1e-7;
+  return !grows(before.range, now.range, quadratic) &&
+         !grows(before.errors, now.errors, 1 + 1e-6) &&
+         !grows(before.excesses, now.excesses, 1 + 1e-6) && now.input_change <= 1e-7;
 }
 
 Aftermath CarriedOn::follow(Growth growth, std::size_t patience) {
@@ -199,23 +209,23 @@ Aftermath CarriedOn::follow(Growth growth, std::size_t patience) {
     // An unstable plant may still creep to a limit, along a slow mode of its loop.
     const bool is_safe =
         time_constant == 0 || (reached(free_time_constants * time_constant) &&
-                               !before.range.empty() && !widens(before, now, steady));
+                               !before.range.empty() && !grows(before.range, now.range, steady));
     if (!now.at_limit && growth.loop == 0 && is_safe) return {};
     if (steps >= patience) return {.runs_away = true};
     before = std::exchange(now, go_on(steps, first));
     stays &= now.at_limit || 2 * steps < draws_.steps();
     steps *= 2;
-    const bool is_calm =
-        !widens(before, now, steady) || (reached(harmless_steps) && is_harmless(before, now));
+    const bool is_calm = !grows(before.range, now.range, steady) ||
+                         (reached(harmless_steps) && is_harmless(before, now));
     if (!now.overflows && reached(needed) && is_calm) return outcome(false);
   }
   if (now.overflows || now.rests) return {.runs_away = now.overflows};
   if (before.range.empty() || (!now.at_limit && growth.loop == 0)) return {};
   const bool drifts = growth.plant > 1 - circle_width / 10 &&
-                      (now.error > drifting * std::max(before.error, 1e-6 * peaks_.error) ||
-                       now.excess > drifting * std::max(before.excess, violation_tolerance));
+                      (grows(before.errors, now.errors, drifting, 1e-6 * peaks_.error) ||
+                       grows(before.excesses, now.excesses, drifting));
   const bool too_slow_to_tell = growth.loop > 0 && !reached(needed);
-  return outcome(drifts || too_slow_to_tell || widens(before, now, explosive));
+  return outcome(drifts || too_slow_to_tell || grows(before.range, now.range, explosive));
 }
 
 }  // namespace
