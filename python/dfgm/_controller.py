@@ -244,16 +244,7 @@ class Controller:
     def __setstate__(self, state: Table) -> None:
         check_stamp(state)
         self._set_up(spec_from(state["tables"], "the pickle"), state["settings"])
-        running = state["running"]
-        self._native.resume(running)
-        now = self._native.state()
-        if "to_model" in now and "to_model" not in running:
-            order = now["to_model"].shape[1]
-            if running["observer"][:order].any() and not now["observer"][:order].any():
-                warnings.warn(
-                    "the pickle's reduced state has an unknown basis, so it starts afresh",
-                    stacklevel=2,
-                )
+        self._native.resume(state["running"])
 
 
 def spec_and_settings(

@@ -38,7 +38,7 @@ Array Array::matlab_object(std::string_view name, std::string_view class_name) {
         "; export it in MATLAB with: G = ss({}); try, G = chgTimeUnit(G, 'seconds'); end; M = "
         "struct(); [M.A, M.B, M.C, M.D, M.Ts] = "
         "ssdata(G); try, M.InputDelay = G.InputDelay; M.OutputDelay = G.OutputDelay; "
-        "M.InternalDelay = G.InternalDelay; end; save('plant.mat', '-struct', 'M', '-v7')",
+        "M.InternalDelay = G.InternalDelay; end; save('plant.mat', 'M', '-v7')",
         printable(name));
   } else {
     defect += ", which only MATLAB can read; save plain matrices instead";

@@ -19,6 +19,7 @@ namespace dfgm::io {
 namespace {
 
 constexpr std::size_t mat_header_size = 128;
+constexpr std::string_view own_title = "MATLAB 5.0 MAT-file, written by dfgm";
 constexpr std::size_t max_mat_depth = 32;
 constexpr std::size_t max_mat_matrices = 20'000'000;
 constexpr std::size_t max_mat_label = 1 << 20;  // bytes of dimensions, a name or all field names
@@ -291,6 +292,30 @@ class VariableWalk {
   std::size_t matrices_ = 0;
 };
 
+/// A file that is cut between two variables is a MAT file still. But ours state their length, and
+/// MATLAB's point to the data of their objects, which come last.
+void check_not_cut(std::string_view header, std::endian order, std::size_t size) {
+  const double objects_at = decode_number(header.substr(116), {'u', 8, order});
+  const bool is_ours = header.starts_with(own_title) && header[own_title.size()] == ',';
+  if (objects_at >= static_cast<double>(size) && objects_at < 0x1p40)  // or else it is text
+    fail("the MAT file is cut off: it ends before byte {}, where its objects lie", objects_at);
+  if (!is_ours) return;
+  header.remove_prefix(own_title.size() + 1);
+  if (const double written = parse_number(take_word(header)); written > static_cast<double>(size))
+    fail("the MAT file is cut off: it has {} of the {} bytes that were written", size, written);
+}
+
+/// Older files of ours state no length, but problems and plants have known arrays.
+void check_last_arrays(const Arrays& arrays) {
+  if (!arrays.lists("format") || arrays.lists("move_offset") || arrays.lists("currents")) return;
+  const char* due = arrays.lists("P")   ? "q A l u soft_linear soft_quadratic move_offset"
+                    : arrays.lists("F") ? "currents"
+                                        : "";
+  for (const std::string_view name : split_words(due)) {
+    if (!arrays.lists(name)) fail("the MAT file is cut off: {} is missing", name);
+  }
+}
+
 std::string mat_words(std::initializer_list<std::size_t> words) {
   const std::vector<std::uint32_t> narrow(words.begin(), words.end());
   return std::string(bytes_of(narrow));
@@ -343,6 +368,7 @@ Arrays read_mat(const std::filesystem::path& path) {
   if (version != 0x100) fail("the MAT file has the unknown version {:#06x}", version);
 
   const std::size_t size = std::filesystem::file_size(path);
+  check_not_cut(header, order, size);
   Arrays arrays;
   for (std::size_t start = mat_header_size; start < size;) {
     const std::string tag = ElementStream({path, start, size - start, false}).read(8);
@@ -353,15 +379,17 @@ Arrays read_mat(const std::filesystem::path& path) {
     const VariableWalk walk({path, start, end - start, compressed}, order, arrays);
     start = end;
   }
+  if (header.find("written by dfgm") != std::string::npos) check_last_arrays(arrays);
   return arrays;
 }
 
 void write_mat(const std::filesystem::path& path, std::span<const OutputArray> arrays) {
-  std::string bytes = fmt::format("{:<124}", "MATLAB 5.0 MAT-file, written by dfgm");
+  std::string bytes(124, ' ');
   bytes += bytes_of(std::vector<std::uint16_t>{0x100, 'M' << 8 | 'I'});
   for (const OutputArray& array : arrays) {
     bytes += std::visit([&](const auto& list) { return mat_variable(array, list); }, array.values);
   }
+  fmt::format_to(bytes.data(), "{}, {} bytes", own_title, bytes.size());
   write_bytes(path, bytes);
 }
 

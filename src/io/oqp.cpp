@@ -23,9 +23,32 @@ void append_table_line(Vector& values, std::string_view line, std::size_t cols) 
   }
 }
 
+/// Only a line end shows that the last number is whole, unless that is infinite, or has an exponent
+/// such as e+00 that is as long as that of the number before it.
+void check_last_number(std::string_view text) {
+  if (text.empty() || trim(text).end() != text.end()) return;
+  const std::string tail =
+      lower_case(text.substr(text.size() - std::min<std::size_t>(text.size(), 200)));
+  const std::vector<std::string_view> words = split_words(tail);
+  const auto exponent = [](std::string_view word) {
+    return word.substr(std::min(word.find_first_of("ed"), word.size()));
+  };
+  const std::string_view last = exponent(words.back());
+  if (tail.ends_with("inf") || (words.size() > 1 && last.size() > 3 && last[2] == '0' &&
+                                last.size() == exponent(words[words.size() - 2]).size())) {
+    return;
+  }
+  fail("has no line end after its last number, {}, so that may be cut off; if it is whole, add one",
+       printable(words.back()));
+}
+
 Matrix read_table(const std::filesystem::path& file, std::size_t rows, std::size_t cols) {
-  return within(file.filename().string(),
-                [&] { return parse_oqp_table(read_text(file), rows, cols); });
+  return within(file.filename().string(), [&] {
+    const std::string text = read_text(file);
+    Matrix table = parse_oqp_table(text, rows, cols);
+    if (file.stem() != "dims") check_last_number(text);  // the last of those is not used
+    return table;
+  });
 }
 
 std::size_t dimension(double value, std::string_view what, std::size_t least, std::size_t most) {

@@ -18,19 +18,11 @@ void check_stated_rows(const Arrays& arrays, const Problem& problem) {
     if (entry == arrays.entries().end() || !entry->second.defect.empty()) return 0.0;
     return entry_count(entry->second.shape) == 1 ? arrays.values(name)(0, 0) : 0;
   };
-  if (arrays.lists("A") || !problem.A.empty()) return;
-  if (size("n") == static_cast<double>(problem.P.rows()) && size("m") > 0) {
-    fail("m says that there are {} rows, but A is missing: the file may be cut off", size("m"));
-  }
-}
-
-/// A MAT file that is cut between two arrays is still a MAT file, but we know what we write.
-void check_exported_whole(const std::filesystem::path& path, const Arrays& arrays) {
-  if (!arrays.lists("format") || !arrays.lists("P") || arrays.lists("move_offset")) return;
-  if (read_start(path, 116).find("written by dfgm") == std::string::npos) return;
-  for (const char* name : {"q", "A", "l", "u", "soft_linear", "soft_quadratic", "move_offset"}) {
-    if (!arrays.lists(name)) fail("the MAT file is cut off: {} is missing", name);
-  }
+  const auto rows = static_cast<double>(problem.A.rows());
+  if (size("n") != static_cast<double>(problem.P.rows()) || !(size("m") > rows)) return;
+  if (rows == 0 && arrays.lists("A")) return;
+  fail("m says that there are {} rows, but {}: the file may be cut off; if it is whole, remove m",
+       size("m"), rows == 0 ? "A is missing" : fmt::format("the arrays give {}", rows));
 }
 
 Sequence sequence_of(const Arrays& file, Source source) {
@@ -53,9 +45,7 @@ Sequence load_one(const std::filesystem::path& path) {
   check_input_file(path);
   const std::string extension = extension_of(path);
   if (extension == ".json" || extension == ".npz" || extension == ".mat") {
-    const Arrays arrays = read_arrays(path);
-    if (extension == ".mat") check_exported_whole(path, arrays);
-    return sequence_of(arrays, extension == ".json" ? Source::json : Source::other);
+    return sequence_of(read_arrays(path), extension == ".json" ? Source::json : Source::other);
   }
   if (is_qps(path)) return sequence_of(parse_qps(read_text(path)), Source::other);
   if (extension == ".gz" && is_qps(path.stem())) {

@@ -150,15 +150,6 @@ Blueprint make_blueprint(const Design& design, Prestabilise choice) {
   return blueprint;
 }
 
-Blueprint unsized_blueprint(Design design) {
-  const Predictor predictor = make_predictor(design, GivenScales(design.model), false);
-  design.estimator.reset();
-  return {.design = {},
-          .condensed = condense_best(design, predictor, spectral_radius(predictor.A),
-                                     Prestabilise::automatic),
-          .observer = design_observer(design, predictor)};
-}
-
 Design with_limits(Design design, Limits limits) {
   const Limit& before = design.limits.input;
   if (design.estimator == Estimator{} && design.model.inputs.scale.empty() &&

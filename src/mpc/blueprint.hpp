@@ -41,10 +41,6 @@ LearnedStart for_model_states(const Blueprint& blueprint, LearnedStart start);
 /// The design's network, for θ. One that takes θ already stays as it is.
 LearnedStart start_of(const Blueprint& blueprint);
 
-/// The states and the QP of a completed design as release 23ae44e chose them, which took every
-/// missing scale for 1. It has no filter, and serves to read what that release stored.
-Blueprint unsized_blueprint(Design design);
-
 /// The design with other limits and the same filter, whose default depends on the inputs' limits.
 Design with_limits(Design design, Limits limits);
 

@@ -52,8 +52,8 @@ MatrixXd solve_definite(const MatrixXd& S, const MatrixXd& B) {
 }
 
 // Badly scaled states would cost the scaling and squaring their digits.
-MatrixXd exponential(const MatrixXd& A) {
-  const VectorXd D = balancing(A);
+MatrixXd exponential(const MatrixXd& A, double usual) {
+  const VectorXd D = balancing(A, usual);
   const MatrixXd balanced = D.cwiseInverse().asDiagonal() * A * D.asDiagonal();
   const MatrixXd power = balanced.exp();
   return D.asDiagonal() * power * D.cwiseInverse().asDiagonal();
@@ -95,9 +95,9 @@ MatrixXd principal_root(const MatrixXd& F) {
   return times(R, V.transpose()).colwise().reverse();
 }
 
-std::vector<std::complex<double>> eigenvalues(const MatrixXd& A) {
+std::vector<std::complex<double>> eigenvalues(const MatrixXd& A, double usual) {
   if (A.size() == 0) return {};
-  const VectorXd D = balancing(A);
+  const VectorXd D = balancing(A, usual);
   const MatrixXd balanced = D.cwiseInverse().asDiagonal() * A * D.asDiagonal();
   const Eigen::EigenSolver<MatrixXd> eigen(balanced, false);
   if (eigen.info() != Eigen::Success) throw Error("the eigenvalues of the model do not converge");

@@ -33,8 +33,8 @@ MatrixXd solve_balanced(const MatrixXd& A, const MatrixXd& B);
 MatrixXd solve(const MatrixXd& A, const MatrixXd& B);
 /// S⁻¹B for a positive definite S, whatever the units of its rows.
 MatrixXd solve_definite(const MatrixXd& S, const MatrixXd& B);
-/// e^A
-MatrixXd exponential(const MatrixXd& A);
+/// e^A. Here and below, `usual` is that of `balancing`.
+MatrixXd exponential(const MatrixXd& A, double usual = 1);
 /// The upper triangular R of A = QR, with min(rows, cols) rows.
 MatrixXd triangular_factor(const MatrixXd& A);
 /// A square F with F'F = S for a semidefinite S, whatever the units of its rows.
@@ -44,7 +44,7 @@ MatrixXd spectral_root(const MatrixXd& S);
 /// The same for S = F'F with a square F, to the rounding of F and not that of S.
 MatrixXd principal_root(const MatrixXd& F);
 
-std::vector<std::complex<double>> eigenvalues(const MatrixXd& A);
+std::vector<std::complex<double>> eigenvalues(const MatrixXd& A, double usual = 1);
 double spectral_radius(const MatrixXd& A);
 
 /// A = U·diag(values)·V', thin, with falling values.

@@ -1,24 +1,17 @@
 #include "mpc/memory.hpp"
 
 #include "dfgm/error.hpp"
-#include "mpc/linalg.hpp"
+#include "mpc/observer_design.hpp"
 
 namespace dfgm::mpc {
 namespace {
 
-/// Whether the stored sample, (z, θ) with the multipliers y, meets Pz + q + A'y = 0.
-bool is_stationary(const Condensed& condensed, const Vector& zeta, const Vector& y) {
-  const Problem& problem = condensed.problem;
-  const Layout& layout = condensed.layout;
-  if (zeta.size() != layout.target_shifts + 1 || y.size() != problem.A.rows()) return false;
-  const AffineMap& q = problem.parameters->q;
-  const MatrixXd of_theta =
-      view(q.gain).leftCols(eigen_index(layout.target_shifts - layout.estimate));
-  MatrixXd terms = beside(beside(view(problem.P), of_theta), view(q.offset));
-  if (!y.empty()) terms = beside(terms, view(problem.A).transpose());
-  const MatrixXd values = above(view(zeta), view(y));
-  const MatrixXd sizes = times(terms.cwiseAbs(), values.cwiseAbs());
-  return (times(terms, values).array().abs() <= 1e-5 * sizes.array()).all();
+/// The releases 3ea2d50 and 23ae44e took every missing scale for 1, as a completed design has it.
+/// No filter is needed.
+control::Observer released_observer(Design design) {
+  const Predictor predictor = make_predictor(design, GivenScales(design.model), true);
+  design.estimator.reset();
+  return design_observer(design, predictor);
 }
 
 /// The estimate of `to` that predicts the same outputs as `known`, which is (s, u, v, 1) of `from`.
@@ -51,14 +44,14 @@ Memory carried_into(const Blueprint& blueprint, Memory saved) {
   const Layout& layout = blueprint.condensed.layout;
   // Those releases may have chosen other reduced states, and other places for the disturbances.
   const bool is_old = saved.origins.empty() || (design.reduce_to && saved.to_model.empty());
-  const Blueprint old = is_old && (design.reduce_to || design.estimator)
-                            ? unsized_blueprint(design)
-                            : Blueprint{{}, {}, blueprint.observer};
-  const Matrix& to_model = old.observer.to_model;
+  const control::Observer old = is_old && (design.reduce_to || design.estimator)
+                                    ? released_observer(design)
+                                    : blueprint.observer;
+  const Matrix& to_model = old.to_model;
   const Index own = eigen_index(to_model.cols());
-  const Index rest = eigen_index(old.observer.transition.cols()) - own;
+  const Index rest = eigen_index(old.transition.cols()) - own;
   const Index order = std::ssize(saved.observer) - rest;
-  const Index size = order + eigen_index(old.observer.transition.rows()) - own;
+  const Index size = order + eigen_index(old.transition.rows()) - own;
   const std::size_t others = layout.estimate + layout.target_shifts - layout.references + 1;
   if (order < 1 || (!design.reduce_to && order != own) ||
       saved.move.size() != design.model.B.cols() ||
@@ -68,17 +61,14 @@ Memory carried_into(const Blueprint& blueprint, Memory saved) {
     throw Error("the saved state is that of a controller of other sizes");
   }
 
-  // The oldest pickles lack their basis. Its signs are today's if their last plan fits it.
+  // The oldest pickles lack their basis, which is the one just found.
   VectorXd states = view(saved.observer).head(order);
-  if (!saved.to_model.empty() && saved.to_model != to_model) {
-    states = times(view(old.observer.from_model), times(view(saved.to_model), states));
-  } else if (design.reduce_to && saved.to_model.empty() &&
-             !is_stationary(old.condensed, saved.zeta, saved.multipliers)) {
-    states = VectorXd::Zero(own);
-  }
+  if (!saved.to_model.empty() && saved.to_model != to_model)
+    states = times(view(old.from_model), times(view(saved.to_model), states));
+  states.conservativeResizeLike(VectorXd::Zero(own));
   VectorXd known = above(states, view(saved.observer).tail(rest));
   known.tail(1).setOnes();
-  const VectorXd estimate = equivalent(old.observer, blueprint.observer, known);
+  const VectorXd estimate = equivalent(old, blueprint.observer, known);
   replace(saved.observer, 0, size, estimate);
   replace(saved.zeta, layout.estimate, size, estimate);
   return saved;

@@ -107,11 +107,11 @@ Coordinates unreached_in(const MatrixXd& A, const MatrixXd& B, const VectorXd& u
 
 }  // namespace
 
-std::optional<ModeSplit> split_modes(const MatrixXd& A) {
+std::optional<ModeSplit> split_modes(const MatrixXd& A, double usual) {
   const Index n = A.rows();
   Index outer = 0;
   double slowest_stable = 0;
-  for (const std::complex<double> value : eigenvalues(A)) {
+  for (const std::complex<double> value : eigenvalues(A, usual)) {
     if (std::abs(value) > outer_radius) {
       ++outer;
     } else {

@@ -23,7 +23,7 @@ struct Coordinates {
 struct ModeSplit {
   Coordinates outer, stable;
 };
-std::optional<ModeSplit> split_modes(const MatrixXd& A);
+std::optional<ModeSplit> split_modes(const MatrixXd& A, double usual = 1);
 
 /// Σ A'ᵏQAᵏ over at least 16 steps and one a state, with any growth divided out of A.
 MatrixXd short_gramian(const MatrixXd& A, const MatrixXd& Q);

@@ -20,14 +20,14 @@ Sampled in_scaled_signals(Sampled s, const Model& model) {
 
 /// Balances the signals at their typical sizes. The offset counts as one more disturbance.
 Projection reduce(Sampled& s, std::size_t order, const Gauge& gauge, const Sizes& sizes,
-                  GivenScales given) {
+                  GivenScales given, bool as_released) {
   const MatrixXd others = s.offset.isZero(0) ? s.E : beside(s.E, s.offset);
   const MatrixXd direct = beside(s.F, zeros(s.F.rows(), others.cols() - s.F.cols()));
   VectorXd other_sizes = matching_sizes(gauge.gains(others, direct), sizes.output);
   if (given.disturbances) other_sizes.head(s.E.cols()).setOnes();
   Projection projection = balanced_truncation(
       s.A, beside((s.B + s.B_late) * sizes.input.asDiagonal(), others * other_sizes.asDiagonal()),
-      sizes.output.cwiseInverse().asDiagonal() * s.C, eigen_index(order));
+      sizes.output.cwiseInverse().asDiagonal() * s.C, eigen_index(order), as_released);
   if (projection.left.rows() == 0) {
     throw FieldError("model.reduce_to", "leaves no state: none links an input to an output");
   }
@@ -126,8 +126,8 @@ void check_unstable_modes(const Design& design, const Predictor& p) {
 
 }  // namespace
 
-Predictor make_predictor(const Design& design, GivenScales given, bool is_sized) {
-  Sampled sampled = in_scaled_signals(sample(design.model), design.model);
+Predictor make_predictor(const Design& design, GivenScales given, bool as_released) {
+  Sampled sampled = in_scaled_signals(sample(design.model, as_released), design.model);
   Predictor predictor;
   predictor.unreduced = sampled;
   predictor.window = response_window(design, sampled, given);
@@ -135,7 +135,7 @@ Predictor make_predictor(const Design& design, GivenScales given, bool is_sized)
   Sizes& sizes = predictor.sizes = gauge.sizes(VectorXd::Zero(sampled.B.cols()));
   if (design.estimator) predictor.noise = noise_levels(design, gauge);
   predictor.projection = design.reduce_to
-                             ? reduce(sampled, *design.reduce_to, gauge, sizes, given)
+                             ? reduce(sampled, *design.reduce_to, gauge, sizes, given, as_released)
                              : Projection{identity(sampled.A.rows()), identity(sampled.A.rows())};
   static_cast<Delayed&>(predictor) = with_delay_line(sampled);
   sizes.sight = visibility(predictor.A, sizes.output.cwiseInverse().asDiagonal() * predictor.C);
@@ -147,7 +147,7 @@ Predictor make_predictor(const Design& design, GivenScales given, bool is_sized)
   predictor.Cd = zeros(predictor.C.rows(), 0);
   predictor.Ud = zeros(inputs, 0);
   VectorXd weights = above(sizes.sight, sizes.output.cwiseInverse());
-  if (!is_sized) weights.setOnes();
+  if (as_released) weights.setOnes();
   if (design.estimator) add_disturbances(predictor, design, sampled.D + sampled.D_late, weights);
   return predictor;
 }

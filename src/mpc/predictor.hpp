@@ -21,9 +21,9 @@ struct Predictor : Delayed {
   NoiseLevels noise;  ///< only with an estimator
 };
 
-/// For a completed design. Throws `FieldError` if the inputs cannot stabilise the model. Unless
-/// `is_sized`, the places of the default disturbances depend on the units of the states.
-Predictor make_predictor(const Design& design, GivenScales given, bool is_sized = true);
+/// For a completed design. Throws `FieldError` if the inputs cannot stabilise the model. With
+/// `as_released`, its states are those that the releases 3ea2d50 and 23ae44e chose and stored.
+Predictor make_predictor(const Design& design, GivenScales given, bool as_released = false);
 
 /// The system of the state (x, d).
 System with_disturbance_states(const Predictor& predictor);

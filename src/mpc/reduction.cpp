@@ -22,14 +22,25 @@ MatrixXd gramian_root(MatrixXd A, const MatrixXd& C) {
   return principal_root(F);
 }
 
+/// The same from X itself.
+MatrixXd released_root(MatrixXd A, const MatrixXd& C) {
+  MatrixXd X = inner(C, C);
+  for (int step = 0; step < 40 && A.norm() > 1e-10; ++step) {
+    X += times(inner(A, X), A);
+    A = times(A.transpose(), A.transpose()).transpose();
+  }
+  return spectral_root(symmetrised(X));
+}
+
 /// A state is left out if its Hankel value is rounding, or if it is reached far less than it is
 /// seen, or the reverse: a slow mode magnifies the rounding that links it up to 1e-7. The sizes are
 /// the norms of B and C before the other modes were split off.
 Projection truncate_stable(const MatrixXd& A, const MatrixXd& B, const MatrixXd& C, Index order,
-                           double B_size, double C_size) {
+                           double B_size, double C_size, bool as_released) {
   if (A.size() == 0) return {};
-  const MatrixXd reach = gramian_root(A.transpose(), B.transpose());
-  const MatrixXd sight = gramian_root(A, C);
+  const auto root = as_released ? released_root : gramian_root;
+  const MatrixXd reach = root(A.transpose(), B.transpose());
+  const MatrixXd sight = root(A, C);
   const Svd hankel = svd(times(sight, reach.transpose()));
   const MatrixXd left = inner(hankel.U, sight);
   const MatrixXd right = inner(reach, hankel.V);
@@ -37,7 +48,7 @@ Projection truncate_stable(const MatrixXd& A, const MatrixXd& B, const MatrixXd&
   for (Index i = 0; i < hankel.rank(1e-13 * hankel.values(0)) && std::ssize(kept) < order; ++i) {
     const double sight_over_reach = left.row(i).norm() * (reach.norm() + B_size) /
                                     (right.col(i).norm() * (sight.norm() + C_size));
-    if (sight_over_reach > 1e-6 && sight_over_reach < 1e6) kept.push_back(i);
+    if (as_released || (sight_over_reach > 1e-6 && sight_over_reach < 1e6)) kept.push_back(i);
   }
   const VectorXd values = hankel.values(kept);
   const VectorXd weight = values.cwiseSqrt().cwiseInverse();
@@ -46,19 +57,17 @@ Projection truncate_stable(const MatrixXd& A, const MatrixXd& B, const MatrixXd&
           .error_bound = 2 * (hankel.values.sum() - values.sum())};
 }
 
-/// State scales that balance [A B; C 0], with all inputs and outputs lumped into one more node.
-VectorXd state_scales(const MatrixXd& A, const MatrixXd& B, const MatrixXd& C) {
-  const VectorXd D =
-      balancing(above(beside(A, B.rowwise().norm()), beside(C.colwise().norm(), zeros(1, 1))));
-  return D.head(A.rows());
-}
-
 }  // namespace
 
-Projection balanced_truncation(const MatrixXd& A, const MatrixXd& B, const MatrixXd& C,
-                               Index order) {
-  const VectorXd D = state_scales(A, B, C);
-  std::optional<ModeSplit> modes = split_modes(D.cwiseInverse().asDiagonal() * A * D.asDiagonal());
+Projection balanced_truncation(const MatrixXd& A, const MatrixXd& B, const MatrixXd& C, Index order,
+                               bool as_released) {
+  // State scales that balance [A B; C 0], with all inputs and outputs lumped into one more node.
+  const MatrixXd system =
+      above(beside(A, B.rowwise().norm()), beside(C.colwise().norm(), zeros(1, 1)));
+  const double usual = as_released ? INFINITY : 1;
+  const VectorXd D = balancing(system, usual).head(A.rows());
+  std::optional<ModeSplit> modes =
+      split_modes(D.cwiseInverse().asDiagonal() * A * D.asDiagonal(), usual);
   if (!modes) {
     throw FieldError("model.reduce_to", "cannot be met: the stable modes do not separate");
   }
@@ -75,9 +84,10 @@ Projection balanced_truncation(const MatrixXd& A, const MatrixXd& B, const Matri
                     "must all be kept",
                     order, exact));
   }
-  const Projection cut = truncate_stable(
-      times(stable.left, times(A, stable.right)), times(stable.left, B), times(C, stable.right),
-      order - exact, (D.cwiseInverse().asDiagonal() * B).norm(), (C * D.asDiagonal()).norm());
+  const Projection cut = truncate_stable(times(stable.left, times(A, stable.right)),
+                                         times(stable.left, B), times(C, stable.right),
+                                         order - exact, (D.cwiseInverse().asDiagonal() * B).norm(),
+                                         (C * D.asDiagonal()).norm(), as_released);
   return {.left = above(outer.left, times(cut.left, stable.left)),
           .right = beside(outer.right, times(stable.right, cut.right)),
           .exact = exact,

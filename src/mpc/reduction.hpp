@@ -17,8 +17,9 @@ struct Projection {
 
 /// Square-root balanced truncation of the stable part of a discrete system, to `order` states in
 /// all, or fewer if the system has no more that matter. Throws `FieldError` if `order` cannot hold
-/// the other modes.
-Projection balanced_truncation(const MatrixXd& A, const MatrixXd& B, const MatrixXd& C,
-                               Index order);
+/// the other modes. `as_released` repeats the arithmetic of release 3ea2d50, whose rounding chose
+/// the signs of the states that it stored.
+Projection balanced_truncation(const MatrixXd& A, const MatrixXd& B, const MatrixXd& C, Index order,
+                               bool as_released = false);
 
 }  // namespace dfgm::mpc

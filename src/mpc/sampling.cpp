@@ -8,11 +8,12 @@ namespace dfgm::mpc {
 namespace {
 
 /// [e^{At}  ∫₀ᵗ e^{As} ds · B], the top of the exponential of [A B; 0 0]·t.
-MatrixXd hold(const MatrixXd& A, const MatrixXd& B, double time) {
+MatrixXd hold(const MatrixXd& A, const MatrixXd& B, double time, bool as_released = false) {
   // Columns of B no longer than 1/t, so that their units do not force needless squarings.
   const VectorXd size = (B.colwise().norm().transpose() * time).cwiseMax(1.0);
   const MatrixXd top = beside(A, B * size.cwiseInverse().asDiagonal()) * time;
-  MatrixXd result = exponential(above(top, zeros(B.cols(), top.cols()))).topRows(A.rows());
+  MatrixXd result = exponential(above(top, zeros(B.cols(), top.cols())), as_released ? INFINITY : 1)
+                        .topRows(A.rows());
   result.rightCols(B.cols()) = result.rightCols(B.cols()) * size.asDiagonal();
   if (!result.allFinite()) throw FieldError("model.A", "overflows within one sample time");
   return result;
@@ -20,7 +21,7 @@ MatrixXd hold(const MatrixXd& A, const MatrixXd& B, double time) {
 
 }  // namespace
 
-Sampled sample(const Model& model) {
+Sampled sample(const Model& model, bool as_released) {
   Sampled sampled{
       {view(model.A), view(model.B), view(model.C), view(model.D), view(model.E), view(model.F)},
       zeros(eigen_index(model.B.rows()), eigen_index(model.B.cols())),
@@ -31,7 +32,7 @@ Sampled sample(const Model& model) {
   const MatrixXd A = sampled.A;
   const MatrixXd B = sampled.B;
   if (model.continuous) {
-    const MatrixXd held = hold(A, beside(B, sampled.E), model.sample_time);
+    const MatrixXd held = hold(A, beside(B, sampled.E), model.sample_time, as_released);
     sampled.A = held.leftCols(A.cols());
     sampled.B = held.middleCols(A.cols(), B.cols());
     sampled.E = held.rightCols(sampled.E.cols());

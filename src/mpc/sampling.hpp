@@ -25,7 +25,8 @@ struct Sampled : System {
 };
 
 /// For a completed model, in its own units; exact for inputs that are held over a sample.
-Sampled sample(const Model& model);
+/// `as_released` rounds as release 3ea2d50 did.
+Sampled sample(const Model& model, bool as_released = false);
 
 /// The delays as states, after the model's own.
 struct Delayed : System {

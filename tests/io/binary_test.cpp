@@ -183,6 +183,29 @@ TEST(Mat, SeesACutBetweenArraysWhereTheSizesAreStated) {
   };
   EXPECT_TRUE(refused("a.mat", mat_bytes(one("n") + one("m") + scalar("P") + scalar("q")),
                       "A is missing: the file may be cut off"));
+  EXPECT_TRUE(refused("a.mat",
+                      mat_bytes(one("n") + scalar("m") + scalar("P") + scalar("q") + one("lb")),
+                      "there are 7 rows, but the arrays give 1"));
+}
+
+TEST(Mat, SeesACutBeforeTheDataOfItsObjects) {
+  const std::string problem = mat_bytes(opaque("plant") + scalar("P") + scalar("q"));
+  std::string whole = problem + scalar("ub") + scalar("");
+  whole.replace(116, 8, words({static_cast<std::uint32_t>(whole.size() - scalar("").size()), 0}));
+  EXPECT_EQ(load_bytes("a.mat", whole).u, Matrix{{7}});
+  EXPECT_TRUE(refused("a.mat", whole.substr(0, problem.size()), "where its objects lie"));
+}
+
+TEST(Mat, SeesEveryCutInAnyFileThatWeWrite) {
+  ScratchFolder folder;
+  const auto path = folder.path() / "a.mat";
+  io::write_arrays(path,
+                   std::vector{io::OutputArray::of("A", {{1}}), io::OutputArray::of("D", {{2}})});
+  EXPECT_EQ(io::read_arrays(path).values("D"), Matrix{{2}});
+  for (auto length = std::filesystem::file_size(path); length-- > 128;) {
+    std::filesystem::resize_file(path, length);
+    ASSERT_TRUE(fails_with([&] { io::read_arrays(path); }, "is cut off")) << length;
+  }
 }
 
 TEST(Mat, SeesEveryCutInAProblemThatWeExported) {

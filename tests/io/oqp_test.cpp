@@ -10,7 +10,7 @@ class Oqp : public ::testing::Test {
     folder.write("H.oqp", "1 0\r\n0 2\r\n");
     folder.write("g.oqp", " 1.0e+00\t2\n\n+3 4D0\n");
     folder.write("lb.oqp", "-1e20 0\n-Inf -1\n");
-    folder.write("ub.oqp", "2e10 1\n2 3");
+    folder.write("ub.oqp", "2e10 1\n2 3\n");
     folder.write("A.oqp", "5 6\n");
     folder.write("lbA.oqp", "7\n8\n");
     folder.write("ubA.oqp", "7\n8\n");
@@ -55,12 +55,22 @@ TEST_F(Oqp, RefusesBadTables) {
   EXPECT_TRUE(refused(folder.path(), "holds 6 numbers"));
 }
 
-TEST_F(Oqp, RefusesEveryTruncationThatLosesANumber) {
-  const std::string table = "1 2\n3 4";
-  for (std::size_t length = 0; length < table.size(); ++length) {
-    folder.write("g.oqp", table.substr(0, length));
-    EXPECT_TRUE(refused(folder.path(), "g.oqp")) << length;
+TEST_F(Oqp, RefusesEveryCutThatChangesANumber) {
+  for (const std::string table : {"1 2\n3 4", "1 2\r\n3 45.67", "1.0e+00 2.0e+00\n3.0e+00 4.5e+100",
+                                  "1.0e+000 2.0e+000\n3.0e+000 4.5e+001"}) {
+    for (std::size_t length = 0; length < table.size(); ++length) {
+      folder.write("g.oqp", table.substr(0, length));
+      EXPECT_TRUE(refused(folder.path(), "g.oqp")) << table.substr(0, length);
+    }
   }
+  folder.write("g.oqp", "1 2\n3 45.6");
+  EXPECT_TRUE(refused(folder.path(), "g.oqp: has no line end after its last number, 45.6"));
+}
+
+TEST_F(Oqp, NeedsNoLineEndAfterANumberThatIsPlainlyWhole) {
+  folder.write("g.oqp", "1.0E+00 2.0E+00\n3.0E+00 4.5E+01");
+  folder.write("ub.oqp", "1 1\n2 Inf");
+  EXPECT_EQ(io::load_sequence({folder.path()}).q, (Matrix{{1, 2}, {3, 45}}));
 }
 
 }  // namespace

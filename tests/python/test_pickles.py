@@ -105,25 +105,19 @@ def test_a_reduced_estimate_is_moved_into_the_coordinates_of_this_machine():
         loaded.__setstate__(state)
 
 
-def test_a_reduced_estimate_without_its_basis_is_used_if_it_fits_its_plan():
+def test_a_reduced_estimate_is_kept_without_its_basis_and_without_a_plan():
     model = {"A": np.diag([0.9, 0.6, 0.1]), "B": [[1], [1], [0.1]], "C": [[1, -0.5, 0.1]]}
     model |= {"sample_time": 1, "reduce_to": 2, "inputs": {"scale": 1}, "outputs": {"scale": 1}}
     original = dfgm.Controller(model, horizon=5, limits={"input": {"max": 0.3}}, estimator=True)
     for y in (0, 0.4, 0.7):
         original.step([y], 2)
 
-    def loaded(sign):
-        state = original.__getstate__()
-        del state["running"]["to_model"]
-        state["running"]["observer"][1] *= sign
-        state["running"]["zeta"][6] *= sign
-        controller = dfgm.Controller.__new__(dfgm.Controller)
-        controller.__setstate__(state)
-        return controller
-
-    with pytest.warns(UserWarning, match="starts afresh"):
-        assert not loaded(-1).__getstate__()["running"]["observer"][:2].any()
-    assert_allclose(loaded(1).step([0.9], 0), original.step([0.9], 0), atol=1e-12)
+    state = original.__getstate__()
+    del state["running"]["to_model"]
+    state["running"]["zeta"][:5] = np.nan
+    loaded = dfgm.Controller.__new__(dfgm.Controller)
+    loaded.__setstate__(state)
+    assert_allclose(loaded.step([0.9], 0), original.step([0.9], 0), atol=1e-12)
 
 
 # What release 23ae44e stored of a running controller, and its next move without a measurement. In
@@ -156,8 +150,10 @@ def test_a_released_estimate_keeps_its_meaning(estimate, move, to_model, next_mo
     running |= {"observer": [*estimate, *move, 1], "multipliers": []}
     running |= {"last": ("solved", 0, False, False, np.inf)}
     running |= {"to_model": to_model} if to_model else {}
-    controller.__setstate__(controller.__getstate__() | {"running": running})
-    assert_allclose(controller.step([np.nan, np.nan], reference), next_move, atol=tolerance)
+    # Release 3ea2d50 had the same states, but stored no basis.
+    for stored in (running, {key: running[key] for key in running.keys() - {"to_model"}}):
+        controller.__setstate__(controller.__getstate__() | {"running": stored})
+        assert_allclose(controller.step([np.nan, np.nan], reference), next_move, atol=tolerance)
 
 
 def test_a_reduced_estimate_may_have_a_state_that_only_rounding_had_kept():
