@@ -48,14 +48,7 @@ class Solver:
         parameters: Mapping[str, Any] | None = None,
         **settings: Unpack[Settings],
     ) -> None:
-        problem = {
-            "P": P,
-            "A": A,
-            "soft_linear": soft_linear,
-            "soft_quadratic": soft_quadratic,
-            "equalities": equalities,
-            "parameters": parameters,
-        }
+        problem = {key: value for key, value in locals().items() if key not in ("self", "settings")}
         self._native = _core.Solver(problem, settings)
         self._requested = settings
 

@@ -31,15 +31,8 @@ std::string listed(const std::set<std::string>& names) {
 
 /// The least ‖(z, θ)‖ under all limits, soft ones too: infeasible if they conflict in every state.
 Problem any_state_problem(const Problem& condensed) {
-  const Matrix& shift = condensed.parameters->l.gain;
-  const std::size_t n = condensed.A.cols();
-  Problem problem{.P = Matrix::identity(n + shift.cols()),
-                  .A = Matrix(shift.rows(), n + shift.cols())};
-  for (std::size_t i = 0; i < shift.rows(); ++i) {
-    std::ranges::copy(condensed.A.row(i), problem.A.row(i).begin());
-    for (std::size_t k = 0; k < shift.cols(); ++k) problem.A(i, n + k) = -shift(i, k);
-  }
-  return problem;
+  const mpc::MatrixXd A = mpc::beside(view(condensed.A), -view(condensed.parameters->l.gain));
+  return {.P = to_matrix(mpc::identity(A.cols())), .A = to_matrix(A)};
 }
 
 void find_lasting_conflict(const mpc::Blueprint& blueprint, Findings& findings) {
