@@ -77,15 +77,19 @@ class Command {
                  const std::function<std::string(std::string_view)>& store);
   /// The present value of `target` is the default.
   template <class Value>
-  void add(const std::string& flag, std::string placeholder, std::string help, Value& target) {
+  void add(const std::string& flag, const std::string& placeholder, const std::string& help,
+           Value& target) {
+    const auto store = [&target](std::string_view text) { return read(text, target); };
     if constexpr (std::is_enum_v<Value>) {
-      placeholder = fmt::to_string(fmt::join(names_of(target), "|"));
-      help += fmt::format(" (default: {})", to_string(target));
+      add_value(flag, fmt::to_string(fmt::join(names_of(target), "|")),
+                fmt::format("{} (default: {})", help, to_string(target)), store);
     } else if constexpr (std::is_arithmetic_v<Value> || std::is_same_v<Value, std::string>) {
-      if (!fmt::to_string(target).empty()) help += fmt::format(" (default: {})", target);
+      const std::string preset = fmt::to_string(target);
+      add_value(flag, placeholder,
+                preset.empty() ? help : fmt::format("{} (default: {})", help, preset), store);
+    } else {
+      add_value(flag, placeholder, help, store);
     }
-    add_value(flag, placeholder, help,
-              [&target](std::string_view text) { return read(text, target); });
   }
   /// A flag for each of these settings, or for all.
   void add_settings(const std::vector<std::string_view>& keys = {});

@@ -81,7 +81,9 @@ nb::dict to_dict(const std::vector<io::OutputArray>& arrays) {
     if (const auto* counts = std::get_if<io::Integers>(&array.values)) {
       values = to_array(Vector(counts->begin(), counts->end())).attr("astype")("int64");
     } else if (const auto* texts = std::get_if<io::Texts>(&array.values)) {
-      values = nb::cast(*texts);
+      nb::list list;
+      for (const std::string& text : *texts) list.append(to_str(text));
+      values = list;
     } else {
       values = to_array(std::get<Vector>(array.values));
     }

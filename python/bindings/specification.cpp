@@ -14,6 +14,11 @@ namespace {
 using io::Specification;
 using io::TomlNode;
 
+std::string utf8_of(nb::handle text) {
+  const auto bytes = nb::borrow<nb::bytes>(text.attr("encode")());
+  return {bytes.c_str(), bytes.size()};
+}
+
 /// Takes what `_tables.plain` gives.
 TomlNode node_of(nb::handle value) {
   using Type = TomlNode::Type;
@@ -23,15 +28,14 @@ TomlNode node_of(nb::handle value) {
             .number = PyLong_AsDouble(value.ptr()),
             .integer = PyLong_AsLongLong(value.ptr())};
   }
-  if (nb::isinstance<nb::str>(value))
-    return {.type = Type::text, .text = nb::cast<std::string>(value)};
+  if (nb::isinstance<nb::str>(value)) return {.type = Type::text, .text = utf8_of(value)};
   TomlNode node{.type = nb::isinstance<nb::dict>(value) ? Type::table : Type::list};
   node.children.reserve(nb::len(value));
   for (const nb::handle entry : value) {
     if (node.type == Type::list) {
       node.children.push_back(node_of(entry));
     } else {
-      node.children.emplace_back(node_of(value[entry])).key = nb::cast<std::string>(entry);
+      node.children.emplace_back(node_of(value[entry])).key = utf8_of(entry);
     }
   }
   return node;

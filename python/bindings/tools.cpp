@@ -14,7 +14,7 @@ namespace {
 template <class Options>
 Options options_of(const nb::dict& given, const nb::dict& keywords) {
   Options options{.settings = settings_of(keywords)};
-  for_each_field(options, [&]<class Value>(const char* name, Value& target, auto...) {
+  for_each_field(options, [&]<class Value>(const char* name, Value& target, const auto&...) {
     if (given[name].is_none() || nb::try_cast(given[name], target)) return;
     io::fail("{} is {}, but must be {}", name, nb::repr(given[name]).c_str(),
              std::is_integral_v<Value>                         ? "a whole number from 0 to 2^64 - 1"

@@ -181,6 +181,18 @@ TEST_F(Verdicts, ADeviceGivesTheSame) {
   EXPECT_EQ(all.at("unstable"), json(command + " c.toml", 1).at("unstable"));
 }
 
+TEST_F(Verdicts, ADeviceSaysHowManyRunsWereNotCarriedOn) {
+  if (devices().empty()) GTEST_SKIP() << "no device";
+  const std::string text =
+      scalar(1.1, saturating + "simulation.steps = 5\ncampaign.initial_state = 1");
+  const auto reason = [&](const std::string& flags) {
+    return judged("campaign --iterations 5 " + flags, text).at("reason").get<std::string>();
+  };
+  EXPECT_THAT(reason("--runs 1007 --device 0"), HasSubstr(" 7 runs of the device were not"));
+  EXPECT_THAT(reason("--runs 1000 --device 0"), Not(HasSubstr("were not")));
+  EXPECT_THAT(reason("--runs 1007"), Not(HasSubstr("were not")));
+}
+
 TEST_F(Verdicts, ALoopThatOnlyALimitHoldsIsOk) {
   const auto zone = [&](double a, const std::string& input) {
     return scalar(a,
