@@ -1,5 +1,4 @@
 dfgm_library(dfgm_gpu
-  arrays/hard_rows.cpp
   arrays/layout.cpp
   arrays/self_check.cpp
   arrays/solver.cpp
@@ -10,7 +9,6 @@ dfgm_library(dfgm_gpu
   batch/layout.cpp
   batch/slot.cpp
   batch/tensor_layout.cpp
-  channel.cpp
   device_backend.cpp
   kernel_choice.cpp
   kernel_sources.cpp
@@ -21,13 +19,8 @@ dfgm_library(dfgm_gpu
   large/one_launch.cpp
   large/phases.cpp
   large/products.cpp
-  large/tiling.cpp
-  loops/layout.cpp
-  loops/loaded_loop.cpp
-  loops/pass.cpp
-  mailbox.cpp
-  runtime.cpp
-  tables.cpp)
+  one_group.cpp
+  runtime.cpp)
 dfgm_embed(dfgm_gpu kernels cl cuh)
 dfgm_embed(dfgm_gpu ../core h)
 # An object of its own, so that the emulator's tests can link other kernels in its place.

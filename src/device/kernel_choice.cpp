@@ -14,10 +14,6 @@ namespace {
 constexpr std::size_t tuned_max_rows = 256;
 static_assert(tuned_max_rows <= qp::rows_with_gram);
 constexpr std::size_t general_threads = 256;
-// A thread has 255 registers of 4 bytes on recent GPUs. The tuned kernel needs about this much of
-// them for everything but its tile, in entries of either precision.
-constexpr std::size_t register_bytes = 1020;
-constexpr std::size_t entries_besides_tile = 96;
 
 // In float32 that is a warp for each of a multiprocessor's four schedulers; in float64, what the
 // registers hold.
@@ -48,70 +44,63 @@ std::string obstacle(const KernelChoice& choice, const Shape& shape, const Devic
   return {};
 }
 
-// Each of these returns the files of its iteration.
-using Files = std::vector<std::string>;
-
-Files shape_tuned(KernelChoice& choice, const Shape& shape, const Device& device,
-                  int architecture) {
-  choice.threads = round_up(shape.m);
-  choice.gram = true;
-  const std::size_t tile_width = (device.gpu ? round_up(shape.m, 4) : choice.threads) / 4;
-  const std::size_t bytes = (4 * tile_width + entries_besides_tile) * real_bytes(choice.precision);
-  choice.program.defines = fmt::format("-DTILE_WIDTH={} -DTILE_IN_REGISTERS={:d}", tile_width,
-                                       device.gpu && bytes <= register_bytes);
-  if (device.backend != Backend::cuda || architecture < volta) {
-    return {"blocks.cl", "tiles.cl", "tuned.cl"};
-  }
-  const bool steady = shape.m <= steady_max_rows(choice.precision);
-  return {"blocks.cl", "leader/ptx.cuh", "leader/warp.cuh",
-          steady ? "leader/steady.cuh" : "tiles.cl", "leader/leader.cuh"};
-}
-
-Files shape_general(KernelChoice& choice, const Shape& shape, const Device& device) {
-  choice.threads =
-      device.gpu ? std::bit_floor(std::min(general_threads, device.work_group_limit)) : 1;
-  choice.gram = shape.has_gram;
-  choice.local_vectors = device.gpu && obstacle(choice, shape, device).empty();
-  return {"general.cl"};
-}
-
-Files shape_paper(KernelChoice& choice, const Shape& shape, const Device& device) {
-  const bool local_matrix = choice.kernel == Kernel::paper_local;
-  choice.threads = std::bit_ceil(std::max({shape.m, shape.free, padding}));
-  if (local_matrix)
-    choice.vector_bytes += shape.m * (shape.free | 1) * real_bytes(choice.precision);
-  choice.program.defines = fmt::format("-DLOCAL_MATRIX={:d}", local_matrix);
-  if (device.gpu)
-    choice.program.defines += fmt::format(" -DROWS={} -DCOLUMNS={}", shape.m, shape.free);
-  return {"paper.cl"};
-}
-
 // Only a GPU gets exact sizes as constants. On a CPU they gain little, and builds are slow.
 KernelChoice describe(Kernel kernel, Precision precision, const Shape& shape, const Device& device,
-                      int architecture) {
+                      int architecture, bool mailbox) {
   KernelChoice choice{.kernel = kernel,
                       .precision = precision,
                       .vector_bytes = shape.vectors() * real_bytes(precision),
                       .local_vectors = true,
                       .launch_iterations = watchdog_iterations(4 * shape.m * shape.free)};
-  const Files iteration = kernel == Kernel::tuned ? shape_tuned(choice, shape, device, architecture)
-                          : kernel == Kernel::general ? shape_general(choice, shape, device)
-                                                      : shape_paper(choice, shape, device);
-  choice.program.defines += fmt::format(
-      " -DTHREADS={} -DFLOAT64={:d} -DLOCAL_VECTORS={:d} -DON_GPU={:d}"
-      " -DPADDING={} -DHEADER_BYTES={}",
-      choice.threads, precision == Precision::f64, choice.local_vectors, device.gpu, padding,
-      header_bytes);
-  Files& files = choice.program.files;
-  files = {"team.cl",         "row.cl",        "gradient_step.h", "message.cl",
-           "job.cl",          "reductions.cl", "products.cl",     "port.cl",
-           "gradient_loop.h", "start_row.h",   "prologue.cl",     "epilogue.cl"};
-  files.insert(files.end(), iteration.begin(), iteration.end());
-  files.insert(files.end(), {"sample.cl", "solve.cl"});
+  std::vector<std::string> files{"message.cl",  "job.cl",      "reductions.cl",
+                                 "products.cl", "port.cl",     "gradient_loop.h",
+                                 "start_row.h", "prologue.cl", "epilogue.cl"};
+  std::string defines;
+  if (kernel == Kernel::tuned) {
+    choice.threads = round_up(shape.m);
+    choice.gram = true;
+    defines = fmt::format("-DWIDTH={}", device.gpu ? round_up(shape.m, 4) : choice.threads);
+    if (device.backend != Backend::cuda || architecture < volta) {
+      files.insert(files.end(), {"blocks.cl", "columns.cl", "tuned.cl"});
+    } else {
+      const char* dense =
+          shape.m <= steady_max_rows(precision) ? "leader/steady.cuh" : "columns.cl";
+      files.insert(files.end(),
+                   {"blocks.cl", "leader/ptx.cuh", "leader/warp.cuh", dense, "leader/leader.cuh"});
+    }
+  } else if (kernel == Kernel::general) {
+    choice.threads =
+        device.gpu ? std::bit_floor(std::min(general_threads, device.work_group_limit)) : 1;
+    choice.gram = shape.has_gram;
+    choice.local_vectors = device.gpu && obstacle(choice, shape, device).empty();
+    files.emplace_back("general.cl");
+  } else {
+    const bool local_matrix = kernel == Kernel::paper_local;
+    choice.threads = std::bit_ceil(std::max({shape.m, shape.free, padding}));
+    if (local_matrix) choice.vector_bytes += shape.m * (shape.free | 1) * real_bytes(precision);
+    defines = fmt::format("-DLOCAL_MATRIX={:d}", local_matrix);
+    if (device.gpu) defines += fmt::format(" -DROWS={} -DCOLUMNS={}", shape.m, shape.free);
+    files.emplace_back("paper.cl");
+  }
+  files.emplace_back("sample.cl");
+  if (mailbox) files.emplace_back("mailbox/ptx.cuh");
+  files.emplace_back(mailbox ? "mailbox/serve.cuh" : "solve.cl");
+  defines +=
+      fmt::format(" -DTHREADS={} -DLOCAL_VECTORS={:d}", choice.threads, choice.local_vectors);
+  choice.program = iteration_program(precision, device.gpu, files, defines);
   return choice;
 }
 
 }  // namespace
+
+Program iteration_program(Precision precision, bool on_gpu, const std::vector<std::string>& files,
+                          const std::string& defines) {
+  Program program{{"team.cl", "row.cl", "gradient_step.h"},
+                  fmt::format("-DFLOAT64={:d} -DON_GPU={:d} -DPADDING={} -DHEADER_BYTES={} {}",
+                              precision == Precision::f64, on_gpu, padding, header_bytes, defines)};
+  program.files.insert(program.files.end(), files.begin(), files.end());
+  return program;
+}
 
 void require_precision(const Device& device, Precision precision) {
   if (precision == Precision::f64 && !device.fp64) {
@@ -121,24 +110,17 @@ void require_precision(const Device& device, Precision precision) {
 }
 
 KernelChoice choose_kernel(const Shape& shape, const Device& device, Kernel kernel,
-                           Precision precision, int architecture) {
+                           Precision precision, int architecture, bool mailbox) {
   require_precision(device, precision);
   const bool automatic = kernel == Kernel::automatic;
   KernelChoice choice =
-      describe(automatic ? Kernel::tuned : kernel, precision, shape, device, architecture);
+      describe(automatic ? Kernel::tuned : kernel, precision, shape, device, architecture, mailbox);
   const std::string reason = obstacle(choice, shape, device);
   if (reason.empty()) return choice;
-  if (automatic) return describe(Kernel::general, precision, shape, device, architecture);
+  if (automatic) return describe(Kernel::general, precision, shape, device, architecture, mailbox);
   throw Error(fmt::format("kernel {} does not fit n = {}, m = {} in {} on {}: {}",
                           to_string(kernel), shape.n, shape.m, to_string(precision), device.name,
                           reason));
-}
-
-KernelChoice with_mailbox(KernelChoice choice) {
-  choice.mailbox = true;
-  choice.program.files.back() = "mailbox/ptx.cuh";
-  choice.program.files.emplace_back("mailbox/serve.cuh");
-  return choice;
 }
 
 }  // namespace dfgm::gpu

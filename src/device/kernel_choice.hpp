@@ -18,21 +18,19 @@ struct KernelChoice {
   bool local_vectors = false;    ///< those lie in local memory
   bool gram = false;             ///< the kernel reads GG'
   int launch_iterations = 0;     ///< the most in one launch
-  bool mailbox = false;          ///< see `make_mailbox`
   Program program{};
-
-  [[nodiscard]] const char* entry() const noexcept { return mailbox ? "serve" : "solve"; }
 };
+
+/// What every kernel that iterates begins with, and then these files and defines.
+Program iteration_program(Precision precision, bool on_gpu, const std::vector<std::string>& files,
+                          const std::string& defines);
 
 /// Throws `Error` if the device lacks it.
 void require_precision(const Device& device, Precision precision);
 
 /// Resolves `Kernel::automatic`. Throws `Error` if the device cannot run what is asked for.
-/// `architecture` matters only on CUDA.
+/// `architecture` matters only on CUDA, and so does the entry point of a `mailbox`.
 KernelChoice choose_kernel(const Shape& shape, const Device& device, Kernel kernel,
-                           Precision precision, int architecture = volta);
-
-/// The same kernel behind CUDA's entry point.
-KernelChoice with_mailbox(KernelChoice choice);
+                           Precision precision, int architecture = volta, bool mailbox = false);
 
 }  // namespace dfgm::gpu

@@ -1,6 +1,6 @@
-#include "device/kernel_sources.hpp"
-
 #include <array>
+
+#include "device/runtime.hpp"
 
 namespace dfgm::gpu {
 

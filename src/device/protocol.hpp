@@ -1,4 +1,4 @@
-// What the host and the kernel exchange. kernels/message.cl is the kernel's side of this file.
+// What the host and the kernel exchange. The kernels include kernels/message.cl too.
 #pragma once
 
 #include <algorithm>
@@ -35,12 +35,11 @@ struct Shape {
 
   /// Entries of x₀, lo and hi, each padded.
   [[nodiscard]] std::size_t sample() const noexcept { return round_up(n) + 2 * round_up(m); }
-  /// Entries of the longest payload of a request: λ and the sample, or θ.
-  [[nodiscard]] std::size_t request() const noexcept {
-    return std::max(sample() + round_up(m), parameters);
+  /// Entries of the longest payload of a request: λ and the sample, or θ. The sample at θ = 0
+  /// follows.
+  [[nodiscard]] std::size_t payload() const noexcept {
+    return std::max(sample() + round_up(m), round_up(parameters));
   }
-  /// Likewise of a reply: λ or x.
-  [[nodiscard]] std::size_t reply() const noexcept { return round_up(std::max(n, m)); }
   /// Entries of all the kernel's vectors.
   [[nodiscard]] std::size_t vectors() const noexcept { return 3 * round_up(n) + 7 * round_up(m); }
 };
@@ -59,16 +58,8 @@ constexpr int watchdog_iterations(std::size_t operations) noexcept {
 /// A message is a header of this size, then numbers in the device's precision.
 inline constexpr std::size_t header_bytes = 64;
 
-struct Reply {
-  std::int32_t ticket = 0, done = 0, k = 0, stopped = 0, lost = 0;
-};
-
-/// The tolerance and the floor follow it in the header, in the device's precision.
-struct Request {
-  Reply from{};
-  std::int32_t ticket = 0, iterations = 0, pause_at = 0, stop_early = 0;
-  std::int32_t parametric = 0, warm = 0, origin = 0;
-};
-static_assert(sizeof(Request) + 2 * sizeof(double) == header_bytes);
+using real = double;
+#include "device/kernels/message.cl"
+static_assert(sizeof(Request) == header_bytes);
 
 }  // namespace dfgm::gpu

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "device/kernel_sources.hpp"
 #include "dfgm/error.hpp"
 
 namespace dfgm::gpu {

@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -25,10 +26,18 @@ class Buffer {
  public:
   virtual ~Buffer() = default;
   /// Null for memory on the device.
-  [[nodiscard]] virtual std::byte* host() const noexcept = 0;
+  [[nodiscard]] virtual std::byte* host() const noexcept { return nullptr; }
   /// CUDA only: its address on the device.
   [[nodiscard]] virtual void* pointer() const noexcept { return nullptr; }
 };
+
+struct KernelFile {
+  std::string_view name;  ///< from kernels/, such as "row.cl"
+  std::string_view text;
+};
+
+/// Every file under kernels/, which the build embeds.
+std::span<const KernelFile> kernel_files() noexcept;
 
 /// The runtime's dialect, then these files of kernels/, compiled as one.
 struct Program {
@@ -47,13 +56,14 @@ struct Grid {
 };
 
 /// An entry point of a program. It serves one thread at a time.
-class Function {
- public:
+struct Function {
   virtual ~Function() = default;
-  /// The largest group that the device can run it with.
-  [[nodiscard]] virtual std::size_t thread_limit() const noexcept = 0;
   /// How many groups like those of `grid` can run at once; 0 where the runtime cannot tell.
-  [[nodiscard]] virtual std::size_t groups_at_once(const Grid& grid) const noexcept = 0;
+  [[nodiscard]] virtual std::size_t groups_at_once(const Grid& /*grid*/) const noexcept {
+    return 0;
+  }
+
+  std::size_t thread_limit = 1;  ///< the largest group that the device can run it with
 };
 
 /// On CUDA a kernel can also take page-locked memory, and then reaches it over the bus.
@@ -61,11 +71,6 @@ using Argument = std::variant<std::int32_t, float, double, const Buffer*>;
 
 inline Argument integer(std::size_t value) noexcept { return static_cast<std::int32_t>(value); }
 inline Argument as_flag(bool value) noexcept { return std::int32_t{value ? 1 : 0}; }
-
-/// For a parameter of the dialect's type `real`.
-inline Argument real_in(Precision precision, double value) noexcept {
-  return precision == Precision::f32 ? Argument(static_cast<float>(value)) : Argument(value);
-}
 
 /// Commands run in order, and the calls do not wait for them. After one has failed, the rest are
 /// dropped until `finish` reports it. A queue serves one thread at a time, and waits when it ends.
@@ -89,7 +94,10 @@ class Queue {
   [[nodiscard]] virtual bool finish() noexcept = 0;
   [[nodiscard]] virtual std::string failure() const = 0;
   /// With profiling, the times and bytes of the commands that have been finished since last asked.
-  virtual qp::DeviceProfile take_profile() noexcept = 0;
+  qp::DeviceProfile take_profile() noexcept { return std::exchange(profile_, {}); }
+
+ protected:
+  qp::DeviceProfile profile_;
 };
 
 /// One device. It lasts as long as the process. Any thread may call; a call that fails throws
@@ -130,6 +138,65 @@ class Runtime {
 /// A new buffer that holds `content`. Throws `Error`.
 std::unique_ptr<Buffer> uploaded(Runtime& runtime, Queue& queue,
                                  std::span<const std::byte> content);
+
+/// A queue, and buffers that last until it has ended. Making either may throw `Error`.
+class Stream {
+ public:
+  explicit Stream(Runtime& runtime, bool profile = false)
+      : runtime_(runtime), queue_(runtime.make_queue(profile)) {}
+
+  const Buffer* allocate(std::size_t bytes) { return keep(runtime_.allocate(bytes)); }
+  const Buffer* allocate_on_host(std::size_t bytes) {
+    return keep(runtime_.allocate_on_host(bytes));
+  }
+  const Buffer* add(std::span<const std::byte> content) {
+    return keep(uploaded(runtime_, *queue_, content));
+  }
+  Queue& operator*() const noexcept { return *queue_; }
+  Queue* operator->() const noexcept { return queue_.get(); }
+
+ private:
+  const Buffer* keep(std::unique_ptr<Buffer> buffer) {
+    return buffers_.emplace_back(std::move(buffer)).get();
+  }
+
+  Runtime& runtime_;
+  std::vector<std::unique_ptr<Buffer>> buffers_;
+  std::unique_ptr<Queue> queue_;
+};
+
+/// Rows on the device, and their page-locked copies.
+struct Mirror {
+  Mirror(Stream& stream, std::size_t rows, std::size_t bytes_of_row)
+      : row_bytes(bytes_of_row),
+        device(stream.allocate(rows * row_bytes)),
+        host(stream.allocate_on_host(rows * row_bytes)->host()) {}
+
+  [[nodiscard]] std::byte* row(std::size_t index) const noexcept {
+    return host + index * row_bytes;
+  }
+  void upload(Queue& queue, std::size_t rows) const noexcept {
+    queue.upload(*device, 0, {host, row(rows)});
+  }
+  void download(Queue& queue, std::size_t rows) const noexcept {
+    queue.download(*device, 0, {host, row(rows)});
+  }
+
+  std::size_t row_bytes;
+  const Buffer* device;
+  std::byte* host;
+};
+
+/// A kernel's own limit on its group is only known once it is built. So this calls `choose(device)`
+/// with ever lower limits, until the `program` of its result can run with its `threads`.
+template <class Choose>
+auto choose_and_build(Runtime& runtime, const std::string& entry, const Choose& choose) {
+  for (Device device = runtime.device();;) {
+    auto choice = choose(device);
+    device.work_group_limit = runtime.build(choice.program, entry)->thread_limit;
+    if (choice.threads <= device.work_group_limit) return choice;
+  }
+}
 
 /// The text that a runtime compiles. Throws `Error` if a file is unknown.
 std::string source_of(const std::string& dialect, const Program& program);

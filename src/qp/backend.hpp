@@ -47,8 +47,8 @@ struct DeviceProfile {
 /// The parameter form with a fixed budget, wholly on a device: θ goes up and x comes down.
 class ParametricBackend {
  public:
-  /// Stores the sample at θ = 0, to which `post` adds `sample_gains`·θ. False: device error.
-  virtual bool set_origin(const Sample& origin) noexcept = 0;
+  /// Stores the sample at θ = 0, to which `post` adds `sample_gains`·θ.
+  virtual void set_origin(const Sample& origin) noexcept = 0;
   /// Starts a sample and returns at once; `collect` must follow. If `warm`, it starts from the last
   /// call's λ or its shift, if either has D(λ) < 0.
   virtual void post(std::span<const double> theta, int iterations, bool warm) noexcept = 0;

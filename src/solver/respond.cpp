@@ -18,8 +18,8 @@ const Result& Engine::respond(std::span<const double> theta) noexcept {
   const qp::FloatingPointMode mode;
   if (!device_has_origin_) {
     instance_.load(instance_.origin());
-    device_has_origin_ = device->set_origin(instance_.sample());
-    if (!device_has_origin_) return fail(Status::device_error);
+    device->set_origin(instance_.sample());
+    device_has_origin_ = true;
   }
   const auto post = [&] {
     device->post(theta, *settings_.iterations, settings_.warm_start && device_has_start_);

@@ -1,8 +1,8 @@
 // CUDA's compiler needs no GPU.
 #include <gmock/gmock.h>
 
+#include "device/arrays/arrays.hpp"
 #include "device/cuda/cuda.hpp"
-#include "device/loops/loaded_loop.hpp"
 
 namespace dfgm::testing {
 

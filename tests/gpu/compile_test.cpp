@@ -7,7 +7,6 @@
 #include "device/kernel_choice.hpp"
 #include "device/large/forms.hpp"
 #include "device/large/layout.hpp"
-#include "device/loops/loaded_loop.hpp"
 #include "dfgm/error.hpp"
 #include "gpu/fixtures.hpp"
 
@@ -24,9 +23,9 @@ TEST_P(CudaCompiler, BuildsThePapersSizeWithoutSpillsInFloat32) {
                       .local_memory = 232448,
                       .work_group_limit = 1024,
                       .fp64 = true};
-  const KernelChoice choice =
-      choose_kernel({.n = 33, .m = 99, .free = 33, .has_gram = true}, hopper, kernel, precision);
-  const cuda::Binary binary = cuda::compile(with_mailbox(choice).program, 90, cuda::Cache::bypass);
+  const KernelChoice choice = choose_kernel({.n = 33, .m = 99, .free = 33, .has_gram = true},
+                                            hopper, kernel, precision, 90, true);
+  const cuda::Binary binary = cuda::compile(choice.program, 90, cuda::Cache::bypass);
   EXPECT_FALSE(binary.image.empty());
   if (precision == Precision::f32) {
     EXPECT_THAT(binary.log, ::testing::HasSubstr(" 0 bytes spill stores"));
@@ -82,9 +81,8 @@ std::vector<Program> programs_for_pascal() {
     for (const BatchLayout& layout : batch_layouts(*plan, precision, pascal, 61)) {
       programs.push_back(layout.program);
     }
-    for (const char* file : {"phases.cl", "one_product.cl"}) {
-      programs.push_back(
-          large::program_of({"products.cl", file}, precision, "-DTHREADS=256 -DROWS=8 -DSTRIP=8"));
+    for (const char* entry : {"phases", "one_product"}) {
+      programs.push_back(large::Tiling(pascal, entry, precision).program);
     }
   }
   return programs;

@@ -53,6 +53,7 @@ TEST(OpenclDevice, ProfilesOnlyOnRequest) {
 
   solver::Engine engine(plan, settings, true);
   engine.solve(fixtures::random_theta(1));
+  engine.respond(fixtures::random_theta(3));  // which takes the offsets to the device
   engine.respond(fixtures::random_theta(2));
   const qp::DeviceProfile profile = engine.profile().value();
   EXPECT_GT(profile.kernel_us, 0);

@@ -1,7 +1,7 @@
 // Takes the place of the library's list of kernel files, to add those of ports/.
 #include <array>
 
-#include "device/kernel_sources.hpp"
+#include "device/runtime.hpp"
 
 namespace dfgm::gpu {
 

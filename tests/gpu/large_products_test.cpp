@@ -5,7 +5,7 @@
 
 #include "device/cuda/cuda.hpp"
 #include "device/large/checksum.hpp"
-#include "device/large/products.hpp"
+#include "device/large/forms.hpp"
 #include "dfgm/solver.hpp"
 #include "gpu/fixtures.hpp"
 #include "qp/floating_point.hpp"

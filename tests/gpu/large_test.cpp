@@ -80,8 +80,7 @@ std::shared_ptr<Runtime> runtime_under_test() {
 }
 
 auto phases_for(const Trial& trial, Precision precision, bool gram) {
-  return make_unchecked_backend(
-      make_phases(*runtime_under_test(), trial.plan(), precision, gram, false));
+  return make_phases(*runtime_under_test(), trial.plan(), precision, gram, false);
 }
 
 TEST(SpreadPhases, FollowTheReferenceAtOddSizes) {
@@ -158,7 +157,7 @@ class OneLaunch : public ::testing::Test {
   }
 
   std::unique_ptr<qp::BackendInterface> make(const Trial& trial, const Layout& layout) {
-    return make_unchecked_backend(make_one_launch(*runtime_, trial.plan(), layout, false));
+    return make_one_launch(*runtime_, trial.plan(), layout, false);
   }
 
   Settings settings_{.backend = Backend::cuda,

@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "device/cuda/cuda.hpp"
-#include "device/kernel_sources.hpp"
+#include "device/runtime.hpp"
 #include "gpu/arrays_fixtures.hpp"
 #include "qp/workspace.hpp"
 #include "support/awkward.hpp"

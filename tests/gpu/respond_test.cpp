@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "device/kernel_choice.hpp"
 #include "device/tables.hpp"
 #include "gpu/fixtures.hpp"
 #include "solver/backends.hpp"

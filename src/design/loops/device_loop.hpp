@@ -4,15 +4,20 @@
 #include <cstddef>
 
 #include "design/loops/draws.hpp"
-#include "device/loops/closed_loop.hpp"
+#include "device/arrays/layout.hpp"
 #include "mpc/core.hpp"
 
-namespace dfgm::design {
+namespace dfgm::design::on_device {
 
-/// For a controller that has taken no step.
-gpu::ClosedLoop closed_loop_of(const Draws& draws, mpc::Core& controller);
+using control::Shape, gpu::arrays::Panels, gpu::arrays::Place;
+#include "device/kernels/loops/layout.cl"
 
-/// A row for each of the runs first..first + count − 1: see `gpu::LoopPlant`.
-Matrix constants_of(const Draws& draws, std::size_t first, std::size_t count);
+/// Fills in the header too. A run's vectors follow the `used` numbers of its solvers, of which
+/// there are `solvers`. This resets the controller.
+gpu::Bytes lay_out(const Draws& draws, mpc::Core& controller, std::size_t solvers, std::size_t used,
+                   Loop& header);
 
-}  // namespace dfgm::design
+/// The vectors that are drawn, for the runs first..first + count − 1 in turn.
+Vector constants_of(const Draws& draws, std::size_t first, std::size_t count);
+
+}  // namespace dfgm::design::on_device

@@ -1,13 +1,14 @@
-#include "device/arrays/self_check.hpp"
-
+// Drivers have miscompiled loops with barriers. So the kernels that prepare and verify first run on
+// a small problem, and every field of its result is compared with the host's.
 #include <algorithm>
-#include <array>
 #include <cmath>
 
+#include "device/arrays/arrays.hpp"
+#include "device/known_answer.hpp"
 #include "dfgm/error.hpp"
 #include "qp/error_bound.hpp"
 
-namespace dfgm::gpu::arrays {
+namespace dfgm::gpu {
 namespace {
 
 constexpr std::size_t check_variables = 10;
@@ -58,40 +59,51 @@ std::vector<Vector> numbers_on_host(const qp::Plan& plan, const CheckSample& sam
       {result.violation}, {qp::ErrorBound(instance, plan.H_diagonal, plan.H_norm).of(result.x)}};
 }
 
-}  // namespace
-
 bool kernels_give_known_answers(Runtime& runtime, const ArrayKernels& kernels) {
   const auto plan = qp::make_plan(check_problem());
   const CheckSample sample;
   const std::vector<Vector> expected = numbers_on_host(*plan, sample);
 
   const ArraySolver solver(runtime, *plan, {.iterations = 0}, check_tolerance, nullptr, kernels);
-  std::vector<std::unique_ptr<Buffer>> buffers;
   ArrayWorker worker(solver, 1);
-  Queue& queue = worker.queue();
   const auto array = [&](const Vector& content) {
-    buffers.push_back(uploaded(runtime, queue, std::as_bytes(std::span(content))));
-    return Array{.buffer = buffers.back().get()};
+    return Array{worker.stream.add(std::as_bytes(std::span(content)))};
   };
-  std::vector<Vector> found;
-  std::vector<Array> out;
-  out.reserve(expected.size());
-  for (const Vector& field : expected) out.push_back(array(found.emplace_back(field.size(), -1)));
-  const Buffer* status_buffer = array({0}).buffer;
+  std::vector<Array> out(expected.size());
+  std::ranges::transform(expected, out.begin(),
+                         [&](const Vector& field) { return array(Vector(field.size(), -1)); });
+  const Mirror status(worker.stream, 1, sizeof(Status));
   worker.solve(
       {.q = array(sample.q), .l = array(sample.l), .u = array(sample.u), .start = array(sample.y)},
-      {status_buffer, nullptr, out[0], out[1], out[2], out[3], out[4], out[5]}, 1);
-
-  std::array status{Status::device_error};
-  queue.download(*status_buffer, 0, std::as_writable_bytes(std::span(status)));
-  for (std::size_t k = 0; k < out.size(); ++k) {
-    queue.download(*out[k].buffer, 0, std::as_writable_bytes(std::span(found[k])));
-  }
-  if (!queue.finish()) throw Error("could not download a result: " + queue.failure());
-  const auto agree = [](const Vector& a, const Vector& b) {
-    return std::ranges::equal(a, b, [](double x, double y) { return std::abs(x - y) <= 1e-9; });
+      {status.device, nullptr, out[0], out[1], out[2], out[3], out[4], out[5]}, 1);
+  status.download(*worker.stream, 1);
+  const auto agrees = [&](const Array& on_device, const Vector& field) {
+    Vector found(field.size());
+    worker.stream->download(*on_device.buffer, 0, std::as_writable_bytes(std::span(found)));
+    worker.finish();
+    return std::ranges::equal(found, field,
+                              [](double a, double b) { return std::abs(a - b) <= 1e-9; });
   };
-  return status[0] == Status::budget_spent && std::ranges::equal(found, expected, agree);
+  return std::ranges::equal(out, expected, agrees) &&
+         *reinterpret_cast<const Status*>(status.host) == Status::budget_spent;
 }
 
-}  // namespace dfgm::gpu::arrays
+}  // namespace
+
+std::unique_ptr<ArraySolver> make_array_solver(Runtime& runtime, const qp::Plan& plan,
+                                               const Settings& settings, double tolerance) {
+  if (!settings.iterations) {
+    throw Error(
+        "iterations is not set, but a batch on a device needs a fixed budget: the active-set "
+        "method runs on the host");
+  }
+  std::unique_ptr<BatchKernel> kernel = kernel_for(runtime, plan, settings);
+  const ArrayKernels others = choose_array_kernels(runtime.device(), runtime.architecture(), plan);
+  if (!kernels_give_known_answers(runtime, others)) {
+    refuse_kernel("the kernel that checks a batch", runtime.device(), {});
+  }
+  return std::make_unique<ArraySolver>(runtime, plan, settings, tolerance, std::move(kernel),
+                                       others);
+}
+
+}  // namespace dfgm::gpu

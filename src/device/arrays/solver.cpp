@@ -4,11 +4,10 @@
 #include <utility>
 
 #include "device/arrays/arrays.hpp"
-#include "device/arrays/self_check.hpp"
-#include "device/known_answer.hpp"
 #include "dfgm/error.hpp"
 
 namespace dfgm::gpu {
+namespace {
 
 // A small plan gets a warp of samples to a group. A large one has fewer samples, and more to share
 // among the workers of each. The kernels mostly wait for memory, so few registers and many groups
@@ -30,55 +29,55 @@ ArrayKernels team_kernels(const Device& device, int architecture, const qp::Plan
   return {samples, program};
 }
 
+}  // namespace
+
 ArrayKernels choose_array_kernels(const Device& device, int architecture, const qp::Plan& plan) {
   return team_kernels(device, architecture, plan,
                       {"arrays/prepare.cl", "types.h", "arrays/port.cl", "kkt.h", "arrays/bound.cl",
                        "arrays/verify.cl"});
 }
 
-ArraySolver::ArraySolver(Runtime& runtime, const qp::Plan& plan, const Settings& settings,
-                         double tolerance, std::unique_ptr<BatchKernel> kernel,
-                         ArrayKernels own_kernels)
-    : runtime_(runtime),
-      settings_(settings),
-      tolerance_(tolerance),
-      n_(plan.n),
-      m_(plan.m),
-      scratch_numbers_(arrays::scratch_numbers(plan)),
-      iterates_(plan.has_iteration()),
-      kernel_(std::move(kernel)),
-      own_kernels_(std::move(own_kernels)),
-      plan_(uploaded(runtime, *runtime.make_queue(false), arrays::lay_out(plan))) {}
+ArrayKernels choose_loop_kernels(const Device& device, int architecture, const qp::Plan& plan) {
+  return team_kernels(device, architecture, plan,
+                      {"controller_types.h", "loops/layout.cl", "loops/port.cl", "limiter.h",
+                       "estimator.h", "controller.h", "loops/plant.cl", "loops/observe.cl",
+                       "loops/solve.cl", "loops/meter.cl", "loops/act.cl"});
+}
+
+// The scratch has q, x, l and u; then Ax, y and three more of n, or at first θ.
+ArraySolver::ArraySolver(Runtime& device, const qp::Plan& plan, const Settings& given,
+                         double allowed, std::unique_ptr<BatchKernel> iteration,
+                         ArrayKernels others)
+    : runtime(device),
+      settings(given),
+      tolerance(allowed),
+      n(plan.n),
+      m(plan.m),
+      scratch_numbers(arrays::SCALARS + 2 * n + 2 * m +
+                      std::max(2 * m + 3 * n, plan.parameters.count)),
+      iterates(plan.has_iteration()),
+      kernel(std::move(iteration)),
+      team_kernels(std::move(others)) {
+  const Bytes bytes = arrays::lay_out(plan);
+  table_bytes = bytes.size();
+  tables = uploaded(runtime, *runtime.make_queue(false), bytes);
+}
 
 std::size_t ArraySolver::capacity_within(std::size_t bytes) const noexcept {
-  const std::size_t packed = round_up(n_, 4) + 3 * round_up(m_, 4) + 3;
-  const std::size_t kernel =
-      kernel_ ? kernel_->scratch_bytes(kernel_->full_load()) / kernel_->full_load() : 0;
-  const std::size_t each =
-      scratch_numbers_ * sizeof(double) + packed * real_bytes(settings_.precision) + kernel;
+  const std::size_t each = (scratch_numbers + 4) * sizeof(double) +
+                           batch_bytes(n, m, settings.precision) +
+                           (kernel ? kernel->scratch_bytes(1) : 0);
   return std::max<std::size_t>(bytes / each, 1);
 }
 
-std::unique_ptr<ArraySolver> make_array_solver(Runtime& runtime, const qp::Plan& plan,
-                                               const Settings& settings, double tolerance) {
-  const Device& device = runtime.device();
-  if (!settings.iterations) {
+std::unique_ptr<BatchKernel> kernel_for(Runtime& runtime, const qp::Plan& plan,
+                                        const Settings& settings) {
+  if (!runtime.device().fp64) {
     throw Error(
-        "iterations is not set, but a batch on a device needs a fixed budget: the active-set "
-        "method "
-        "runs on the host");
+        fmt::format("{} has no float64, which all but the iterations need", runtime.device().name));
   }
-  if (!device.fp64) {
-    throw Error(fmt::format("{} has no float64, which the check of a result needs", device.name));
-  }
-  const ArrayKernels own_kernels = choose_array_kernels(device, runtime.architecture(), plan);
-  if (!arrays::kernels_give_known_answers(runtime, own_kernels)) {
-    refuse_kernel("the kernel that checks a batch", device, {});
-  }
-  const bool needs_kernel = plan.has_iteration() && *settings.iterations > 0;
-  return std::make_unique<ArraySolver>(
-      runtime, plan, settings, tolerance,
-      needs_kernel ? make_batch_kernel(runtime, plan, settings.precision) : nullptr, own_kernels);
+  if (!plan.has_iteration() || settings.iterations.value_or(0) == 0) return nullptr;
+  return make_batch_kernel(runtime, plan, settings.precision);
 }
 
 }  // namespace dfgm::gpu

@@ -5,7 +5,6 @@
 
 #include "device/batch/layout.hpp"
 #include "device/batch/slot.hpp"
-#include "device/kernel_choice.hpp"
 #include "device/known_answer.hpp"
 
 namespace dfgm::gpu {
@@ -25,8 +24,7 @@ class EveryPlace final : public qp::BackendInterface {
       slot_.put(index, sample, budget.floor, lambda);
     }
     slot_.start(count_, budget);
-    failed_ = !slot_.wait();
-    if (failed_) return {.device_ok = false};
+    if (!slot_.wait()) return {.device_ok = false};
     qp::Progress progress{.iterations = slot_.get(0, lambda)};
     for (std::size_t index = 1; index < count_ && progress.device_ok; ++index) {
       progress.device_ok =
@@ -35,26 +33,13 @@ class EveryPlace final : public qp::BackendInterface {
     return progress;
   }
 
-  [[nodiscard]] std::string failure() const { return failed_ ? slot_.failure() : ""; }
+  [[nodiscard]] std::string failure() const { return slot_.failure(); }
 
  private:
   std::size_t count_;
   BatchSlot slot_;
   Vector other_;
-  bool failed_ = false;
 };
-
-// A kernel's own limit on the group is only known once it is built.
-BatchLayout layout_that_runs(Runtime& runtime, const qp::Plan& plan, Precision precision) {
-  Device device = runtime.device();
-  while (true) {
-    BatchLayout layout =
-        std::move(batch_layouts(plan, precision, device, runtime.architecture()).front());
-    const std::size_t limit = runtime.build(layout.program, "iterate_batch")->thread_limit();
-    if (layout.threads <= limit) return layout;
-    device.work_group_limit = limit;
-  }
-}
 
 }  // namespace
 
@@ -62,7 +47,9 @@ std::unique_ptr<BatchKernel> make_batch_kernel(Runtime& runtime, const qp::Plan&
                                                Precision precision) {
   const Device& device = runtime.device();
   require_precision(device, precision);
-  const BatchLayout layout = layout_that_runs(runtime, plan, precision);
+  const BatchLayout layout = choose_and_build(runtime, "iterate_batch", [&](const Device& limits) {
+    return std::move(batch_layouts(plan, precision, limits, runtime.architecture()).front());
+  });
   std::unique_ptr<BatchKernel> kernel = load_batch_kernel(runtime, plan, layout);
   EveryPlace trial(runtime, *kernel, plan, layout);
   if (!gives_known_answers(trial, plan, precision)) {

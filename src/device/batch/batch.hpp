@@ -5,12 +5,19 @@
 #include <memory>
 
 #include "device/runtime.hpp"
-#include "dfgm/settings.hpp"
-#include "qp/plan.hpp"
+#include "device/tables.hpp"
 
 namespace dfgm::gpu {
 
-/// On the device, in its precision, a row a sample. A row has round_up(n, 4) or round_up(m, 4)
+/// The entries in a row of `BatchArrays`.
+constexpr std::size_t batch_width(std::size_t entries) noexcept { return round_up(entries, 4); }
+
+/// The bytes of a sample in them, besides its scratch.
+constexpr std::size_t batch_bytes(std::size_t n, std::size_t m, Precision precision) noexcept {
+  return (batch_width(n) + 3 * batch_width(m) + 2) * real_bytes(precision);
+}
+
+/// On the device, in its precision, a row a sample. A row has `batch_width` of n or of m
 /// entries, and the padding is zero. A sample that holds NaN spoils no other.
 struct BatchArrays {
   const Buffer* x0;  ///< read only by the stopping test

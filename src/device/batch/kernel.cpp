@@ -49,18 +49,16 @@ class LoadedBatchKernel final : public BatchKernel {
         scratch_width_(padding + 2 * round_up(plan.m) + round_up(layout.scratch_width)),
         units_(std::max<std::size_t>(runtime.device().compute_units, 1)),
         on_gpu_(runtime.device().gpu),
-        function_(runtime.build(layout.program, "iterate_batch")) {
+        function_(runtime.build(layout.program, "iterate_batch")),
+        tables_(runtime) {
     const std::size_t known_load = function_->groups_at_once(grid_);
     groups_at_once_ = known_load > 0 ? known_load : 4 * units_;
     // The rows' own work costs about as much as eight more columns.
     const std::size_t group_operations = 4 * plan.m * (plan.free + 8) * group_problems_;
     unit_iterations_ = launch_operations * layout.speed / group_operations;
-
-    const std::unique_ptr<Queue> queue = runtime.make_queue(false);
-    tables_ = {uploaded(runtime, *queue, layout.G), uploaded(runtime, *queue, layout.Gt),
-               uploaded(runtime, *queue, layout.R),
-               uploaded(runtime, *queue, constants_table(plan, precision_)),
-               uploaded(runtime, *queue, momentum_weights(precision_))};
+    table_arguments_ = {tables_.add(layout.G), tables_.add(layout.Gt), tables_.add(layout.R),
+                        tables_.add(constants_table(plan, precision_)),
+                        tables_.add(momentum_weights(precision_))};
   }
 
   [[nodiscard]] std::size_t scratch_bytes(std::size_t count) const noexcept override {
@@ -129,10 +127,13 @@ class LoadedBatchKernel final : public BatchKernel {
   void launch(Stretch& stretch, Phase first, Phase last, std::size_t parts) noexcept {
     const BatchArrays& arrays = stretch.arrays;
     const qp::Budget& budget = stretch.budget;
-    const Argument tolerance = real_in(precision_, budget.tolerance);
+    const auto [G, Gt, R, constants, momentum] = table_arguments_;
+    const Argument tolerance = precision_ == Precision::f32
+                                   ? Argument(static_cast<float>(budget.tolerance))
+                                   : Argument(budget.tolerance);
     // clang-format off
     const auto arguments = std::to_array<Argument>({
-        tables_[0].get(), tables_[1].get(), tables_[2].get(), tables_[3].get(), tables_[4].get(),
+        G, Gt, R, constants, momentum,
         arrays.x0, arrays.lo, arrays.hi, arrays.floor, arrays.lambda, arrays.iterations,
         arrays.scratch, integer(batch_width(shape_.n)), integer(batch_width(shape_.m)),
         integer(batch_width(shape_.free)), integer(scratch_width_), integer(stretch.first),
@@ -159,7 +160,8 @@ class LoadedBatchKernel final : public BatchKernel {
   std::unique_ptr<Function> function_;
   std::size_t groups_at_once_ = 1;
   std::size_t unit_iterations_ = 0;  // iterations of a group that a compute unit gets in a launch
-  std::array<std::unique_ptr<Buffer>, 5> tables_;
+  Stream tables_;
+  std::array<const Buffer*, 5> table_arguments_{};
   std::mutex mutex_;  // for `function_`
 };
 

@@ -7,12 +7,6 @@
 namespace dfgm::gpu {
 namespace {
 
-// Row by row, with rows of whole tiles.
-std::size_t place_in_rows(const TiledShape& shape, std::size_t tiles, std::size_t term,
-                          std::size_t column) {
-  return term * tiles * shape.columns() + column;
-}
-
 // See kernels/batch/tile_on_cores.cuh. A lane's quad is its columns of two products.
 std::size_t place_for_cores(const TiledShape& shape, std::size_t lots, std::size_t term,
                             std::size_t column) {
@@ -25,7 +19,8 @@ std::size_t place_for_cores(const TiledShape& shape, std::size_t lots, std::size
   return (lot * shape.columns() + place) * shape.depth + term % shape.depth;
 }
 
-// `matrix` or its transpose, padded with zeros to whole lots of terms and whole tiles.
+// `matrix` or its transpose, padded with zeros to whole lots of terms and whole tiles. Without
+// tensor cores it is stored row by row.
 Bytes tiled_table(const qp::PaddedMatrix<double>& matrix, bool transpose, const TiledShape& shape,
                   Precision precision) {
   const std::size_t terms = transpose ? matrix.cols() : matrix.rows();
@@ -37,7 +32,7 @@ Bytes tiled_table(const qp::PaddedMatrix<double>& matrix, bool transpose, const 
     for (std::size_t column = 0; column < columns; ++column) {
       const double entry = transpose ? matrix(column, term) : matrix(term, column);
       const std::size_t place = shape.tensor_cores ? place_for_cores(shape, lots, term, column)
-                                                   : place_in_rows(shape, tiles, term, column);
+                                                   : term * tiles * shape.columns() + column;
       store_reals({&entry, 1}, precision, bytes.data() + place * real_bytes(precision));
     }
   }
@@ -60,15 +55,6 @@ Bytes quad_table(std::size_t sums, std::size_t terms, Precision precision, const
 
 }  // namespace
 
-Program batch_program(Precision precision, bool on_gpu, const std::vector<std::string>& files,
-                      const std::string& defines) {
-  Program program{.files = {"team.cl", "row.cl", "gradient_step.h", "batch/piece.cl"},
-                  .defines = fmt::format("-DFLOAT64={:d} -DON_GPU={:d} -DPADDING={} {}",
-                                         precision == Precision::f64, on_gpu, padding, defines)};
-  for (const std::string& file : files) program.files.push_back("batch/" + file);
-  return program;
-}
-
 std::uint64_t soft_bits(const qp::Plan& plan, std::size_t unit, std::size_t period) {
   std::uint64_t bits = 0;
   for (std::size_t i = 0; i < plan.m; ++i) {
@@ -79,18 +65,17 @@ std::uint64_t soft_bits(const qp::Plan& plan, std::size_t unit, std::size_t peri
 
 BatchLayout tiled_layout(const qp::Plan& plan, Precision precision, const TiledShape& shape) {
   const std::size_t threads = shape.problem_lanes * shape.column_lanes;
-  std::vector<std::string> files{"four_rows.cl", "tile.cl", "tile_product.cl", "tiled_phases.cl",
-                                 "tiled.cl"};
-  if (shape.tensor_cores) {
-    files = {"ptx.cuh",           "four_rows.cl",    "tile.cl",
-             "tile_on_cores.cuh", "tiled_phases.cl", "tiled.cl"};
-  }
-  Program program = batch_program(
-      precision, threads > 1, files,
-      fmt::format(
-          "-DPROBLEM_LANES={} -DCOLUMN_LANES={} -DOWN_PROBLEMS={} -DOWN_QUADS={} -DDEPTH={}",
-          shape.problem_lanes, shape.column_lanes, shape.own_problems, shape.own_quads,
-          shape.depth));
+  std::vector<std::string> files{
+      "batch/piece.cl", "batch/tile.cl",
+      shape.tensor_cores ? "batch/tile_on_cores.cuh" : "batch/tile_product.cl",
+      "batch/tiled_phases.cl", "batch/tiled.cl"};
+  if (shape.tensor_cores) files.insert(files.begin(), "batch/ptx.cuh");
+  Program program =
+      iteration_program(precision, threads > 1, files,
+                        fmt::format("-DIN_FOURS=1 -DPROBLEM_LANES={} -DCOLUMN_LANES={} "
+                                    "-DOWN_PROBLEMS={} -DOWN_QUADS={} -DDEPTH={}",
+                                    shape.problem_lanes, shape.column_lanes, shape.own_problems,
+                                    shape.own_quads, shape.depth));
   program.registers = shape.registers;
   const std::size_t parts =
       steps_of(std::max(plan.m, plan.n), shape.columns()) * shape.column_lanes;
@@ -110,9 +95,9 @@ BatchLayout on_chip_layout(const qp::Plan& plan, Precision precision, const OnCh
   const std::size_t rows = batch_width(plan.m);
   const std::size_t columns = batch_width(plan.free);
   const std::size_t own_rows = steps_of(rows, shape.row_lanes);
-  Program program = batch_program(
-      precision, true, {"four_rows.cl", "on_chip_products.cl", "on_chip.cl"},
-      fmt::format("-DROWS={} -DCOLUMNS={} -DFREE={} -DPROBLEM_LANES={} -DROW_LANES={} "
+  Program program = iteration_program(
+      precision, true, {"batch/piece.cl", "batch/on_chip_products.cl", "batch/on_chip.cl"},
+      fmt::format("-DIN_FOURS=1 -DROWS={} -DCOLUMNS={} -DFREE={} -DPROBLEM_LANES={} -DROW_LANES={} "
                   "-DOWN_ROWS={} -DOWN_COLUMNS={} -DLOCAL_TABLES={:d} -DSOFT_ROWS={:#x}",
                   rows, columns, plan.free, shape.problem_lanes, shape.row_lanes, own_rows,
                   steps_of(plan.free, shape.row_lanes), shape.local_tables,
@@ -120,17 +105,15 @@ BatchLayout on_chip_layout(const qp::Plan& plan, Precision precision, const OnCh
   program.registers = shape.registers;
   const std::size_t numbers = (4 * (rows + columns + shape.row_lanes) + 1) * shape.problem_lanes +
                               (shape.local_tables ? 2 * rows * columns : 0);
-  const auto Gt = [&](std::size_t j, std::size_t i) { return plan.G(i, j); };
-  const auto Rt = [&](std::size_t j, std::size_t i) { return plan.R(i, j); };
   return {.name = "on-chip",
           .precision = precision,
           .program = program,
           .threads = shape.row_lanes * shape.problem_lanes,
           .problems = 4 * shape.problem_lanes,
           .shared_bytes = round_up(numbers, 4) * real_bytes(precision),
-          .G = quad_table(plan.free, plan.m, precision, Gt),
+          .G = quad_table(plan.free, plan.m, precision, transposed(plan.G)),
           .Gt = quad_table(plan.m, plan.free, precision, plan.G),
-          .R = quad_table(plan.n, plan.m, precision, Rt)};
+          .R = quad_table(plan.n, plan.m, precision, transposed(plan.R))};
 }
 
 }  // namespace dfgm::gpu

@@ -8,12 +8,9 @@
 #include <vector>
 
 #include "device/batch/batch.hpp"
-#include "device/tables.hpp"
+#include "device/kernel_choice.hpp"
 
 namespace dfgm::gpu {
-
-/// The entries in a row of `BatchArrays`.
-constexpr std::size_t batch_width(std::size_t entries) noexcept { return round_up(entries, 4); }
 
 struct BatchLayout {
   std::string name;
@@ -27,10 +24,6 @@ struct BatchLayout {
   std::size_t tile_columns = 0;   ///< not 0: the kernel has phases, and tiles of this width
   Bytes G{}, Gt{}, R{};
 };
-
-/// What the kernels share, then these files of kernels/batch/ and these defines.
-Program batch_program(Precision precision, bool on_gpu, const std::vector<std::string>& files,
-                      const std::string& defines);
 
 /// Bit (i / unit) % period is set if row i is soft.
 std::uint64_t soft_bits(const qp::Plan& plan, std::size_t unit, std::size_t period);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <span>
 #include <string>
 
@@ -18,41 +17,30 @@ class BatchSlot final : public qp::BatchBackend {
   BatchSlot(Runtime& runtime, BatchKernel& kernel, const qp::Plan& plan, Precision precision,
             std::size_t capacity, bool profile = false);
 
-  /// What a sample takes on the host, and on the device besides its scratch.
-  static std::size_t sample_bytes(const qp::Plan& plan, Precision precision) noexcept;
-
   void put(std::size_t index, const qp::Sample& sample, double floor,
            std::span<const double> lambda) noexcept override;
   void start(std::size_t count, const qp::Budget& budget) noexcept override;
   [[nodiscard]] bool wait() noexcept override;
   int get(std::size_t index, std::span<double> lambda) const noexcept override;
 
-  /// Why the last `wait` failed.
-  [[nodiscard]] std::string failure() const;
-  qp::DeviceProfile take_profile() noexcept { return queue_->take_profile(); }
+  /// Why the last `wait` failed; empty if it did not.
+  [[nodiscard]] const std::string& failure() const noexcept { return failure_; }
+  qp::DeviceProfile take_profile() noexcept { return stream_->take_profile(); }
 
  private:
-  struct Array {
-    std::size_t row_bytes;
-    std::unique_ptr<Buffer> device{};
-    std::byte* host = nullptr;
-
-    [[nodiscard]] std::byte* row(std::size_t index) const noexcept {
-      return host + index * row_bytes;
-    }
-  };
-
-  [[nodiscard]] int iterations_of(std::size_t index) const noexcept;
+  [[nodiscard]] std::span<int> iterations() const noexcept {
+    return {reinterpret_cast<int*>(iterations_.host), count_};
+  }
 
   BatchKernel& kernel_;
   std::size_t n_, m_;
   Precision precision_;
-  Array x0_, lo_, hi_, lambda_, floor_, iterations_;
-  std::unique_ptr<Buffer> staging_, scratch_;
-  std::unique_ptr<Queue> queue_;  // last, as it waits for the commands that use the others
+  Stream stream_;
+  Mirror x0_, lo_, hi_, lambda_, floor_, iterations_;
+  const Buffer* scratch_;
   std::size_t count_ = 0;
   qp::Budget budget_;
-  bool queue_ok_ = true;
+  std::string failure_;
 };
 
 }  // namespace dfgm::gpu

@@ -65,7 +65,7 @@ Bytes recovery_table(bool warpgroup, const qp::Plan& plan, std::size_t output_ti
   int size = 0;
   std::frexp(largest, &size);
   Bytes table = split_table(warpgroup, plan.n, output_tiles, plan.m, table_exponent - size,
-                            [&](std::size_t j, std::size_t i) { return plan.R(i, j); });
+                            transposed(plan.R));
   const float unit = std::ldexp(1.0F, size - table_exponent);
   const auto bytes = std::as_bytes(std::span(&unit, 1));
   table.insert(table.end(), bytes.begin(), bytes.end());
@@ -82,25 +82,26 @@ BatchLayout tensor_layout(const qp::Plan& plan, const TensorShape& shape) {
   const std::size_t own_rows = round_up(steps_of(row_tiles, warps), warpgroup ? 1 : rows_at_once);
   const std::size_t own_columns = steps_of(column_tiles, warps);
   const std::size_t R_tables = steps_of(plan.n, 8 * warps * own_columns);
-  const auto Gt = [&](std::size_t j, std::size_t i) { return plan.G(i, j); };
   BatchLayout layout{
       .name = warpgroup ? "tensor-warpgroup" : "tensor",
       .threads = 32 * warps * teams,
       .problems = 16 * stacks * teams,
       .speed = 16,
-      .G = split_table(warpgroup, plan.free, warps * own_columns, plan.m, table_exponent, Gt),
+      .G = split_table(warpgroup, plan.free, warps * own_columns, plan.m, table_exponent,
+                       transposed(plan.G)),
       .Gt = split_table(warpgroup, plan.m, warps * own_rows, plan.free, table_exponent, plan.G),
       .R = recovery_table(warpgroup, plan, R_tables * warps * own_columns)};
 
   // The kernel's `Shared`: the tables, and for each warp its bounds, its rows' constants and its
   // exchanges.
-  const std::size_t exchanged = warps > 1 ? 512 * (own_rows + own_columns) + 64 : 16;
+  const std::size_t exchanged = warps > 1 ? 512 * (own_rows + own_columns) + 128 : 16;
   layout.shared_bytes = (warpgroup ? (1 + R_tables) * layout.G.size() + layout.Gt.size() : 16) +
                         teams * warps * (stacks * (1024 * own_rows + exchanged) + 96 * own_rows);
-  layout.program = batch_program(
+  layout.program = iteration_program(
       Precision::f32, true,
-      {"ptx.cuh", "split_product.cuh", "warps.cuh",
-       warpgroup ? "warpgroup_step.cuh" : "warp_step.cuh", "tensor_state.cuh", "tensor.cuh"},
+      {"batch/piece.cl", "batch/ptx.cuh", "batch/split_product.cuh", "batch/warps.cuh",
+       warpgroup ? "batch/warpgroup_step.cuh" : "batch/warp_step.cuh", "batch/tensor_state.cuh",
+       "batch/tensor.cuh"},
       fmt::format("-DROWS={} -DROW_TILES={} -DCOLUMN_TILES={} -DWARPGROUP={:d} -DTEAMS={} "
                   "-DWARPS={} -DSTACKS={} -DOWN_ROWS={} -DOWN_COLUMNS={} -DROWS_AT_ONCE={} "
                   "-DR_TABLES={} -DG_EXPONENT={} -DSOFT_TILES={:#x} -DSHARED_BYTES={}",

@@ -1,6 +1,5 @@
 #include <array>
 #include <cstring>
-#include <utility>
 
 #include "device/cuda/objects.hpp"
 
@@ -24,16 +23,6 @@ std::uint64_t pack(const gpu::Argument& argument) noexcept {
   copy(std::get_if<double>(&argument));
   const auto* buffer = std::get_if<const gpu::Buffer*>(&argument);
   return buffer != nullptr ? address_of(*buffer) : word;
-}
-
-CUlaunchConfig config_of(const gpu::Grid& grid, CUstream stream) noexcept {
-  CUlaunchConfig config{};
-  config.gridDimX = static_cast<unsigned>(grid.groups);
-  config.blockDimX = static_cast<unsigned>(grid.threads);
-  config.gridDimY = config.gridDimZ = config.blockDimY = config.blockDimZ = 1;
-  config.sharedMemBytes = static_cast<unsigned>(grid.shared_bytes);
-  config.hStream = stream;
-  return config;
 }
 
 // Its stream does not wait for the default stream, nor that for it.
@@ -87,7 +76,12 @@ class CudaQueue final : public gpu::Queue {
       CUlaunchAttribute cooperative{};
       cooperative.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
       cooperative.value.cooperative = 1;
-      CUlaunchConfig config = config_of(grid, stream_);
+      CUlaunchConfig config{};
+      config.gridDimX = static_cast<unsigned>(grid.groups);
+      config.blockDimX = static_cast<unsigned>(grid.threads);
+      config.gridDimY = config.gridDimZ = config.blockDimY = config.blockDimZ = 1;
+      config.sharedMemBytes = static_cast<unsigned>(grid.shared_bytes);
+      config.hStream = stream_;
       config.attrs = &cooperative;
       config.numAttrs = grid.together ? 1 : 0;
       return api_.cuLaunchKernelEx(&config, static_cast<const Entry&>(function).function,
@@ -122,8 +116,6 @@ class CudaQueue final : public gpu::Queue {
 
   [[nodiscard]] std::string failure() const override { return describe(failure_); }
 
-  qp::DeviceProfile take_profile() noexcept override { return std::exchange(profile_, {}); }
-
  private:
   struct Timed {
     double* total_us;
@@ -152,7 +144,6 @@ class CudaQueue final : public gpu::Queue {
   bool profiling_;
   std::vector<Timed> timed_;
   CUresult code_ = CUDA_SUCCESS, failure_ = CUDA_SUCCESS;
-  qp::DeviceProfile profile_;
 };
 
 }  // namespace

@@ -77,15 +77,13 @@ class LoadedEntry final : public Entry {
       : context_(context), multiprocessors_(device.compute_units) {
     require_success(driver().cuModuleGetFunction(&function, module, name.c_str()),
                     "find the kernel " + name);
-    limit_ = static_cast<std::size_t>(query(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK));
+    thread_limit = static_cast<std::size_t>(query(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK));
     const int room =
         static_cast<int>(device.local_memory) - query(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
     require_success(driver().cuFuncSetAttribute(
                         function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, room),
                     "reserve shared memory");
   }
-
-  [[nodiscard]] std::size_t thread_limit() const noexcept override { return limit_; }
 
   [[nodiscard]] std::size_t groups_at_once(const gpu::Grid& grid) const noexcept override {
     const Current current(context_);
@@ -104,7 +102,6 @@ class LoadedEntry final : public Entry {
 
   CUcontext context_;
   std::size_t multiprocessors_;
-  std::size_t limit_ = 1;
 };
 
 class CudaRuntime final : public gpu::Runtime {

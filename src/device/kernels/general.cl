@@ -1,5 +1,5 @@
 // The iteration for any size. The threads share out the rows, and the matrices stay in global
-// memory. On a CPU the work-group is one thread, whose products use SIMD.
+// memory. On a CPU the work-group is one thread.
 
 typedef int Scratch;  // none is needed
 

@@ -1,23 +1,35 @@
 // All that one launch works on. qp/plan.hpp defines the letters. Every vector and every matrix row
 // is padded with zeros to a multiple of PADDING.
 
+// The parameters that every entry point has, which are also the first members of a Job.
+#define PLAN_PARAMETERS                                                                       \
+  int n, int m, int free, int parameters, int has_gram, GLOBAL const real *restrict G,        \
+      GLOBAL const real *restrict Gt, GLOBAL const real *restrict R,                          \
+      GLOBAL const real *restrict gram, GLOBAL const real *restrict constants,                \
+      GLOBAL const real *restrict momentum, GLOBAL const real *restrict gains,                \
+      GLOBAL const int *restrict warm_source, GLOBAL real *kept, GLOBAL real *request,        \
+      GLOBAL real *reply
+#define NEW_JOB                                                                               \
+  {                                                                                           \
+    n, m, free, parameters, has_gram, G, Gt, R, gram, constants, momentum, gains, warm_source, \
+        kept, request + HEADER_BYTES / sizeof(real), reply, *(GLOBAL const Request*)request,  \
+        padded(n), padded(m), padded(free)                                                    \
+  }
+
 // Every thread has its own copy.
 typedef struct {
-  int n, m, free, parameters;
-  int padded_n, padded_m, padded_free;
-  bool has_gram;
-
+  int n, m, free, parameters, has_gram;
   GLOBAL const real *G, *Gt, *R;
   GLOBAL const real* gram;  // GG', padded both ways
   GLOBAL const real* constants;
   GLOBAL const real* momentum;
+  GLOBAL const real* gains;  // the derivatives of x₀, lo and hi, a row a parameter
   GLOBAL const int* warm_source;
-  GLOBAL const real* origin;  // x₀, lo and hi at θ = 0
-  GLOBAL const real* gains;   // their derivatives, a row a parameter
-  GLOBAL real* kept;          // λ and v, from one launch to the next
-
-  Request request;
+  GLOBAL real* kept;  // λ and v, from one launch to the next
   GLOBAL const real* input;
+  GLOBAL real* reply;
+  Request request;
+  int padded_n, padded_m, padded_free;
 
   VECTOR real *x0, *lo, *hi;  // consecutive
   VECTOR real *lambda, *v;

@@ -1,4 +1,4 @@
-// The headers of the messages about one sample. protocol.hpp is the host's side of this file.
+// The headers of the messages about one sample. The host includes this too, in protocol.hpp.
 
 typedef struct {
   int ticket;   // of the request that this answers
@@ -16,7 +16,7 @@ typedef struct {
   int stop_early;
   int parametric;  // the payload is θ; otherwise λ, x₀, lo and hi, each padded
   int warm;
-  int origin;  // the payload is x₀, lo and hi at θ = 0, to be kept; nothing is solved
+  int length;  // numbers that are new in this request, from its start; the device keeps the others
   real tolerance;
   real floor;
 } Request;

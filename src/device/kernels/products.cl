@@ -44,28 +44,7 @@ FUNCTION Term term_of(const Job* job, RowSum sum, int index) {
   return term;
 }
 
-// out = sum, or out = from − sum. No barrier.
-#if TEAM == 1
-FUNCTION real8 eight_of(Term term, int j) { return ((GLOBAL const real8*)term.row)[j]; }
-
-// A CPU core streams through four rows at a time.
-FUNCTION void combine(const Job* job, RowSum sum, bool subtract, VECTOR const real* from,
-                      VECTOR real* out) {
-  VECTOR real8* total = (VECTOR real8*)out;
-  for (int j = 0; j < sum.width / 8; ++j) total[j] = ZERO;
-  for (int first = 0; first < sum.count; first += 4) {
-    const Term a = term_of(job, sum, first), b = term_of(job, sum, first + 1);
-    const Term c = term_of(job, sum, first + 2), d = term_of(job, sum, first + 3);
-    for (int j = 0; j < sum.width / 8; ++j) {
-      total[j] += (a.weight * eight_of(a, j) + b.weight * eight_of(b, j)) +
-                  (c.weight * eight_of(c, j) + d.weight * eight_of(d, j));
-    }
-  }
-  if (!subtract) return;
-  for (int j = 0; j < sum.width / 8; ++j) total[j] = ((VECTOR const real8*)from)[j] - total[j];
-}
-#else
-// A thread takes four columns, so that neighbouring threads read neighbouring memory, and has
+// out = sum, or out = from − sum. No barrier. A thread takes four columns, so that neighbouring threads read neighbouring memory, and has
 // eight loads in flight.
 FUNCTION void combine(const Job* job, RowSum sum, bool subtract, VECTOR const real* from,
                       VECTOR real* out) {
@@ -87,7 +66,6 @@ FUNCTION void combine(const Job* job, RowSum sum, bool subtract, VECTOR const re
     ((VECTOR real4*)out)[j] = subtract ? ((VECTOR const real4*)from)[j] - total : total;
   }
 }
-#endif
 
 // z = G'λ
 FUNCTION void multiply_by_Gt(const Job* job) {

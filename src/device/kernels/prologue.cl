@@ -2,11 +2,13 @@
 
 FUNCTION int sample_size(const Job* job) { return job->padded_n + 2 * job->padded_m; }
 
-// (x₀, lo, hi) = origin + gains·θ
+// (x₀, lo, hi) = origin + gains·θ. The origin follows the longest payload.
 FUNCTION void map_parameters(const Job* job) {
   const int chunks = sample_size(job) / 4;
+  GLOBAL const real* origin =
+      job->input + max(sample_size(job) + job->padded_m, padded(job->parameters));
   FOR_EACH(j, chunks) {
-    real4 value = ((GLOBAL const real4*)job->origin)[j];
+    real4 value = ((GLOBAL const real4*)origin)[j];
     UNROLL_BY_16
     for (int t = 0; t < job->parameters; ++t) {
       value += job->input[t] * ((GLOBAL const real4*)job->gains)[(size_t)t * chunks + j];

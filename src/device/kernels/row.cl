@@ -2,7 +2,11 @@
 
 #define CORE_FUNCTION FUNCTION
 #define ENDLESS ((real)INFINITY)
+#if IN_FOURS
+typedef real4 Pack;
+#else
 typedef real Pack;
+#endif
 
 // Unlike min and max, fmin and fmax are defined for infinite arguments.
 #define least(a, b) fmin(a, b)

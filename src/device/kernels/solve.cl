@@ -4,5 +4,6 @@
 // than this one, and spills.
 KERNEL void solve(PLAN_PARAMETERS AND_VECTORS) {
   SHARED Workspace workspace;
-  run_sample(PLAN_ARGUMENTS, &workspace, VECTORS);
+  const Job job = NEW_JOB;
+  run_sample(job, &workspace, VECTORS);
 }

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "device/large/forms.hpp"
+#include "device/kernel_choice.hpp"
 
 namespace dfgm::gpu::large {
 namespace {
@@ -47,8 +47,10 @@ Grid Layout::grid() const noexcept {
 }
 
 Program Layout::program() const {
-  return program_of(
-      {"ptx.cuh", "mail.cuh", "slab.cuh", "workers.cuh", "owner.cuh", "one_launch.cuh"}, precision,
+  return iteration_program(
+      precision, true,
+      {"message.cl", "large/job.cl", "large/ptx.cuh", "large/mail.cuh", "large/slab.cuh",
+       "large/workers.cuh", "large/owner.cuh", "large/one_launch.cuh"},
       fmt::format("-DGRAM={:d} -DCOLUMNS={} -DBLOCKS={} -DWARPS={} -DWIDTH={} -DLAYERS={} "
                   "-DLAYERS_IN_REGISTERS={} -DLAYERS_IN_SHARED={} -DPATIENCE={}",
                   gram, columns, blocks, warps, width, layers, layers_in_registers,

@@ -1,8 +1,4 @@
-#include <algorithm>
-#include <cstring>
-
 #include "device/large/forms.hpp"
-#include "device/large/tiling.hpp"
 
 namespace dfgm::gpu::large {
 namespace {
@@ -11,72 +7,70 @@ namespace {
 enum class Phase : std::int32_t { combine, advance, residual, measure_x, report };
 constexpr std::size_t state_vectors = 11;
 
-class Phases final : public Channel {
+class Phases final : public DeviceBackend {
  public:
   Phases(Runtime& runtime, const qp::Plan& plan, Precision precision, bool gram, bool profile)
-      : Channel(runtime, plan, precision, profile),
+      : DeviceBackend(runtime, plan, precision, 64 * qp::test_interval, profile),
         gram_(gram),
-        function_(runtime, "phases", precision) {
-    arguments_.resize(Changing::count);
-    qp::PaddedMatrix<double> storage;
-    const qp::PaddedMatrix<double>& matrix = matrix_of(plan, gram, storage);
-    const std::size_t longest = round_up(std::max(plan.m, plan.n));
-    arguments_.insert(
-        arguments_.end(),
-        {integer(plan.n), integer(plan.m), integer(matrix.cols()), gram ? 1 : 0,
-         add_buffer(runtime, tabulate(plan.m, matrix.cols(), precision, matrix)),
-         add_buffer(runtime, tabulate(plan.m, plan.n, precision, plan.R)),
-         add_buffer(runtime, constants_table(plan, precision)),
-         add_buffer(runtime, momentum_weights(precision)), request_,
-         add_buffer(runtime, Bytes(state_vectors * longest * real_bytes(precision)))});
+        tiling_(build_tiling(runtime, "phases", precision)),
+        function_(runtime.build(tiling_.program, "phases")) {
+    arguments_ = {0,
+                  0,
+                  0,  // see `enqueue`
+                  integer(plan.n),
+                  integer(plan.m),
+                  integer(gram ? plan.m : plan.free),
+                  as_flag(gram),
+                  stream_.add(tabulate(matrix_of(plan, gram), precision)),
+                  stream_.add(tabulate(plan.R, precision)),
+                  stream_.add(constants_table(plan, precision)),
+                  stream_.add(momentum_weights(precision)),
+                  device_request_,
+                  stream_.add(Bytes(bytes(state_vectors * round_up(std::max(plan.m, plan.n)))))};
   }
 
  private:
-  // The first arguments change, and the others stay.
-  enum Changing : std::size_t { phase_is, test_is, done_is, count };
-
   // Launches after a test that passed are wasted, so with tests the runs start short.
-  [[nodiscard]] int run_length(const Request& run) const noexcept override {
-    return qp::test_interval * (run.stop_early != 0 ? std::min(1 + run.from.done / 128, 64) : 64);
+  [[nodiscard]] int run_length() const noexcept override {
+    const int most = DeviceBackend::run_length();
+    if (request_.stop_early == 0) return most;
+    return std::min(qp::test_interval * (1 + request_.from.done / 128), most);
   }
 
   void launch() noexcept override {
-    Request run;
-    std::memcpy(static_cast<void*>(&run), request(), sizeof(run));
-    int done = run.from.done;
+    int done = request_.from.done;
     if (done == 0) multiply(Phase::advance, false, 0);
-    while (done < run.pause_at) {
+    while (done < request_.pause_at) {
       multiply(Phase::advance, false, ++done);
-      const bool test = run.stop_early != 0 && done % qp::test_interval == 0;
+      const bool test = request_.stop_early != 0 && done % qp::test_interval == 0;
       if (test) {
         multiply(Phase::residual, true, done);
-        enqueue(Phase::measure_x, true, done, function_.grid(shape_.n, true));
+        enqueue(Phase::measure_x, true, done, shape_.n);
       }
-      if (test || done == run.pause_at)
-        enqueue(Phase::report, test, done, function_.grid(1, false));
+      if (test || done == request_.pause_at) enqueue(Phase::report, test, done, 1);
     }
   }
 
   void multiply(Phase phase, bool test, int done) noexcept {
-    if (!gram_) enqueue(Phase::combine, test, done, function_.grid(shape_.free, true));
-    enqueue(phase, test, done, function_.grid(shape_.m, false));
+    if (!gram_) enqueue(Phase::combine, test, done, shape_.free);
+    enqueue(phase, test, done, shape_.m);
   }
 
-  void enqueue(Phase phase, bool test, int done, const Grid& grid) noexcept {
-    arguments_[phase_is] = Argument(static_cast<std::int32_t>(phase));
-    arguments_[test_is] = as_flag(test);
-    arguments_[done_is] = Argument(done);
-    queue_->launch(function_.function(), grid, arguments_);
+  void enqueue(Phase phase, bool test, int done, std::size_t entries) noexcept {
+    const std::array<Argument, 3> own{static_cast<std::int32_t>(phase), as_flag(test), done};
+    std::ranges::copy(own, arguments_.begin());
+    stream_->launch(*function_, tiling_.grid(entries), arguments_);
   }
 
   bool gram_;
-  TiledFunction function_;
+  Tiling tiling_;
+  std::unique_ptr<Function> function_;
 };
 
 }  // namespace
 
-std::unique_ptr<Channel> make_phases(Runtime& runtime, const qp::Plan& plan, Precision precision,
-                                     bool gram, bool profile) {
+std::unique_ptr<DeviceBackend> make_phases(Runtime& runtime, const qp::Plan& plan,
+                                           Precision precision, bool gram, bool profile) {
   return std::make_unique<Phases>(runtime, plan, precision, gram, profile);
 }
 

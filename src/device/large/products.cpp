@@ -1,12 +1,9 @@
-#include "device/large/products.hpp"
-
 #include <algorithm>
 #include <array>
 #include <map>
 
 #include "device/large/checksum.hpp"
 #include "device/large/forms.hpp"
-#include "device/large/tiling.hpp"
 
 namespace dfgm::gpu::large {
 namespace {
@@ -14,27 +11,22 @@ namespace {
 class Products final : public qp::ProductDevice {
  public:
   Products(Runtime& runtime, const qp::Plan& plan, std::size_t least_bytes)
-      : function_(runtime, "one_product", Precision::f64),
+      : tiling_(build_tiling(runtime, "one_product", Precision::f64)),
+        function_(runtime.build(tiling_.program, "one_product")),
         vector_bytes_(round_up(std::max({plan.n, plan.m, plan.parameters.count})) * sizeof(double)),
-        x_(runtime.allocate(vector_bytes_)),
-        y_(runtime.allocate(vector_bytes_)),
-        host_x_(runtime.allocate_on_host(vector_bytes_)),
-        host_y_(runtime.allocate_on_host(vector_bytes_)),
-        queue_(runtime.make_queue(false)) {
-    const auto upload = [&](const qp::PaddedMatrix<double>& matrix) {
-      const Bytes table = tabulate(matrix.rows(), matrix.cols(), Precision::f64, matrix);
-      return tables_.emplace_back(uploaded(runtime, *queue_, table)).get();
-    };
+        stream_(runtime) {
     const qp::Parameters& maps = plan.parameters;
     for (const auto* matrix : {&plan.H, &plan.P, &maps.q_gain, &maps.l_gain, &maps.u_gain}) {
       if (matrix->bytes() < least_bytes) continue;
       const qp::PaddedMatrix<double> rows = unpacked(*matrix);
-      offer(matrix, upload(rows), rows, false);
+      products_.emplace(matrix,
+                        Product{stream_.add(tabulate(rows, Precision::f64)), {rows, false}});
     }
     for (const auto* matrix : {&plan.A_rows, &plan.G, &plan.R}) {
       if (matrix->bytes() < least_bytes) continue;
-      offer(matrix, upload(*matrix), *matrix, true);
-      if (matrix == &plan.A_rows) offer(&plan.A, tables_.back().get(), *matrix, false);
+      const Buffer* table = stream_.add(tabulate(*matrix, Precision::f64));
+      products_.emplace(matrix, Product{table, {*matrix, true}});
+      if (matrix == &plan.A_rows) products_.emplace(&plan.A, Product{table, {*matrix, false}});
     }
   }
 
@@ -42,7 +34,7 @@ class Products final : public qp::ProductDevice {
     const auto found = products_.find(&M);
     if (found == products_.end()) return nullptr;
     std::fill(std::copy_n(x, M.cols(), host(*host_x_)), host(*host_x_) + round_up(M.cols()), 0);
-    return run(found->second);
+    return run(found->second, M.rows(), M.cols(), false);
   }
 
   const double* add_rows(const qp::PaddedMatrix<double>& M, std::span<const std::uint32_t> rows,
@@ -52,14 +44,12 @@ class Products final : public qp::ProductDevice {
     double* const x = host(*host_x_);
     std::fill_n(x, round_up(M.rows()), 0);
     for (const std::uint32_t i : rows) x[i] += weights[i];
-    return run(found->second);
+    return run(found->second, M.rows(), M.cols(), true);
   }
 
  private:
   struct Product {
     const Buffer* table;
-    std::size_t rows, cols;
-    bool transposed;
     Checksum checksum;
   };
 
@@ -67,30 +57,27 @@ class Products final : public qp::ProductDevice {
     return reinterpret_cast<double*>(buffer.host());
   }
 
-  void offer(const void* key, const Buffer* table, const qp::PaddedMatrix<double>& matrix,
-             bool transposed) {
-    products_.emplace(
-        key, Product{table, matrix.rows(), matrix.cols(), transposed, {matrix, transposed}});
-  }
-
-  const double* run(const Product& product) noexcept {
-    const auto& [table, rows, cols, transposed, checksum] = product;
+  const double* run(const Product& product, std::size_t rows, std::size_t cols,
+                    bool transposed) noexcept {
+    const auto& [table, checksum] = product;
     const std::size_t inputs = transposed ? rows : cols;
     const std::size_t outputs = transposed ? cols : rows;
-    const std::array<Argument, 6> arguments{transposed ? 1 : 0, integer(rows), integer(cols), table,
-                                            x_.get(),           y_.get()};
-    queue_->upload(*x_, 0, {host_x_->host(), round_up(inputs) * sizeof(double)});
-    queue_->launch(function_.function(), function_.grid(outputs, transposed), arguments);
-    queue_->download(*y_, 0, {host_y_->host(), qp::padded(outputs) * sizeof(double)});
-    const bool right = queue_->finish() && checksum.holds(host(*host_x_), host(*host_y_));
+    const std::array<Argument, 6> arguments{
+        transposed ? 1 : 0, integer(rows), integer(cols), table, x_, y_};
+    stream_->upload(*x_, 0, {host_x_->host(), round_up(inputs) * sizeof(double)});
+    stream_->launch(*function_, tiling_.grid(outputs), arguments);
+    stream_->download(*y_, 0, {host_y_->host(), qp::padded(outputs) * sizeof(double)});
+    const bool right = stream_->finish() && checksum.holds(host(*host_x_), host(*host_y_));
     return right ? host(*host_y_) : nullptr;
   }
 
-  TiledFunction function_;
+  Tiling tiling_;
+  std::unique_ptr<Function> function_;
   std::size_t vector_bytes_;
-  std::unique_ptr<Buffer> x_, y_, host_x_, host_y_;
-  std::vector<std::unique_ptr<Buffer>> tables_;
-  std::unique_ptr<Queue> queue_;             // ends before the buffers
+  Stream stream_;
+  const Buffer *x_ = stream_.allocate(vector_bytes_), *y_ = stream_.allocate(vector_bytes_);
+  const Buffer* host_x_ = stream_.allocate_on_host(vector_bytes_);
+  const Buffer* host_y_ = stream_.allocate_on_host(vector_bytes_);
   std::map<const void*, Product> products_;  // by the address of the plan's matrix
 };
 

@@ -20,18 +20,10 @@ Device properties(const cl::Device& device);
 
 struct Memory : gpu::Buffer {
   cl::Buffer buffer;
-
-  [[nodiscard]] std::byte* host() const noexcept override { return nullptr; }
 };
 
 struct Entry final : gpu::Function {
   mutable cl::Kernel kernel;  // holds the arguments of the last launch
-  std::size_t limit = 1;
-
-  [[nodiscard]] std::size_t thread_limit() const noexcept override { return limit; }
-  [[nodiscard]] std::size_t groups_at_once(const gpu::Grid& /*grid*/) const noexcept override {
-    return 0;
-  }
 };
 
 std::unique_ptr<gpu::Queue> make_queue(cl::CommandQueue queue, bool profile);

@@ -83,8 +83,6 @@ class OpenclQueue final : public gpu::Queue {
 
   [[nodiscard]] std::string failure() const override { return describe(failure_); }
 
-  qp::DeviceProfile take_profile() noexcept override { return std::exchange(profile_, {}); }
-
  private:
   struct Command {
     cl::Event event;
@@ -111,7 +109,6 @@ class OpenclQueue final : public gpu::Queue {
   bool profiling_;
   std::vector<Command> commands_;  // since the last `finish`
   cl_int code_ = CL_SUCCESS, failure_ = CL_SUCCESS;
-  qp::DeviceProfile profile_;
 };
 
 }  // namespace

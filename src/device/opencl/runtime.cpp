@@ -73,7 +73,7 @@ class OpenclRuntime final : public gpu::Runtime {
     cl_int code = CL_SUCCESS;
     entry->kernel = cl::Kernel(built, name.c_str(), &code);
     require_success(code, "create the kernel");
-    entry->limit = std::max<std::size_t>(
+    entry->thread_limit = std::max<std::size_t>(
         entry->kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(handle_, &code), 1);
     require_success(code, "query the kernel");
     return entry;

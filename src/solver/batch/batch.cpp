@@ -9,7 +9,6 @@
 #include "dfgm/error.hpp"
 #include "solver/backends.hpp"
 #include "solver/batch/choice.hpp"
-#include "solver/batch/pipeline.hpp"
 
 namespace dfgm::solver {
 namespace {
@@ -69,7 +68,9 @@ BatchResult Batch::solve(const BatchInput& input, const BatchOptions& options,
       workers > 0 ? devices->workers.front().chunk : chunk_size(*plan_, settings_);
   const std::size_t threads = std::max(threads_for(job.count(), chunk, options), workers);
   if (engines_.size() < threads) engines_.resize(threads);
-  workers > 0 ? solve_on_devices(job, threads, *devices) : solve_on_host(job, threads);
+  workers > 0
+      ? solve_on_devices(job, *devices, pool_, threads, std::bind_front(&Batch::engine, this))
+      : solve_on_host(job, threads);
 
   BatchResult& result = job.result();
   result.backend = devices != nullptr ? devices->backend : host_settings_.backend;
@@ -86,7 +87,7 @@ Devices* Batch::devices_for(std::size_t count, const std::vector<BatchDevice>& l
   if (!settings_.device) {
     if (settings_.backend == host_settings_.backend) return nullptr;
     if (settings_.backend == Backend::automatic) return automatic_devices(count);
-    settings_.device = default_device(settings_.backend);
+    open_device(settings_);  // which names the default
   }
   return &ready_devices(count, {{*settings_.device}}, true);
 }
@@ -130,18 +131,6 @@ void Batch::solve_on_host(Job& job, std::size_t threads) {
       job.advance(thread, problems.size());
     }
   });
-}
-
-void Batch::solve_on_devices(Job& job, std::size_t threads, Devices& devices) {
-  devices.throughputs.resize(devices.workers.size());
-  Scheduler scheduler(job.count(), devices.throughputs);
-  Pipeline pipeline(job, devices.workers, scheduler, threads);
-  pool_.run(threads, [&](std::size_t thread, const std::atomic<bool>& stop) {
-    pipeline.work(thread, devices.need_engines() ? &engine(thread) : nullptr, stop);
-  });
-  for (std::size_t k = 0; k < devices.workers.size(); ++k) {
-    job.result().shares.push_back({devices.listed[k].index, scheduler.assigned_to(k)});
-  }
 }
 
 Engine& Batch::engine(std::size_t thread) {

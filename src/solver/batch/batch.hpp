@@ -6,12 +6,7 @@
 #include <vector>
 
 #include "device/forks.hpp"
-#include "dfgm/batch.hpp"
-#include "qp/backend.hpp"
-#include "qp/plan.hpp"
 #include "solver/batch/devices.hpp"
-#include "solver/batch/job.hpp"
-#include "solver/batch/thread_pool.hpp"
 
 namespace dfgm::solver {
 
@@ -34,7 +29,6 @@ class Batch {
   Devices& ready_devices(std::size_t count, const std::vector<BatchDevice>& listed, bool named);
   Devices* automatic_devices(std::size_t count);
   void solve_on_host(Job& job, std::size_t threads);
-  void solve_on_devices(Job& job, std::size_t threads, Devices& devices);
   /// Made by its own thread, and so in the memory nearest to that.
   Engine& engine(std::size_t thread);
 

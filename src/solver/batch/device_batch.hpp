@@ -27,8 +27,6 @@ class DeviceBatch {
              const DeviceBatchOptions& options);
 
  private:
-  gpu::ArrayWorker& worker_for(std::size_t count);
-
   std::shared_ptr<const qp::Plan> plan_;
   std::shared_ptr<gpu::Runtime> runtime_;
   ProcessLocal<gpu::ArraySolver> solver_;

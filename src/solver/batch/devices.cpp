@@ -81,10 +81,4 @@ Devices open_devices(const qp::Plan& plan, const Settings& settings,
   return opened;
 }
 
-int default_device(Backend backend) {
-  Settings settings{backend};
-  open_device(settings);
-  return settings.device.value();
-}
-
 }  // namespace dfgm::solver

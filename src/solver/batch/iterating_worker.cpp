@@ -8,7 +8,7 @@
 
 #include "device/batch/slot.hpp"
 #include "solver/batch/choice.hpp"
-#include "solver/batch/worker.hpp"
+#include "solver/batch/devices.hpp"
 
 namespace dfgm::solver {
 namespace {
@@ -88,7 +88,7 @@ std::unique_ptr<Slot> make_iterating_slot(std::unique_ptr<qp::BatchBackend> back
 Worker make_iterating_worker(gpu::Runtime& runtime, const qp::Plan& plan, Precision precision,
                              std::size_t wanted, const LeadIn& lead_in) {
   const std::shared_ptr<gpu::BatchKernel> kernel = gpu::make_batch_kernel(runtime, plan, precision);
-  const std::size_t bytes = gpu::BatchSlot::sample_bytes(plan, precision);
+  const std::size_t bytes = gpu::batch_bytes(plan.n, plan.m, precision);
   const std::size_t by_device =
       runtime.available_bytes() / (2 * iterating_slots) / (bytes + kernel->scratch_bytes(1));
   const std::size_t by_speed = std::max(kernel->full_load(), least_useful_capacity);

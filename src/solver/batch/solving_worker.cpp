@@ -1,14 +1,13 @@
 // The host's threads only copy: the problems to page-locked memory, and the results from it.
 #include <algorithm>
 #include <array>
-#include <cstdint>
 #include <cstring>
 #include <exception>
-#include <utility>
+#include <numeric>
 #include <vector>
 
 #include "device/arrays/arrays.hpp"
-#include "solver/batch/worker.hpp"
+#include "solver/batch/devices.hpp"
 
 namespace dfgm::solver {
 namespace {
@@ -20,133 +19,88 @@ constexpr std::size_t most_solving_slot_bytes = std::size_t{96} << 20U;
 /// That a thread copies at a time.
 constexpr std::size_t chunk_bytes = std::size_t{512} << 10U;
 
-static_assert(sizeof(Status) == sizeof(std::int32_t) && sizeof(int) == sizeof(std::int32_t) &&
-              sizeof(Residuals) == 3 * sizeof(double));
+static_assert(sizeof(Residuals) == 3 * sizeof(double));
 
-/// An array on the device, and its page-locked twin.
-struct Twins {
-  std::unique_ptr<gpu::Buffer> device, host;
+/// Those of `gpu::ArrayInputs`, and then of `gpu::ArrayOutputs`.
+using RowBytes = std::array<std::size_t, 13>;
+constexpr std::size_t inputs = 5;
 
-  Twins(gpu::Runtime& runtime, std::size_t bytes)
-      : device(runtime.allocate(bytes)), host(runtime.allocate_on_host(bytes)) {}
-};
+RowBytes row_bytes(const qp::Plan& plan) noexcept {
+  constexpr std::size_t one = sizeof(double);
+  const std::size_t n = plan.n * one, m = plan.m * one;
+  return {n,       m,   m,  plan.parameters.count * one, m, sizeof(Status), sizeof(int), n, m, one,
+          3 * one, one, one};
+}
 
-/// q or θ, l, u and the start. Those that a job lacks have no rows.
-std::array<MatrixView, 4> inputs_of(const Job& job) noexcept {
+/// Those that a job lacks have no rows.
+std::array<MatrixView, inputs> inputs_of(const Job& job) noexcept {
   const BatchInput& input = job.input();
-  return {input.theta.value_or(input.q), input.l, input.u, job.warm_start().value_or(MatrixView())};
-}
-
-std::array<std::size_t, 4> input_widths(const qp::Plan& plan) noexcept {
-  return {std::max(plan.n, plan.parameters.count), plan.m, plan.m, plan.m};
-}
-
-/// In the order of `gpu::ArrayOutputs`.
-std::array<void*, 8> outputs_of(BatchResult& result) noexcept {
-  return {result.status.data(),    result.iterations.data(), result.x.data(),
-          result.y.data(),         result.objective.data(),  result.residuals.data(),
-          result.violation.data(), result.error_bound.data()};
-}
-
-std::array<std::size_t, 8> output_row_bytes(const qp::Plan& plan) noexcept {
-  constexpr std::size_t real = sizeof(double);
-  return {sizeof(Status), sizeof(int), plan.n * real, plan.m * real, real, 3 * real, real, real};
-}
-
-std::size_t problem_bytes(const qp::Plan& plan) noexcept {
-  std::size_t bytes = 0;
-  for (const std::size_t width : input_widths(plan)) bytes += width * sizeof(double);
-  for (const std::size_t row : output_row_bytes(plan)) bytes += row;
-  return bytes;
+  return {input.q, input.l, input.u, input.theta.value_or(MatrixView()),
+          job.warm_start().value_or(MatrixView())};
 }
 
 class SolvingSlot final : public Slot {
  public:
-  SolvingSlot(gpu::Runtime& runtime, const gpu::ArraySolver& solver, const qp::Plan& plan,
-              std::size_t capacity)
-      : row_bytes_(output_row_bytes(plan)), worker_(solver, capacity) {
-    for (const std::size_t width : input_widths(plan)) {
-      inputs_.emplace_back(runtime, capacity * width * sizeof(double));
-    }
-    for (const std::size_t bytes : row_bytes_) outputs_.emplace_back(runtime, capacity * bytes);
+  SolvingSlot(const gpu::ArraySolver& solver, const RowBytes& rows, std::size_t capacity)
+      : worker_(solver, capacity) {
+    for (const std::size_t bytes : rows) mirrors_.emplace_back(worker_.stream, capacity, bytes);
   }
 
   // A row that stands for all goes once, with the first chunk.
   void fill(Range chunk, Job& job, Engine* /*engine*/) noexcept override {
-    const std::array<MatrixView, 4> inputs = inputs_of(job);
-    for (std::size_t k = 0; k < inputs.size(); ++k) {
-      const MatrixView rows = inputs[k];
-      const std::size_t bytes = rows.cols() * sizeof(double);
-      if (bytes == 0 || (rows.rows() == 1 && chunk.first != piece_.first)) continue;
-      std::memcpy(inputs_[k].host->host() + (chunk.first - piece_.first) * bytes,
-                  row_of(rows, chunk.first).data(), (rows.rows() == 1 ? 1 : chunk.size()) * bytes);
+    const std::array given = inputs_of(job);
+    for (std::size_t k = 0; k < inputs; ++k) {
+      const MatrixView rows = given[k];
+      if (rows.cols() == 0 || (rows.rows() == 1 && chunk.first != piece_.first)) continue;
+      std::memcpy(mirrors_[k].row(chunk.first - piece_.first), row_of(rows, chunk.first).data(),
+                  std::min(rows.rows(), chunk.size()) * mirrors_[k].row_bytes);
     }
   }
 
   // The host has a say between the kernels, so the thread that starts a piece sees it through.
   void start(const Job& job) noexcept override {
+    const auto input = [&, given = inputs_of(job)](std::size_t k) {
+      const std::size_t rows = given[k].rows();
+      mirrors_[k].upload(*worker_.stream, std::min(rows, piece_.size()));
+      return gpu::Array{rows > 0 ? mirrors_[k].device : nullptr, rows > 1 ? given[k].cols() : 0};
+    };
+    const std::span outputs = std::span(mirrors_).subspan(inputs);
+    const auto output = [&](std::size_t k) {
+      return gpu::Array{outputs[k].device, outputs[k].row_bytes / sizeof(double)};
+    };
     try {
-      worker_.solve(upload(job), device_outputs(), piece_.size());
-      for (std::size_t k = 0; k < outputs_.size(); ++k) {
-        worker_.queue().download(*outputs_[k].device, 0,
-                                 {outputs_[k].host->host(), piece_.size() * row_bytes_[k]});
-      }
+      worker_.solve({input(0), input(1), input(2), input(3), input(4)},
+                    {outputs[0].device, outputs[1].device, output(2), output(3), output(4),
+                     output(5), output(6), output(7)},
+                    piece_.size());
+      for (const gpu::Mirror& each : outputs) each.download(*worker_.stream, piece_.size());
       device_ok_ = true;
     } catch (const std::exception&) {
       device_ok_ = false;
     }
-    device_ok_ = worker_.queue().finish() && device_ok_;
+    device_ok_ = worker_.stream->finish() && device_ok_;
   }
 
   bool wait() noexcept override { return device_ok_; }
 
   void read(Range chunk, Job& job, Engine* /*engine*/) noexcept override {
     if (!device_ok_) return job.store_device_error(chunk);
-    const std::array<void*, 8> outputs = outputs_of(job.result());
-    for (std::size_t k = 0; k < outputs.size(); ++k) {
-      const std::size_t bytes = row_bytes_[k];
-      std::memcpy(static_cast<std::byte*>(outputs[k]) + chunk.first * bytes,
-                  outputs_[k].host->host() + (chunk.first - piece_.first) * bytes,
-                  chunk.size() * bytes);
+    BatchResult& result = job.result();
+    const gpu::Mirror* from = &mirrors_[inputs];
+    for (void* const to : std::initializer_list<void*>{
+             result.status.data(), result.iterations.data(), result.x.data(), result.y.data(),
+             result.objective.data(), result.residuals.data(), result.violation.data(),
+             result.error_bound.data()}) {
+      std::memcpy(static_cast<std::byte*>(to) + chunk.first * from->row_bytes,
+                  from->row(chunk.first - piece_.first), chunk.size() * from->row_bytes);
+      ++from;
     }
   }
 
  private:
-  gpu::ArrayInputs upload(const Job& job) noexcept {
-    const std::array<MatrixView, 4> inputs = inputs_of(job);
-    std::array<gpu::Array, 4> arrays{};
-    for (std::size_t k = 0; k < inputs.size(); ++k) {
-      const MatrixView rows = inputs[k];
-      if (rows.rows() == 0) continue;
-      const std::size_t entries = (rows.rows() == 1 ? 1 : piece_.size()) * rows.cols();
-      if (entries > 0) {
-        worker_.queue().upload(*inputs_[k].device, 0,
-                               {inputs_[k].host->host(), entries * sizeof(double)});
-      }
-      arrays[k] = {inputs_[k].device.get(), rows.rows() == 1 ? 0 : rows.cols()};
-    }
-    if (job.input().theta) return {.theta = arrays[0], .start = arrays[3]};
-    return {.q = arrays[0], .l = arrays[1], .u = arrays[2], .start = arrays[3]};
-  }
-
-  [[nodiscard]] gpu::ArrayOutputs device_outputs() const noexcept {
-    const auto reals = [&](std::size_t k) {
-      return gpu::Array{outputs_[k].device.get(), row_bytes_[k] / sizeof(double)};
-    };
-    return {outputs_[0].device.get(),
-            outputs_[1].device.get(),
-            reals(2),
-            reals(3),
-            reals(4),
-            reals(5),
-            reals(6),
-            reals(7)};
-  }
-
-  std::array<std::size_t, 8> row_bytes_;
-  std::vector<Twins> inputs_, outputs_;
+  gpu::ArrayWorker worker_;
+  std::vector<gpu::Mirror> mirrors_;
   bool device_ok_ = false;
-  gpu::ArrayWorker worker_;  // last, so that its queue ends before the buffers
 };
 
 }  // namespace
@@ -158,13 +112,15 @@ Worker make_solving_worker(gpu::Runtime& runtime, const qp::Plan& plan, const Se
       gpu::make_array_solver(runtime, plan, settings, tolerance_of(settings));
   const std::size_t bytes =
       std::min(most_solving_slot_bytes, runtime.available_bytes() / (4 * solving_slots));
-  Worker worker{.kernels = solver,
-                .capacity = std::min(
-                    {wanted, solver->capacity_within(bytes), 1 + bytes / problem_bytes(plan)}),
-                .chunk = 1 + chunk_bytes / problem_bytes(plan),
-                .needs_engine = false};
+  const RowBytes rows = row_bytes(plan);
+  const std::size_t problem_bytes = std::reduce(rows.begin(), rows.end());
+  Worker worker{
+      .kernels = solver,
+      .capacity = std::min({wanted, solver->capacity_within(bytes), 1 + bytes / problem_bytes}),
+      .chunk = 1 + chunk_bytes / problem_bytes,
+      .needs_engine = false};
   while (worker.slots.size() < solving_slots) {
-    worker.slots.push_back(std::make_unique<SolvingSlot>(runtime, *solver, plan, worker.capacity));
+    worker.slots.push_back(std::make_unique<SolvingSlot>(*solver, rows, worker.capacity));
   }
   return worker;
 }

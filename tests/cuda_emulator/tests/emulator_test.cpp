@@ -4,7 +4,7 @@
 
 #include "cuda_emulator/tests/trials.hpp"
 #include "device/cuda/cuda.hpp"
-#include "device/kernel_sources.hpp"
+#include "device/runtime.hpp"
 #include "dfgm/error.hpp"
 #include "support/test_device.hpp"
 

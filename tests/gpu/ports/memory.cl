@@ -1,9 +1,9 @@
 // What the core needs before its port: numbers, and a `Work` whose vectors lie in global memory.
 
+// NVIDIA's compilers would inline the whole solver, which takes them minutes.
 #ifdef __OPENCL_VERSION__
-#define CORE_FUNCTION static
+#define CORE_FUNCTION static __attribute__((noinline))
 #else
-// NVRTC would inline the whole solver, which takes it minutes.
 #define CORE_FUNCTION static __device__ __attribute__((noinline))
 #endif
 

@@ -16,9 +16,7 @@ FUNCTION Array array_of(GLOBAL void* data, int stride, int is_double) {
 }
 
 // One of gpu::BatchArrays.
-FUNCTION Array padded_array(GLOBAL void* data, int entries, int is_double) {
-  return array_of(data, (entries + 3) / 4 * 4, is_double);
-}
+#define BATCH_ARRAY(name, entries) array_of(name, ((entries) + 3) / 4 * 4, is_double)
 
 FUNCTION double read_entry(Array array, int row, int column) {
   const size_t at = (size_t)row * array.stride + column;

@@ -1,66 +1,31 @@
 // What qp::ErrorBound does on the host: a bound on ‖x − x*‖∞ from the duality gap. It overwrites
 // Ax, Px, A'y and the gradient.
 
-// Of (A·vector)_i, the terms of every `stride`th column from the `skip`th.
-SUBROUTINE double part_of_row(Team t, HardRow hard, int vector, int skip, int stride) {
-  const Panel panel = panel_of_row(t, t.plan->A, hard.row);
-  double sum = 0;
-#pragma unroll 4
-  for (int j = hard.first_column + skip; j <= hard.last_column; j += stride) {
-    sum += entry_of(t, panel, hard.row, j) * AT(vector, j);
-  }
-  return sum;
-}
-
-// How far a row's last variable must move to take it from `value` into its bounds.
-FUNCTION double move_for(Team t, HardRow hard, double value) {
-  const double shortfall = fmin(fmax(value, AT(t.l, hard.row)), AT(t.u, hard.row)) - value;
-  return shortfall == 0 ? 0 : shortfall / hard.last_entry;
-}
-
-// x_j, moved to meet the rows in which no other variable moves, such as its own bounds.
-SUBROUTINE double meet_alone(Team t, int j) {
-  const VariableFacts own = FACTS_OF_VARIABLE(j);
-  double moved = 0;
-  for (int k = own.first_hard_row; k < own.first_hard_row + own.hard_rows; ++k) {
+// Each hard row of a chain in turn is met by moving its last variable. No other chain reads those.
+SUBROUTINE void meet_chain(Team t, int chain, int point, double x_norm) {
+  GLOBAL const int* starts = TABLE(int, t.plan, t.plan->chain_starts) + chain;
+  double moved = 0;  // at least ‖point − x‖₂, so a row with more room than that still holds
+  for (int k = starts[0]; k < starts[1]; ++k) {
     const HardRow hard = TABLE(HardRow, t.plan, t.plan->hard_rows)[k];
-    moved += move_for(t, hard, AT(t.Ax, hard.row) + hard.last_entry * moved);
+    const int i = hard.row, last = hard.last_column;
+    const double l = AT(t.l, i), u = AT(t.u, i);
+    if (fmin(AT(t.Ax, i) - l, u - AT(t.Ax, i)) > moved * FACTS_OF_ROW(i).norm) continue;
+    const Panel panel = panel_of_row(t, t.plan->A, i);
+    double value = 0;
+#pragma unroll 4
+    for (int j = hard.first_column; j <= last; ++j) value += entry_of(t, panel, i, j) * AT(point, j);
+    const double move = (fmin(fmax(value, l), u) - value) / entry_of(t, panel, i, last);
+    // To take a move back would break the row that called for it, so there is no hope.
+    if (move * (AT(point, last) - AT(t.x, last)) < 0 && fabs(move) > 1e-9 * x_norm) return;
+    AT(point, last) += move;
+    moved += fabs(move);
   }
-  return AT(t.x, j) + moved;
-}
-
-// `value` is that of the first row.
-SUBROUTINE void meet_run(Team t, GLOBAL const HardRow* rows, int count, double value, int point) {
-  for (int k = 0; k < count; ++k) {
-    const HardRow hard = rows[k];
-    if (k > 0) value = part_of_row(t, hard, point, 0, 1);
-    AT(point, hard.last_column) += move_for(t, hard, value);
-  }
-}
-
-// Each other hard row in turn is met by moving its last variable. The rows come in runs: the team
-// shares the sum of the first, which may be long, and one worker goes through the rest, which are
-// short.
-FUNCTION void meet_hard_rows(Team t, int point) {
-  GLOBAL const HardRow* hard_rows = TABLE(HardRow, t.plan, t.plan->hard_rows);
-  GLOBAL const int* run_starts = TABLE(int, t.plan, t.plan->run_starts);
-  for (int run = 0; run < t.plan->runs; ++run) {
-    const int first = run_starts[run];
-    double value = part_of_row(t, hard_rows[first], point, t.worker, t.workers);
-    combine(t, &value, 0, 1);
-    if (t.worker == 0) meet_run(t, hard_rows + first, run_starts[run + 1] - first, value, point);
-    GROUP_BARRIER();  // the point has moved
-  }
-}
-
-FUNCTION double penalty_of(RowFacts row, double excess) {
-  return excess * (row.soft_linear + row.soft_quadratic * excess / 2);
 }
 
 // h(a) + h*(y) − ya, for the row's penalty h and its conjugate, with the rounding error of a.
 FUNCTION double gap_of_row(RowFacts row, double y, double above, double below, double rounding) {
   const double outside = fmax(above, below);
-  const double penalty = outside > 0 && !isinf(row.soft_linear) ? penalty_of(row, outside) : 0;
+  const double penalty = outside > 0 && !isinf(row.soft_linear) ? outside * (row.soft_linear + row.soft_quadratic * outside / 2) : 0;
   const double excess = fabs(y) - row.soft_linear;
   const double conjugate =
       excess > 0 && row.soft_quadratic > 0 ? excess * excess / (2 * row.soft_quadratic) : 0;
@@ -88,10 +53,11 @@ FUNCTION double find_gradient(Team t) {
 FUNCTION double bound_error(Team t, double x_norm) {
   const double gradient_rounding = find_gradient(t);
   const int f = t.Px, z = t.Aty, apart = t.Aty, P_apart = t.gradient, Af = t.Ax;
-  FOR_EACH(j, t.n) AT(f, j) = meet_alone(t, j);
+  FOR_EACH(j, t.n) AT(f, j) = AT(t.x, j);
   multiply(t, t.plan->H, t.gradient, -1, t.x, z);
   GROUP_BARRIER();  // f has its start
-  meet_hard_rows(t, f);
+  FOR_EACH(chain, t.plan->chains) meet_chain(t, chain, f, x_norm);
+  GROUP_BARRIER();  // and has moved
 
   double sizes[] = {0, 0};  // ‖f‖∞, and from x to the midpoint
   FOR_EACH(j, t.n) {

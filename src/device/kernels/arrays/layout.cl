@@ -1,24 +1,19 @@
-// The plan, as arrays/layout.hpp lays it out in one buffer. qp/plan.hpp explains the names. These
-// kernels always compute in float64.
+// The plan in one buffer. The host includes this too, in arrays/layout.hpp. qp/plan.hpp explains the
+// names.
 
-#define CORE_FUNCTION FUNCTION
-#define NOT_A_NUMBER ((double)INFINITY * 0)
+enum { PANEL_HEIGHT = 8, MOST_THREADS = 256 };
 
-// A function with no barrier. Inlined, these take PoCL far longer to build, and one came out wrong.
-#ifdef LANES  // only a GPU's build defines it
-#define SUBROUTINE FUNCTION
-#else
-#define SUBROUTINE static __attribute__((noinline))
-#endif
-
-// dfgm::Status, and a sample that has none yet.
-enum { OPEN = -1, SOLVED, BUDGET_SPENT, INFEASIBLE, UNBOUNDED, INVALID_INPUT, DEVICE_ERROR };
+// The scalars at the start of a sample's scratch, which `prepare` leaves for `verify`.
+enum {
+  INDEX,    // its row in the caller's arrays
+  VERDICT,  // a status
+  SLOT,     // its row in the arrays of the iteration; −1 if it needs none
+  WARM,     // it keeps its start
+  SCALARS
+};
 
 // A table starts this many blocks of PANEL_HEIGHT numbers into the buffer.
 typedef int Place;
-#define PANEL_HEIGHT 8
-#define TABLE(Type, plan, place) \
-  ((GLOBAL const Type*)((GLOBAL const double*)(plan) + (size_t)(place)*PANEL_HEIGHT))
 
 // PANEL_HEIGHT rows of a matrix, column by column, without leading and trailing zero columns.
 typedef struct {
@@ -41,28 +36,25 @@ typedef struct {
 typedef struct {
   double q;  // at θ = 0
   double x_scale, P_root;
-  int first_hard_row, hard_rows;  // that it meets alone; see bound.cl
 } VariableFacts;
 
 // The row is zero outside these columns.
 typedef struct {
-  double last_entry;
-  int row, first_column, last_column, unused;
+  int row, first_column, last_column, chain;
 } HardRow;
 
 typedef struct {
   double P_norm, H_norm, H_diagonal;
   double infinite_bound, zero_row_tolerance, largest_floor;
   int n, m, free_count, parameters;
-  int scratch;  // numbers a sample
   int singular, shared_gain;
   int refinements, equality_passes;  // of x₀; see the core's `find_x0`
-  int runs;                          // of hard rows; see bound.cl
-  Place rows, variables, basis, hard_rows, run_starts;
+  int chains;                        // of hard rows; see bound.cl
+  Place rows, variables, basis, hard_rows, chain_starts;
   Panels P, H, A, At, Rt, Gt, q_gain, l_gain, u_gain, A_basis, particular, multipliers;
 } Plan;
 
-// What a round's kernels count, from zero. The groups that end show that the results are new.
+// What a kernel counts, from zero. The groups that end show that the results are new.
 typedef struct {
-  int groups_prepared, slots, groups_verified, listed;
+  int groups, slots, listed;
 } Tally;

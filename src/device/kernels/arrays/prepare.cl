@@ -3,14 +3,9 @@
 // The samples are the rows from `first` on, and each that needs iterations takes a slot from the
 // tally. Or they go on from an earlier round, and `list` has the row and the slot of each. A lane
 // past the end repeats the last. `aim` is the share of the rounding floor that the test allows.
-KERNEL void prepare(GLOBAL const Plan* plan, GLOBAL double* scratch, int lanes, int workers,
-                    int count, double tolerance, GLOBAL void* lambda, GLOBAL int* iterations,
-                    int is_double, GLOBAL void* x0, GLOBAL void* lo, GLOBAL void* hi,
-                    GLOBAL void* floors, GLOBAL Tally* tally, GLOBAL const int* list, int first,
-                    int iterates, int shortcut, double aim, ARRAY(q), ARRAY(l), ARRAY(u),
-                    ARRAY(theta), ARRAY(start)) {
-  SHARED double shares[MOST_SHARES * MOST_THREADS];
-  const Team t = join_team(plan, scratch, shares, lanes, workers);
+KERNEL void prepare(TEAM_PARAMETERS, GLOBAL const int* list, int first, int iterates, int shortcut,
+                    double aim, ARRAY(q), ARRAY(l), ARRAY(u), ARRAY(theta), ARRAY(start)) {
+  JOIN_TEAM(t);
   const Team along = along_rows(t);
   const int parametric = !q_data;
   const int last = min(along.sample, count - 1);
@@ -49,9 +44,6 @@ KERNEL void prepare(GLOBAL const Plan* plan, GLOBAL double* scratch, int lanes, 
     SCALAR(WARM) = warm;
   }
   GROUP_BARRIER();  // the scalars are in place
-  if (!list) {
-    pack(along, padded_array(x0, t.n, is_double), padded_array(lo, t.m, is_double),
-         padded_array(hi, t.m, is_double), padded_array(lambda, t.m, is_double));
-  }
-  if (THREAD == 0) atomic_add(&tally->groups_prepared, 1);
+  if (!list) PACK(t);
+  if (THREAD == 0) atomic_add(&tally->groups, 1);
 }

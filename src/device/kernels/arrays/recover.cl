@@ -1,8 +1,14 @@
 // x and y from λ, and their products with P and A. Each barrier publishes the vector that was
 // written before it.
 
-// x = x₀ − R'λ, Ax and Px. λ lies in y's place, and counts as zero unless all of it is finite.
-FUNCTION void recover_x(Team t) {
+// x = x₀ − R'λ, Ax and Px. λ goes to y's place, and counts as zero unless all of it is finite.
+FUNCTION void recover_x(Team team, Array multipliers) {
+  Team t = along_rows(team);
+  const int slot = (int)SCALAR(SLOT);
+  read_row(t, multipliers, slot, t.y, slot < 0 ? 0 : t.m);
+  FOR_EACH(i, slot < 0 ? t.m : 0) AT(t.y, i) = 0;
+  GROUP_BARRIER();
+  t = team;
   double size = 0;
   FOR_EACH(i, t.m) {
     const double lambda = AT(t.y, i);

@@ -29,6 +29,9 @@ FUNCTION int start_is_useful(Team t) {
   return cost < 0;
 }
 
+#define PACK(t)                                                                        \
+  pack(along_rows(t), BATCH_ARRAY(x0, t.n), BATCH_ARRAY(lo, t.m), BATCH_ARRAY(hi, t.m), \
+       BATCH_ARRAY(lambda, t.m))
 SUBROUTINE void pack(Team t, Array x0, Array lo, Array hi, Array lambda) {
   const int slot = (int)SCALAR(SLOT);
   if (slot < 0) return;
@@ -42,10 +45,4 @@ SUBROUTINE void pack(Team t, Array x0, Array lo, Array hi, Array lambda) {
     write_entry(hi, slot, i, upper);
     write_entry(lambda, slot, i, start);
   }
-}
-
-FUNCTION void fetch_multipliers(Team t, Array lambda) {
-  const int slot = (int)SCALAR(SLOT);
-  read_row(t, lambda, slot, t.y, slot < 0 ? 0 : t.m);
-  FOR_EACH(i, slot < 0 ? t.m : 0) AT(t.y, i) = 0;
 }

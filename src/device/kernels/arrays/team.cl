@@ -5,14 +5,19 @@
 // Nothing passes between lanes, and sums are taken in an order that only the plan decides. So a
 // sample's result does not depend on its place or its neighbours.
 
-// The scalars at the start of a sample's scratch, which `prepare` leaves for `verify`.
-enum {
-  INDEX,    // its row in the caller's arrays
-  VERDICT,  // a status
-  SLOT,     // its row in the arrays of the iteration; −1 if it needs none
-  WARM,     // it keeps its start
-  SCALARS
-};
+// These kernels always compute in float64.
+#define CORE_FUNCTION FUNCTION
+#define NOT_A_NUMBER ((double)INFINITY * 0)
+
+// A function with no barrier. Inlined, these take PoCL far longer to build, and one came out wrong.
+#ifdef LANES  // only a GPU's build defines it
+#define SUBROUTINE FUNCTION
+#else
+#define SUBROUTINE static __attribute__((noinline))
+#endif
+
+// dfgm::Status, and a sample that has none yet.
+enum { OPEN = -1, SOLVED, BUDGET_SPENT, INFEASIBLE, UNBOUNDED, INVALID_INPUT, DEVICE_ERROR };
 
 typedef struct {
   GLOBAL const Plan* plan;
@@ -26,6 +31,8 @@ typedef struct {
   GLOBAL const void* loop;  // only in loops/
 } Team;
 
+#define TABLE(Type, plan, place) \
+  ((GLOBAL const Type*)((GLOBAL const double*)(plan) + (size_t)(place)*PANEL_HEIGHT))
 #define AT(vector, i) t.work[((vector) + (i)) * t.lanes]
 #define NO_BASE (-1)  // in place of a vector: zero
 #define SCALAR(which) AT(0, which)
@@ -34,11 +41,19 @@ typedef struct {
 #define FACTS_OF_VARIABLE(j) TABLE(VariableFacts, t.plan, t.plan->variables)[j]
 #define BASIS_ROW(k) TABLE(int, t.plan, t.plan->basis)[k]
 
-#define MOST_THREADS 256
-#define MOST_SHARES 4  // values in one `combine`
+// What every kernel starts with; see `Teams`. The launch has `count` samples, each with so many
+// `numbers` of scratch. From x0 on, these are gpu::BatchArrays.
+#define TEAM_PARAMETERS                                                                        \
+  GLOBAL const Plan *plan, GLOBAL double *scratch, int numbers, int lanes, int workers,        \
+      int count, double tolerance, GLOBAL Tally *tally, int is_double, GLOBAL void *x0,        \
+      GLOBAL void *lo, GLOBAL void *hi, GLOBAL void *floors, GLOBAL void *lambda,              \
+      GLOBAL int *iterations
+#define JOIN_TEAM(t)                                                   \
+  SHARED double shares[4 * MOST_THREADS]; /* values in one `combine` */ \
+  Team t = join_team(plan, scratch, numbers, shares, lanes, workers)
 
-FUNCTION Team join_team(GLOBAL const Plan* plan, GLOBAL double* scratch, LOCAL double* shares,
-                        int lanes, int workers) {
+FUNCTION Team join_team(GLOBAL const Plan* plan, GLOBAL double* scratch, int numbers,
+                        LOCAL double* shares, int lanes, int workers) {
 #ifdef LANES
   lanes = LANES;  // a GPU's program is built for it
 #endif
@@ -50,7 +65,7 @@ FUNCTION Team join_team(GLOBAL const Plan* plan, GLOBAL double* scratch, LOCAL d
   t.lane = THREAD % lanes;
   t.worker = THREAD / lanes;
   t.sample = GROUP * lanes + t.lane;
-  t.work = scratch + (size_t)GROUP * plan->scratch * lanes + t.lane;
+  t.work = scratch + (size_t)GROUP * numbers * lanes + t.lane;
   t.n = plan->n;
   t.m = plan->m;
   t.q = SCALARS;

@@ -28,16 +28,11 @@ SUBROUTINE void deliver_vector(Team t, Array array, int vector, int count) {
 
 // A sample that stopped before its `budget` but is not solved gets no result yet. It joins `list`,
 // and goes through another round.
-KERNEL void verify(GLOBAL const Plan* plan, GLOBAL double* scratch, int lanes, int workers,
-                  int count, double tolerance, GLOBAL void* lambda, GLOBAL const int* iterations,
-                  int is_double, GLOBAL Tally* tally, GLOBAL int* list, int budget, int stops_early,
-                  GLOBAL int* status_out, GLOBAL int* iterations_out, ARRAY(x), ARRAY(y),
-                  ARRAY(objective), ARRAY(residuals), ARRAY(violation), ARRAY(error_bound)) {
-  SHARED double shares[MOST_SHARES * MOST_THREADS];
-  const Team t = join_team(plan, scratch, shares, lanes, workers);
-  fetch_multipliers(along_rows(t), padded_array(lambda, t.m, is_double));
-  GROUP_BARRIER();  // λ is in place
-  recover_x(t);
+KERNEL void verify(TEAM_PARAMETERS, GLOBAL int* list, int budget, int stops_early,
+                   GLOBAL int* status_out, GLOBAL int* iterations_out, ARRAY(x), ARRAY(y),
+                   ARRAY(objective), ARRAY(residuals), ARRAY(violation), ARRAY(error_bound)) {
+  JOIN_TEAM(t);
+  recover_x(t, BATCH_ARRAY(lambda, t.m));
   recover_y(t);
   const Tolerances within = {tolerance, tolerance, 32 * EPSILON};
   const Findings found = check_kkt(t, within);
@@ -80,5 +75,5 @@ KERNEL void verify(GLOBAL const Plan* plan, GLOBAL double* scratch, int lanes, i
     write_entry(ARRAY_OF(error_bound), (int)SCALAR(INDEX), 0,
                 has_numbers(status) ? bound : NOT_A_NUMBER);
   }
-  if (THREAD == 0) atomic_add(&tally->groups_verified, 1);
+  if (THREAD == 0) atomic_add(&tally->groups, 1);
 }

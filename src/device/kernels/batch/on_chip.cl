@@ -70,11 +70,11 @@ FUNCTION void load(const Piece* piece, LOCAL Shared* shared, State* state) {
 }
 
 FUNCTION real4 clip_row(const Piece* piece, const State* state, int a, real4 p) {
-  const bool soft = (SOFT_ROWS >> a & 1) != 0;
-  const real offset = soft ? constants_of(piece, CAP_OFFSET)[row_of(a)] : ZERO;
-  const real slope = soft ? constants_of(piece, CAP_SLOPE)[row_of(a)] : ZERO;
-  const Rows rows = {state->lo[a], state->hi[a], four_of(offset), four_of(slope)};
-  return clip_four(rows, p, soft);
+  Bounds rows = {state->lo[a], state->hi[a]};
+  if ((SOFT_ROWS >> a & 1) == 0) return overshoot(rows, p);
+  rows.cap_offset = constants_of(piece, CAP_OFFSET)[row_of(a)];
+  rows.cap_slope = constants_of(piece, CAP_SLOPE)[row_of(a)];
+  return clip(rows, p);
 }
 
 // With `keep_step`, it leaves v − λ⁺ in the scratch.
@@ -87,7 +87,7 @@ FUNCTION void take_step(const Piece* piece, LOCAL Shared* shared, State* state, 
   EACH_ROW(a) {
     const real4 v = own_entry(shared, a);
     next[a] = clip_row(piece, state, a, next[a]);
-    opposed += opposition_four(v, next[a], state->lambda[a]);
+    opposed += opposition(v, next[a], state->lambda[a]);
     if (keep_step) set_own_entry(shared, a, v - next[a]);
   }
   if (keep_step) {
@@ -101,7 +101,7 @@ FUNCTION void take_step(const Piece* piece, LOCAL Shared* shared, State* state, 
   }
   const real4 weights = MAKE4(beta[0], beta[1], beta[2], beta[3]);
   EACH_ROW(a) {
-    set_own_entry(shared, a, extrapolate_four(next[a], state->lambda[a], weights));
+    set_own_entry(shared, a, extrapolate(next[a], state->lambda[a], weights));
     state->lambda[a] = next[a];
   }
 }

@@ -37,7 +37,7 @@ FUNCTION bool has_row(int a) {
 FUNCTION int row_of(int a) { return has_row(a) ? a * ROW_LANES + ROW_LANE : ROWS - 1; }
 
 FUNCTION real4 own_entry(LOCAL const Shared* shared, int a) {
-  return has_row(a) ? shared->vector[row_of(a)][PROBLEM_LANE] : four_of(ZERO);
+  return has_row(a) ? shared->vector[row_of(a)][PROBLEM_LANE] : (real4)ZERO;
 }
 
 FUNCTION void set_own_entry(LOCAL Shared* shared, int a, real4 value) {
@@ -99,7 +99,7 @@ FUNCTION void gradient_step(const Piece* piece, LOCAL Shared* shared, real4* p) 
   UNROLL_BY(2)
   for (int quad = 0; quad < FREE / 4; ++quad) add_to_rows(piece, shared, quad, 4, p);
   if (FREE % 4 != 0) add_to_rows(piece, shared, FREE / 4, FREE % 4, p);
-  EACH_ROW(a) p[a] = has_row(a) ? own_entry(shared, a) - p[a] : four_of(ZERO);
+  EACH_ROW(a) p[a] = has_row(a) ? own_entry(shared, a) - p[a] : (real4)ZERO;
 }
 
 // Entry j of R'·vector.

@@ -80,6 +80,7 @@ FUNCTION bool test_follows(const Piece* piece, int done) {
   return piece->stop_early && done % TEST_INTERVAL == 0;
 }
 
-FUNCTION real largest_of_four(real size, real4 values) {
-  return largest(largest(largest(largest(size, values.x), values.y), values.z), values.w);
-}
+// A thread's place in a group that is `across` lanes wide. Both sides must be even, or both 1.
+// Neighbours form squares of 2 × 2, so that pairs of them read the same quad of either factor.
+FUNCTION int lane_across(int across) { return THREAD % (2 * across) / 4 * 2 + THREAD % 2; }
+FUNCTION int lane_down(int across) { return THREAD / (2 * across) * 2 + THREAD / 2 % 2; }

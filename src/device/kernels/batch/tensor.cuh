@@ -32,7 +32,7 @@ FUNCTION void take_step(const Piece& piece, Shared& shared, State& state, const 
     }
   };
   gradient_step(piece, shared.tables, shared.exchange(), v, scale, update);
-  opposed = sum_over_rows(shared.exchange(), opposed);
+  opposed = fold_rows<true>(shared.exchange(), opposed);
   EACH_PROBLEM(s, h) {
     const bool restart = opposed.of[s][h] > 0;
     if (runs(state, s, h)) state.k[s][h] = next_k(state.k[s][h], restart);
@@ -49,7 +49,7 @@ FUNCTION Scale scale_of(Shared& shared, const State& state) {
     widen(size, s, state.lambda[tile][s]);
     widen(size, s, state.v[tile][s]);
   }
-  return scale_for(max_over_rows(shared.exchange(), size));
+  return scale_for(fold_rows<false>(shared.exchange(), size));
 }
 
 // The left side of the stopping test.
@@ -62,7 +62,7 @@ FUNCTION PerProblem residual_of(const Piece& piece, Shared& shared, const State&
     EACH(h, 2) EACH(e, 2) residual.of[s][h] = largest(residual.of[s][h], weight.at[e] * p.at[h][e]);
   };
   gradient_step(piece, shared.tables, shared.exchange(), step, scale, weigh);
-  return max_over_rows(shared.exchange(), residual);
+  return fold_rows<false>(shared.exchange(), residual);
 }
 
 // ‖x₀ − R'λ‖∞. R comes in R_TABLES tables shaped like G's, followed by the inverse of its scale.
@@ -84,7 +84,7 @@ FUNCTION PerProblem size_of_x(const Piece& piece, Shared& shared, const State& s
       const float shift = product[tile][s].at[h][e] * unit * scale.down.of[s][h];
       size.of[s][h] = largest(size.of[s][h], x0[tile][s].at[h][e] - shift);
     }
-    size = max_over_rows(shared.exchange(), size);  // also the barrier that `recover` needs
+    size = fold_rows<false>(shared.exchange(), size);  // also the barrier that `recover` needs
   }
   return size;
 }

@@ -69,7 +69,7 @@ typedef struct {
 
 FUNCTION Entries load_entries(const Piece* piece, int problem, int i, bool wanted) {
   const size_t at = (size_t)problem * piece->m + i;
-  Entries entries = {four_of(ZERO), four_of(ZERO), four_of(ZERO), four_of(ZERO)};
+  Entries entries = {(real4)ZERO, (real4)ZERO, (real4)ZERO, (real4)ZERO};
   if (wanted) {
     entries.v = load_four(saved_v(piece, problem) + i);
     entries.lambda = load_four(piece->lambda + at);
@@ -82,13 +82,13 @@ FUNCTION Entries load_entries(const Piece* piece, int problem, int i, bool wante
 // Takes rows i to i + 3 to iteration `done`, and returns their opposition.
 FUNCTION real update_rows(const Piece* piece, int problem, int i, Entries old, real4 Gz, real beta,
                           int done) {
-  const Rows rows = {old.lo, old.hi, load_four(constants_of(piece, CAP_OFFSET) + i),
+  const Bounds rows = {old.lo, old.hi, load_four(constants_of(piece, CAP_OFFSET) + i),
                      load_four(constants_of(piece, CAP_SLOPE) + i)};
-  const real4 next = clip_four(rows, old.v - Gz, true);
+  const real4 next = clip(rows, old.v - Gz);
   store_four(lambda_of(piece, problem) + i, next);
-  store_four(saved_v(piece, problem) + i, extrapolate_four(next, old.lambda, four_of(beta)));
+  store_four(saved_v(piece, problem) + i, extrapolate(next, old.lambda, (real4)beta));
   if (test_follows(piece, done)) store_four(saved_step(piece, problem) + i, old.v - next);
-  const real4 opposed = opposition_four(old.v, next, old.lambda);
+  const real4 opposed = opposition(old.v, next, old.lambda);
   return (opposed.x + opposed.y) + (opposed.z + opposed.w);
 }
 
@@ -141,7 +141,8 @@ FUNCTION void keep_tile(const Piece* piece, LOCAL const Shared* shared, int phas
       const int column = own_column(tile, q);
       if (column >= columns) continue;
       if (testing) {
-        size = largest_of_four(size, tested_entries(piece, phase, problem, column, sums[a][q]));
+        const real4 four = tested_entries(piece, phase, problem, column, sums[a][q]);
+        size = largest(largest(largest(largest(size, four.x), four.y), four.z), four.w);
       } else {
         store_four(saved_z(piece, problem) + column, sums[a][q]);
       }

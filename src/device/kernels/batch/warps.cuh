@@ -31,36 +31,30 @@ struct Exchange {
 #if WARPS > 1
   SharedVector<WARPS * OWN_ROWS> rows;
   SharedVector<WARPS * OWN_COLUMNS> z;
-  PerProblem parts[WARPS][8];
+  PerProblem parts[2][WARPS][8];  // of maxima, and of sums
 #endif
 };
 
-// Folds the lanes' parts, in an order that is the same for every problem. All threads must call.
-template <class Fold>
-FUNCTION PerProblem fold_rows(Exchange& exchange, PerProblem values, const Fold& join) {
+// Folds the lanes' parts, in an order that is the same for every problem. All threads must call, and
+// a barrier must come between two sums.
+template <bool IS_SUM>
+FUNCTION PerProblem fold_rows(Exchange& exchange, PerProblem values) {
+  const auto join = [](float a, float b) { return IS_SUM ? a + b : fmax(a, b); };
   EACH_PROBLEM(s, h) {
     float& value = values.of[s][h];
     value = join(value, __shfl_xor_sync(ALL_LANES, value, 1));
     value = join(value, __shfl_xor_sync(ALL_LANES, value, 2));
   }
 #if WARPS > 1
-  if (LANE % 4 == 0) exchange.parts[WARP][LANE / 4] = values;
+  if (LANE % 4 == 0) exchange.parts[IS_SUM][WARP][LANE / 4] = values;
   LOCAL_BARRIER();  // every warp has written its parts
-  values = exchange.parts[0][LANE / 4];
+  values = exchange.parts[IS_SUM][0][LANE / 4];
   EACH(warp, WARPS - 1) EACH_PROBLEM(s, h) {
-    values.of[s][h] = join(values.of[s][h], exchange.parts[warp + 1][LANE / 4].of[s][h]);
+    values.of[s][h] = join(values.of[s][h], exchange.parts[IS_SUM][warp + 1][LANE / 4].of[s][h]);
   }
-  LOCAL_BARRIER();  // and read all
+  if (!IS_SUM) LOCAL_BARRIER();  // and read all
 #endif
   return values;
-}
-
-FUNCTION PerProblem sum_over_rows(Exchange& exchange, const PerProblem& values) {
-  return fold_rows(exchange, values, [](float a, float b) { return a + b; });
-}
-
-FUNCTION PerProblem max_over_rows(Exchange& exchange, const PerProblem& values) {
-  return fold_rows(exchange, values, [](float a, float b) { return fmax(a, b); });
 }
 
 // Powers of two that bring each problem's `size` to between 16 and 32 (8 and 16 above 256 rows),

@@ -5,7 +5,9 @@
 // quarter of v, and neighbouring threads read the same quarter, which halves the cost of a wide
 // load. Shuffles then bring each row's sums to its owner, while the owner works out its own.
 //
-// Assumes THREADS = padded_m ≤ 128, and m ≤ 4·TILE_WIDTH ≤ THREADS.
+// Assumes THREADS = padded_m ≤ 128, and m ≤ WIDTH ≤ THREADS.
+
+#define TILE_WIDTH (WIDTH / 4)
 
 // An odd number of fours, so that the quarters lie in different banks.
 #define PITCH ((TILE_WIDTH + 3) / 4 * 4 | 4)

@@ -1,8 +1,7 @@
 // The last kernel of a step: the move, the statistics, and the next state of the plant.
 
-KERNEL void act(LOOP_PARAMETERS, int first, int step, GLOBAL double* totals) {
-  SHARED double shares[MOST_SHARES * MOST_THREADS];
-  const Team t = JOIN_LOOP(shares);
+KERNEL void act(LOOP_PARAMETERS) {
+  JOIN_LOOP(t);
   // From the ceiling on, the host's controller would not trust θ or the plan.
   const int has_plan = FLAG(HAS_PLAN) != 0;
   double wild = 0;

@@ -1,12 +1,13 @@
-// A closed loop in one buffer. The host includes this too, in loops/layout.cpp, which fills it.
-// loops/closed_loop.hpp explains the names.
+// A closed loop in one buffer. The host includes this too, in design/loops/device_loop.hpp.
+// sim/linear_plant.hpp and design/loops/testbed.hpp explain the names.
 
 enum { REFERENCE, DISTURBANCE, INPUT_DISTURBANCE, OUTPUT_DISTURBANCE, CHANNELS };
 
 // A run's flags, each 0 or 1. The first lasts, and the others are of one step.
 enum { ENDED, HAS_PLAN, TROUBLED, BINDING, TOO_LARGE, FLAGS };
 
-// A run's row of results. The worst violation of each watched limit follows.
+// A run's row of results: sums over the steps before it ended, but for the worst violation. That of
+// each watched limit follows.
 enum {
   TRACKING,
   EFFORT,
@@ -14,16 +15,22 @@ enum {
   SUM_OF_VIOLATIONS,
   COUNTED_STEPS,
   VIOLATING_STEPS,
-  TROUBLED_STEPS,
-  BINDING_STEPS,
-  TOO_LARGE_STEPS,
+  TROUBLED_STEPS,   // a rate limit gave way, or the first QP gave no move
+  BINDING_STEPS,    // a multiplier is not 0
+  TOO_LARGE_STEPS,  // a measurement, θ or the plan reached the ceiling
   SOUND_STEPS,  // all that the device did, less the solves that it left unfinished
   TOTALS
 };
 
 typedef struct {
-  double reach, resolution;
+  double reach;       // a run ends at the step in which the signal's size is not within this
+  double resolution;  // times `reach`, at most 2³²
 } SignalFacts;
+
+// One signal at one step, over the runs that have not ended. The sum is of rint(value·resolution).
+typedef struct {
+  double least, most, sum, runs;
+} Extent;
 
 typedef struct {
   int rows, width;
@@ -47,9 +54,9 @@ typedef struct {
 
 typedef struct {
   Shape shape;
-  double violation_tolerance, ceiling;
+  double violation_tolerance, ceiling;  // neither θ nor the plan may reach the second
   unsigned seed_low, seed_high;
-  int states, changes, ahead;
+  int states, changes, ahead;  // θ's first reference is that of step k + ahead
   Vectors at;
   Series series[CHANNELS];
   Place start;  // the vectors from a to the multipliers, before step 0

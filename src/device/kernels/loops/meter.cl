@@ -49,17 +49,18 @@ FUNCTION void meter(Team t, int count, double wild, GLOBAL double* totals) {
   }
 }
 
-// After a step, each group takes one of (violating, y, u) over all runs that go on, and leaves a
-// gpu::Extent. Its `workers` are one team. The sums are of whole numbers, and exact in any order.
-KERNEL void gather(GLOBAL const Loop* loop, GLOBAL const double* scratch, int lanes, int workers,
-                   int count, int step, GLOBAL double* extents) {
-  SHARED double shares[MOST_SHARES * MOST_THREADS];
-  Team t = {0, 0, shares, 0, 1, THREAD, workers};
-  t.loop = loop;
+// After a step, each group takes one of (violating, y, u) over all runs that go on. All its threads
+// are one team. The sums are of whole numbers, and exact in any order.
+KERNEL void gather(LOOP_PARAMETERS, GLOBAL Extent* extents) {
+  JOIN_LOOP(t);
+  t.workers *= t.lanes;
+  t.worker = THREAD;
+  t.lanes = 1;
+  t.lane = 0;
   const double resolution = ENTRY(SignalFacts, signal_facts, GROUP).resolution;
   double all[] = {-INFINITY, -INFINITY, 0, 0};
   FOR_EACH(run, count) {
-    GLOBAL const double* own = scratch + (size_t)(run / lanes) * loop->at.end * lanes + run % lanes;
+    GLOBAL const double* own = scratch + (size_t)(run / lanes) * numbers * lanes + run % lanes;
     const double value = own[(loop->at.violating + GROUP) * lanes];
     if (own[(loop->at.flags + ENDED) * lanes] != 0) continue;
     all[0] = fmax(all[0], -value);
@@ -68,10 +69,6 @@ KERNEL void gather(GLOBAL const Loop* loop, GLOBAL const double* scratch, int la
     all[3] += 1;
   }
   combine(t, all, 2, 2);
-  if (THREAD != 0) return;
-  GLOBAL double* extent = extents + 4 * ((size_t)step * GROUPS + GROUP);
-  extent[0] = -all[0];
-  extent[1] = all[1];
-  extent[2] = all[2];
-  extent[3] = all[3];
+  const Extent extent = {-all[0], all[1], all[2], all[3]};
+  if (THREAD == 0) extents[(size_t)step * GROUPS + GROUP] = extent;
 }

@@ -30,10 +30,9 @@ FUNCTION Argument measure(Team t, Dice dice) {
   return measured;
 }
 
-// The piece starts at run `first`, and `draws` has a row a run.
-KERNEL void observe(LOOP_PARAMETERS, int first, int step, GLOBAL void* draws) {
-  SHARED double shares[MOST_SHARES * MOST_THREADS];
-  const Team t = JOIN_LOOP(shares);
+// `draws` has a row a run.
+KERNEL void observe(LOOP_PARAMETERS, GLOBAL void* draws) {
+  JOIN_LOOP(t);
   if (step == 0) begin_run(t, draws, count);
   GROUP_BARRIER();  // the run's constants are in place
 

@@ -1,10 +1,11 @@
 // A run is a sample of arrays/team.cl, whose scratch goes on with the vectors of the loop.
 
-// What the kernels of a step begin with. The piece has `count` runs.
-#define LOOP_PARAMETERS                                                                \
-  GLOBAL const Plan *plan, GLOBAL const Loop *loop, GLOBAL double *scratch, int lanes, \
-      int workers, int count
-#define JOIN_LOOP(shares) join_loop(plan, loop, scratch, shares, lanes, workers)
+// What the kernels of a step begin with. The piece starts at run `first`.
+#define LOOP_PARAMETERS \
+  TEAM_PARAMETERS, GLOBAL const Loop *loop, int first, int step, GLOBAL double *totals
+#define JOIN_LOOP(t) \
+  JOIN_TEAM(t);      \
+  t.loop = loop
 
 #define LOOP ((GLOBAL const Loop*)t.loop)
 #define FLAG(which) OWN(flags, which)
@@ -12,7 +13,6 @@
 // A team's port of the core's controller: see src/core/README.md.
 typedef Team Controller;
 typedef int Values;
-#define CORE_FUNCTION FUNCTION
 #define BARRIER() GROUP_BARRIER()
 #define MAY_BE(condition) 1
 #define SHAPE LOOP->shape
@@ -22,14 +22,6 @@ typedef int Values;
 #define OWN(vector, i) AT(PLACE(vector), i)
 #define VALUE(values, i) AT(values, i)
 #define APPLY(M, in, base, out) multiply(with_tables_of_loop(t), LOOP->M, in, 1, base, out)
-
-FUNCTION Team join_loop(GLOBAL const Plan* plan, GLOBAL const Loop* loop, GLOBAL double* scratch,
-                        LOCAL double* shares, int lanes, int workers) {
-  Team t = join_team(plan, scratch, shares, lanes, workers);
-  t.work = scratch + (size_t)GROUP * loop->at.end * t.lanes + t.lane;
-  t.loop = loop;
-  return t;
-}
 
 FUNCTION Team with_tables_of_loop(Team t) {
   t.plan = (GLOBAL const Plan*)t.loop;

@@ -48,12 +48,8 @@ FUNCTION void offer_start(Team t, int last) {
   FOR_EACH(i, t.m) AT(t.y, i) = FACTS_OF_ROW(i).scale * AT(better, i);
 }
 
-// `slots` counts those that are taken.
-KERNEL void pose(LOOP_PARAMETERS, int solver, GLOBAL void* lambda, GLOBAL int* iterations,
-                 GLOBAL int* slots, int is_double, GLOBAL void* x0, GLOBAL void* lo,
-                 GLOBAL void* hi, double tolerance, int iterates, int shortcut) {
-  SHARED double shares[MOST_SHARES * MOST_THREADS];
-  const Team t = JOIN_LOOP(shares);
+KERNEL void pose(LOOP_PARAMETERS, int solver, int iterates, int shortcut) {
+  JOIN_LOOP(t);
   expand_run(t);
   const int fault = inspect(t, 0);
   find_centre(t);
@@ -66,7 +62,7 @@ KERNEL void pose(LOOP_PARAMETERS, int solver, GLOBAL void* lambda, GLOBAL int* i
     const int settled = verdict != OPEN || !iterates || (shortcut && centre.feasible);
     int slot = -1;
     if (wants_plan(t, count) && !settled) {
-      slot = atomic_add(slots, 1);
+      slot = atomic_add(&tally->slots, 1);
       iterations[slot] = 0;
     }
     SCALAR(VERDICT) = verdict;
@@ -74,21 +70,15 @@ KERNEL void pose(LOOP_PARAMETERS, int solver, GLOBAL void* lambda, GLOBAL int* i
     SCALAR(WARM) = warm;
   }
   GROUP_BARRIER();  // the scalars are in place
-  pack(along_rows(t), padded_array(x0, t.n, is_double), padded_array(lo, t.m, is_double),
-       padded_array(hi, t.m, is_double), padded_array(lambda, t.m, is_double));
+  PACK(t);
 }
 
 // Leaves the plan in z, keeps the multipliers if the next step `starts_warm`, and frees the slots.
-KERNEL void recover(LOOP_PARAMETERS, int solver, GLOBAL void* lambda, GLOBAL int* iterations,
-                    GLOBAL int* slots, int is_double, GLOBAL double* totals, int budget,
-                    int starts_warm) {
-  SHARED double shares[MOST_SHARES * MOST_THREADS];
-  const Team t = JOIN_LOOP(shares);
+KERNEL void recover(LOOP_PARAMETERS, int solver, int budget, int starts_warm) {
+  JOIN_LOOP(t);
   const int wanted = wants_plan(t, count);
   const int has_plan = wanted && SCALAR(VERDICT) == OPEN;
-  fetch_multipliers(along_rows(t), padded_array(lambda, t.m, is_double));
-  GROUP_BARRIER();  // λ is in place
-  recover_x(t);
+  recover_x(t, BATCH_ARRAY(lambda, t.m));
 
   FOR_EACH(j, has_plan ? t.n : 0) OWN(zeta, j) = AT(t.x, j);
   FOR_EACH(i, wanted && starts_warm ? t.m : 0) {
@@ -108,5 +98,5 @@ KERNEL void recover(LOOP_PARAMETERS, int solver, GLOBAL void* lambda, GLOBAL int
       iterations[slot] = -1;
     }
   }
-  if (GROUP == 0 && THREAD == 0) *slots = 0;
+  if (GROUP == 0 && THREAD == 0) tally->slots = 0;
 }

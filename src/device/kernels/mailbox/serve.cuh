@@ -1,5 +1,5 @@
 // CUDA's entry point: the kernel fetches requests from host memory and answers there, until its
-// lease ends or it is told to leave. mailbox.cpp is the host's side.
+// lease ends or it is told to leave. one_group.cpp has the host's side.
 
 // Each side writes its own cache line.
 struct Bells {
@@ -48,13 +48,12 @@ FUNCTION void fetch(const real* from, real* request, int begin, int end) {
 
 // `reply` is in host memory too. `served` outlives the launch, so no request is answered twice.
 KERNEL void __launch_bounds__(THREADS, 1)
-    serve(const real* host_request, Bells* bells, const unsigned* make_way, unsigned* served,
-          unsigned launch, int lease_ms, PLAN_PARAMETERS AND_VECTORS) {
+    solve(unsigned launch, int lease_ms, const real* host_request, Bells* bells,
+          const unsigned* make_way, unsigned* served, PLAN_PARAMETERS AND_VECTORS) {
   SHARED Workspace workspace;
   SHARED Call shared_call;
   const unsigned long long deadline = nanoseconds() + 1000000ull * lease_ms;
-  const int header = HEADER_BYTES / sizeof(real);
-  const int sample = padded(n) + 2 * padded(m);
+  const int with_theta = HEADER_BYTES / sizeof(real) + parameters;
   Call call = {*served, false};
   while (!call.leave) {
     const unsigned last = call.ticket;
@@ -63,15 +62,10 @@ KERNEL void __launch_bounds__(THREADS, 1)
     call = shared_call;
     if (call.ticket == last) break;
 
-    fetch(host_request, request, 0, header + parameters);
-    if (!((const Request*)request)->parametric) {
-      fetch(host_request, request, header + parameters, header + sample + padded(m));
-    }
-    if (((const Request*)request)->origin) {
-      FOR_EACH(j, sample) origin[j] = request[header + j];
-    } else {
-      run_sample(PLAN_ARGUMENTS, &workspace, VECTORS);
-    }
+    fetch(host_request, request, 0, with_theta);
+    const int length = ((const Request*)request)->length;
+    if (length > with_theta) fetch(host_request, request, with_theta, length);
+    run_sample(NEW_JOB, &workspace, VECTORS);
     __syncthreads();  // the reply is whole
     if (THREAD == 0) release_to_host(&bells->answered, call.ticket);
   }
