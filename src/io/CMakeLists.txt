@@ -12,7 +12,7 @@ dfgm_library(dfgm_io
   layout.cpp oqp.cpp qps.cpp sequence.cpp stacking.cpp
   csv_cells.cpp csv_columns.cpp csv_header.cpp csv_table.cpp
   toml_comments.cpp toml_node.cpp toml_table.cpp
-  controller_file.cpp controller_writer.cpp model_file.cpp model_table.cpp value_reader.cpp
+  controller_file.cpp controller_writer.cpp model_file.cpp model_table.cpp field_reader.cpp
   output.cpp results.cpp)
 target_sources(dfgm_io PRIVATE c_config.cpp)
 set_source_files_properties(c_config.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -28,11 +28,9 @@ Array Array::of(Matrix values) {
   return {.shape = std::move(shape), .read = [held = std::move(values)] { return held; }};
 }
 
-Array Array::unusable(std::string defect) { return {.defect = std::move(defect)}; }
-
 Array Array::matlab_object(std::string_view name, std::string_view class_name) {
   std::string defect = fmt::format("is a MATLAB {} object", printable(class_name));
-  if (class_name == "ss" || class_name == "tf" || class_name == "zpk" || class_name == "idss") {
+  if (is_among("ss tf zpk idss", class_name)) {
     // ssdata leaves out delays and the unit of time. Octave's models have neither: hence the try.
     defect += fmt::format(
         "; export it in MATLAB with: G = ss({}); try, G = chgTimeUnit(G, 'seconds'); end; M = "
@@ -80,12 +78,6 @@ const Array& Arrays::at(std::string_view name) const {
 Matrix Arrays::values(std::string_view name) const {
   const Array& array = at(name);
   return array.empty() ? Matrix() : within(name, array.read);
-}
-
-bool Arrays::is_true(std::string_view name) const {
-  const auto found = entries_.find(name);
-  if (found == entries_.end() || !found->second.is_boolean) return false;
-  return entry_count(found->second.shape) == 1 && within(name, found->second.read)(0, 0) != 0;
 }
 
 std::string Arrays::prefix_of(std::initializer_list<std::string_view> keys) const {

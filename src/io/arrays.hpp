@@ -36,7 +36,6 @@ struct Array {
   bool is_boolean = false;
 
   static Array of(Matrix values);
-  static Array unusable(std::string defect);
   static Array matlab_object(std::string_view name, std::string_view class_name);
 
   /// A scalar is 1 × 1, and a one-dimensional array is a row.
@@ -59,24 +58,18 @@ class Arrays {
   /// Throws unless the entry is a real array of at most two dimensions and `max_entries` numbers.
   [[nodiscard]] const Array& at(std::string_view name) const;
   [[nodiscard]] Matrix values(std::string_view name) const;
-
-  /// Whether the entry is one boolean, and true.
-  [[nodiscard]] bool is_true(std::string_view name) const;
   [[nodiscard]] const auto& entries() const { return entries_; }
 
   /// "" if one of `keys` is among these arrays, else "name." for the one struct that has one.
   [[nodiscard]] std::string prefix_of(std::initializer_list<std::string_view> keys) const;
   /// The arrays whose names start with `prefix`, without it.
   [[nodiscard]] Arrays under(const std::string& prefix) const;
-  [[nodiscard]] Arrays scope_with(std::initializer_list<std::string_view> keys) const {
-    return under(prefix_of(keys));
-  }
 
  private:
   std::map<std::string, Array, std::less<>> entries_;
 };
 
-/// Opens a .npz, .mat or .json file.
+/// Opens a .npz, .npy, .mat or .json file.
 Arrays read_arrays(const std::filesystem::path& path);
 
 }  // namespace dfgm::io

@@ -1,8 +1,7 @@
-#include "io/csv_cells.hpp"
-
+// From the text of a CSV file to its cells, and what each looks like.
 #include <algorithm>
-#include <array>
 
+#include "io/csv_table.hpp"
 #include "io/errors.hpp"
 #include "io/text.hpp"
 
@@ -28,74 +27,19 @@ bool starts_with_error_value(std::string_view text) {
          case_folded(cell) != normalised(cell);
 }
 
-class CsvSplitter {
- public:
-  CsvSplitter(std::string_view text, char separator) : text_(text), separator_(separator) {}
-
-  [[nodiscard]] bool done() const { return text_.empty(); }
-
-  CsvRow take_row() {
-    CsvRow row{.line = line_};
-    skip_blanks();
-    row.is_comment = (at('#') && !starts_with_error_value(text_)) || at('%');
-    if (row.is_comment) text_.remove_prefix(1);
-    row.is_blank = !row.is_comment && at_line_end();
-    do {
-      row.cells.push_back(take_cell(!row.is_comment));
-    } while (take_separator());
-    if (text_.starts_with("\r\r\n")) take();  // as Python's csv module ends lines on Windows
-    take_line(text_);
-    ++line_;
-    while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
-    return row;
+/// Removes a text in quotes, in which two quotes stand for one.
+std::string take_quoted(std::string_view& text, std::size_t& line) {
+  std::string cell;
+  while (text.starts_with('"')) {
+    const std::size_t end = text.find('"', 1);
+    if (end == std::string_view::npos)
+      fail("line {}: a quote opens here, and none closes it", line);
+    cell += text.substr(1, text.substr(end + 1).starts_with('"') ? end : end - 1);
+    text.remove_prefix(end + 1);
   }
-
- private:
-  [[nodiscard]] bool at(char c) const { return text_.starts_with(c); }
-  [[nodiscard]] bool at_line_end() const { return done() || at('\r') || at('\n'); }
-
-  char take() {
-    const char c = text_.front();
-    text_.remove_prefix(1);
-    return c;
-  }
-
-  void skip_blanks() {
-    while (at(' ') || (at('\t') && separator_ != '\t')) take();
-  }
-
-  bool take_separator() { return !at_line_end() && take() == separator_; }
-
-  /// Among blanks, "height [m]" is one cell.
-  [[nodiscard]] bool precedes_unit(std::string_view cell) const {
-    return (text_.starts_with(" [") || text_.starts_with(" (")) && !holds_any(cell, "[(");
-  }
-
-  std::string take_cell(bool may_be_quoted) {
-    skip_blanks();
-    std::string cell = may_be_quoted && at('"') ? take_quoted() : "";
-    while (!at_line_end() && (!at(separator_) || precedes_unit(cell))) cell += take();
-    return std::string(trim(cell));
-  }
-
-  std::string take_quoted() {
-    const std::size_t first_line = line_;
-    std::string cell;
-    take();
-    while (!done()) {
-      const char c = take();
-      if (c == '"' && !at('"')) return cell;
-      if (c == '"') take();
-      if (c == '\n' || (c == '\r' && !at('\n'))) ++line_;
-      cell += c;
-    }
-    fail("line {}: a quote opens here, and none closes it", first_line);
-  }
-
-  std::string_view text_;
-  char separator_;
-  std::size_t line_ = 1;
-};
+  line += std::ranges::count(cell, holds_any(cell, "\n") ? '\n' : '\r');
+  return cell;
+}
 
 /// The first of `ranked_separators` that the line has outside quotes; npos for none.
 std::size_t best_rank(std::string_view line) {
@@ -113,11 +57,37 @@ std::size_t best_rank(std::string_view line) {
 
 }  // namespace
 
-std::vector<CsvRow> split_csv(std::string_view text, char separator) {
-  std::vector<CsvRow> rows;
-  for (CsvSplitter splitter(text, separator); !splitter.done();)
-    rows.push_back(splitter.take_row());
-  return rows;
+CsvRow take_csv_row(std::string_view& text, char separator, std::size_t& line) {
+  const auto skip_blanks = [&] {
+    text.remove_prefix(
+        std::min(text.find_first_not_of(separator == '\t' ? " " : " \t"), text.size()));
+  };
+  const auto at_line_end = [&] { return text.empty() || text[0] == '\r' || text[0] == '\n'; };
+  CsvRow row{.line = line};
+  skip_blanks();
+  row.is_comment =
+      (text.starts_with('#') && !starts_with_error_value(text)) || text.starts_with('%');
+  if (row.is_comment) text.remove_prefix(1);
+  row.is_blank = !row.is_comment && at_line_end();
+  for (;; text.remove_prefix(1)) {
+    skip_blanks();
+    std::string cell = row.is_comment ? "" : take_quoted(text, line);
+    for (; !at_line_end(); text.remove_prefix(1)) {
+      // Among blanks, "height [m]" is one cell.
+      const bool has_unit =
+          (text.starts_with(" [") || text.starts_with(" (")) && !holds_any(cell, "[(");
+      if (text[0] == separator && !has_unit) break;
+      cell += text[0];
+    }
+    row.cells.emplace_back(trim(cell));
+    if (at_line_end()) break;
+  }
+  if (text.starts_with("\r\r\n"))
+    text.remove_prefix(1);  // as Python's csv module ends lines on Windows
+  take_line(text);
+  ++line;
+  while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
+  return row;
 }
 
 char guess_separator(std::string_view text) {
@@ -151,10 +121,8 @@ bool is_numeral(std::string_view cell) {
 }
 
 bool resembles_value(std::string_view cell) {
-  constexpr std::array<std::string_view, 9> no_value{"nan",  "-nan", "na",   "n/a",  "null",
-                                                     "none", "?",    "true", "false"};
   if (is_numeral(cell) || starts_with_error_value(cell)) return true;
-  if (std::ranges::find(no_value, lower_case(cell)) != no_value.end()) return true;
+  if (is_among("nan -nan na n/a null none ? true false", lower_case(cell))) return true;
   if (!holds_any(cell, digit_letters)) return false;
   if (holds_any(cell, ".,") && holds_only(cell, "0123456789.,+-OoIl")) return true;
   // A number with a slip or a unit, unless words follow it as in a title.

@@ -37,11 +37,7 @@ std::string spaced_words(std::string_view text) {
 }
 
 std::string quoted_list(const std::vector<std::string>& texts) {
-  std::string list;
-  for (std::size_t i = 0; i < std::min<std::size_t>(texts.size(), 24); ++i) {
-    list += fmt::format("{}'{}'", i == 0 ? "" : ", ", printable(texts[i]));
-  }
-  return texts.size() > 24 ? list + " and more" : list;
+  return "'" + printable(fmt::format("{}", fmt::join(texts, "', '")), 600) + "'";
 }
 
 enum class Clock { none, steps, times };
@@ -49,16 +45,16 @@ enum class Clock { none, steps, times };
 /// 1 for no unit, and 0 for one that is not of time.
 double seconds_in(std::string_view unit) {
   constexpr std::array<std::pair<std::string_view, double>, 7> units{
-      {{" ns ", 1e-9},
-       {" us μs microseconds ", 1e-6},
-       {" ms msec milliseconds ", 1e-3},
-       {" s sec secs second seconds ", 1},
-       {" min mins minute minutes ", 60},
-       {" h hr hour hours ", 3600},
-       {" d day days ", 86400}}};
+      {{"ns", 1e-9},
+       {"us μs microseconds", 1e-6},
+       {"ms msec milliseconds", 1e-3},
+       {"s sec secs second seconds", 1},
+       {"min mins minute minutes", 60},
+       {"h hr hour hours", 3600},
+       {"d day days", 86400}}};
   if (unit.empty()) return 1;
   for (const auto& [spellings, seconds] : units) {
-    if (spellings.find(" " + case_folded(unit) + " ") != std::string_view::npos) return seconds;
+    if (is_among(spellings, case_folded(unit))) return seconds;
   }
   return 0;
 }
@@ -214,12 +210,10 @@ class ColumnMatcher {
   [[nodiscard]] Clock clock_named(std::size_t j) const {
     if (!header_.exists()) return Clock::none;
     const std::string name = bare_name(Label(header_.cell(j)).name);
-    const auto is_among = [&](std::string_view words) {
-      return words.find(" " + name + " ") != std::string_view::npos;
-    };
-    if (is_among(" t time times ts sec seconds ")) return Clock::times;
+    if (is_among("t time times ts sec seconds", name)) return Clock::times;
     const bool is_index = name.empty() && j == 0 && table_.columns.size() > 1;
-    return is_index || is_among(" step steps k sample index row n ") ? Clock::steps : Clock::none;
+    return is_index || is_among("step steps k sample index row n", name) ? Clock::steps
+                                                                         : Clock::none;
   }
 
   /// The number of first rows that are at start + k·step, to within a hundredth of a step.

@@ -5,7 +5,6 @@
 #include <span>
 #include <string>
 
-#include "io/csv_cells.hpp"
 #include "io/errors.hpp"
 #include "io/text.hpp"
 
@@ -147,7 +146,8 @@ std::vector<std::size_t> columns_of_values(const CsvTable& table) {
 CsvTable table_of(std::string_view text, char separator) {
   std::vector<CsvRow> rows;
   std::vector<CsvRow> empty;
-  for (CsvRow& row : split_csv(text, separator)) {
+  for (std::size_t line = 1; !text.empty();) {
+    CsvRow row = take_csv_row(text, separator, line);
     if (row.cells.empty() && row.is_comment) continue;
     (row.cells.empty() ? empty : rows).push_back(std::move(row));
   }

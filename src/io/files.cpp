@@ -1,13 +1,13 @@
 #include "io/files.hpp"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <csignal>
-#include <fstream>
+#include <cstdio>
+#include <memory>
 #include <mutex>
 #include <system_error>
 
@@ -16,16 +16,6 @@
 
 namespace dfgm::io {
 namespace {
-
-/// While any of these lives, Ctrl-C, SIGTERM and SIGHUP do not end the process: they do so when the
-/// last is gone. A signal that the program handles or ignores is left alone.
-class HeldSignals {
- public:
-  HeldSignals();
-  HeldSignals(const HeldSignals&) = delete;
-  HeldSignals& operator=(const HeldSignals&) = delete;
-  ~HeldSignals();
-};
 
 std::mutex holders_mutex;
 int holders = 0;
@@ -45,17 +35,22 @@ void swap_handlers(void (*from)(int), void (*to)(int)) {
   }
 }
 
-HeldSignals::HeldSignals() {
-  const std::scoped_lock lock(holders_mutex);
-  if (holders++ == 0) swap_handlers(SIG_DFL, hold_signal);
-}
-
-HeldSignals::~HeldSignals() {
-  const std::scoped_lock lock(holders_mutex);
-  if (--holders > 0) return;
-  swap_handlers(hold_signal, SIG_DFL);
-  if (const int number = held_signal.exchange(0)) kill(getpid(), number);
-}
+/// While any of these lives, Ctrl-C, SIGTERM and SIGHUP do not end the process: they do so when the
+/// last is gone. A signal that the program handles or ignores is left alone.
+struct HeldSignals {
+  HeldSignals() {
+    const std::scoped_lock lock(holders_mutex);
+    if (holders++ == 0) swap_handlers(SIG_DFL, hold_signal);
+  }
+  HeldSignals(const HeldSignals&) = delete;
+  HeldSignals& operator=(const HeldSignals&) = delete;
+  ~HeldSignals() {
+    const std::scoped_lock lock(holders_mutex);
+    if (--holders > 0) return;
+    swap_handlers(hold_signal, SIG_DFL);
+    if (const int number = held_signal.exchange(0)) kill(getpid(), number);
+  }
+};
 
 namespace fs = std::filesystem;
 
@@ -63,23 +58,14 @@ namespace fs = std::filesystem;
   fail("cannot {}: {}", action, std::generic_category().message(code));
 }
 
-class Descriptor {
- public:
-  Descriptor(const fs::path& path, int flags)
-      : number_(open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() {
-    if (is_open()) close(number_);
-  }
+using Stream = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
-  [[nodiscard]] bool is_open() const { return number_ >= 0; }
-  [[nodiscard]] int number() const { return number_; }
-  [[nodiscard]] bool sync() const { return is_open() && fsync(number_) == 0; }
+/// Null if it cannot be opened.
+Stream open_stream(const fs::path& path, const char* mode) {
+  return {std::fopen(path.c_str(), mode), std::fclose};
+}
 
- private:
-  int number_;
-};
+bool sync_to_disk(const Stream& file) { return file && fsync(fileno(file.get())) == 0; }
 
 /// A new file in a folder, removed with this object unless it was renamed. Ctrl-C waits for that.
 class TemporaryFile {
@@ -87,7 +73,7 @@ class TemporaryFile {
   explicit TemporaryFile(const fs::path& folder) {
     for (int attempt = 0;; ++attempt) {
       path_ = folder / fmt::format(".dfgm-{}-{}-{}.tmp", getpid(), gettid(), attempt);
-      if (Descriptor(path_, O_WRONLY | O_CREAT | O_EXCL).is_open()) return;
+      if (open_stream(path_, "wxe")) return;
       if (errno != EEXIST) fail_to("write in its folder");
     }
   }
@@ -140,8 +126,9 @@ std::string read_start(const fs::path& path, std::size_t count) {
   const std::size_t size = fs::file_size(path, error);
   if (error) fail_to("read", error.value());
   std::string bytes(std::min(count, size), '\0');
-  std::ifstream file(path, std::ios::binary);
-  if (!file.read(bytes.data(), static_cast<std::streamsize>(bytes.size()))) fail_to("read");
+  const Stream file = open_stream(path, "re");
+  if (!file || std::fread(bytes.data(), 1, bytes.size(), file.get()) != bytes.size())
+    fail_to("read");
   return bytes;
 }
 
@@ -162,12 +149,10 @@ std::string read_text(const fs::path& path, std::size_t limit) {
 }
 
 void write_bytes(const fs::path& path, std::string_view bytes) {
-  const Descriptor file(path, O_WRONLY | O_CREAT | O_TRUNC);
-  if (!file.is_open()) fail_to("write");
-  while (!bytes.empty()) {
-    const ssize_t written = write(file.number(), bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) fail_to("write");
-    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
+  const Stream file = open_stream(path, "we");
+  if (!file || std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() ||
+      std::fflush(file.get()) != 0) {
+    fail_to("write");
   }
 }
 
@@ -182,11 +167,11 @@ void replace_file(const fs::path& path, const std::function<void(const fs::path&
   const fs::file_status old = fs::status(target, error);
   if (fs::exists(old)) fs::permissions(temporary.path(), old.permissions(), error);
   write(temporary.path());
-  if (!Descriptor(temporary.path(), O_WRONLY).sync()) fail_to("write");
+  if (!sync_to_disk(open_stream(temporary.path(), "ae"))) fail_to("write");
   fs::rename(temporary.path(), target, error);
   if (error) fail_to("replace the file", error.value());
   // Makes the rename itself durable, on the file systems that can.
-  static_cast<void>(Descriptor(target.parent_path(), O_RDONLY).sync());
+  sync_to_disk(open_stream(target.parent_path(), "re"));
 }
 
 void save_bytes(const fs::path& path, std::string_view bytes) {

@@ -6,6 +6,7 @@
 
 #include "io/errors.hpp"
 #include "io/files.hpp"
+#include "io/npy.hpp"
 
 namespace dfgm::io {
 
@@ -13,6 +14,12 @@ Arrays read_arrays(const std::filesystem::path& path) {
   check_input_file(path);
   const std::string extension = extension_of(path);
   if (extension == ".npz") return read_npz(path);
+  if (extension == ".npy") {
+    Arrays one;
+    one.add("the array",
+            npy_array(std::filesystem::file_size(path), std::bind_front(read_start, path)));
+    return one;
+  }
   if (extension == ".mat") return read_mat(path);
   if (extension == ".json") return parse_json(read_text(path));
   fail("the name must end in .npz, .mat or .json");

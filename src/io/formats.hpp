@@ -10,7 +10,6 @@
 
 namespace dfgm::io {
 
-/// A pickled None is an empty array. Nothing is ever unpickled.
 Arrays read_npz(const std::filesystem::path& path);
 
 /// Versions 5 to 7.3.

@@ -38,10 +38,6 @@ std::array<Layout, 6> known_layouts() {
            quadprog({"Aineq", "", "bineq"})}};
 }
 
-bool is_among(const Names& names, std::string_view name) {
-  return std::ranges::find(names, name) != names.end();
-}
-
 void check_version(const Arrays& arrays) {
   if (!arrays.has("format")) return;
   if (entry_count(arrays.at("format").shape) != 1) fail("format must be one number");
@@ -64,7 +60,7 @@ void check_no_mixture(const Arrays& arrays, const Layout& layout) {
   const Names own = layout.names();
   for (const Layout& other : known_layouts()) {
     for (const std::string_view name : other.names()) {
-      if (!arrays.has(name) || is_among(own, name)) continue;
+      if (!arrays.has(name) || std::ranges::count(own, name) > 0) continue;
       fail("mixes layouts: {} belongs to the {} layout, but the other names to the {} layout ({})",
            name, other.title, layout.title, fmt::join(own, " "));
     }
@@ -88,10 +84,10 @@ bool any_word(std::string_view list, const Test& test) {
 /// Sizes, answers, starts, settings and remarks, which are often saved beside a problem.
 bool is_aside(std::string_view name) {
   const std::string lower = lower_case(name);
-  return any_word(
+  return is_among(
              "n m x y z x0 y0 xopt xstar fval obj objective exitflag status iter iterations "
              "move_gain move_offset format name title dt ts seed solver output",
-             [&](auto word) { return lower == word; }) ||
+             lower) ||
          any_word(
              "note comment description info meta option setting output. result solution lambda",
              [&](auto word) { return lower.starts_with(word); }) ||
@@ -142,7 +138,7 @@ Names Layout::names() const {
   Names all{hessian, gradient};
   for (const RowGroup& group : groups) {
     for (const std::string_view name : {group.matrix, group.lower, group.upper, group.pairs}) {
-      if (!name.empty() && !is_among(all, name)) all.push_back(name);
+      if (!name.empty() && std::ranges::count(all, name) == 0) all.push_back(name);
     }
   }
   all.insert(all.end(), {"r", "soft_linear", "soft_quadratic", "format"});

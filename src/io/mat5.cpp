@@ -20,8 +20,6 @@ namespace {
 
 constexpr std::size_t mat_header_size = 128;
 constexpr std::string_view own_title = "MATLAB 5.0 MAT-file, written by dfgm";
-constexpr std::size_t max_mat_depth = 32;
-constexpr std::size_t max_mat_matrices = 20'000'000;
 constexpr std::size_t max_mat_label = 1 << 20;  // bytes of dimensions, a name or all field names
 
 // The types of elements, and the classes and flags of variables.
@@ -140,35 +138,29 @@ struct MatNumbers {
   }
 };
 
-/// Checks every length and checksum of one variable in constant memory, and adds it to `arrays`,
-/// with its fields if it is a struct.
+/// Checks the lengths and the checksum of one variable in constant memory, and adds it to `arrays`,
+/// with its fields if it is one struct. What lies deeper is passed over.
 class VariableWalk {
  public:
   VariableWalk(const MatPlace& place, std::endian order, Arrays& arrays)
       : place_(place), stream_(place), order_(order), arrays_(arrays) {
-    matrix(0, "");
+    matrix("");
     stream_.expect_end();
   }
 
  private:
-  void matrix(std::size_t depth, const std::string& field) {
-    if (depth > max_mat_depth || ++matrices_ > max_mat_matrices) {
-      fail("{} has too many cells or structs inside each other", printable(variable_));
-    }
+  /// `parent` is empty, or the struct's name and a dot.
+  void matrix(const std::string& parent, const std::string& field = "") {
+    name_ = parent + field;
     const Tag tag = next_tag();
     if (tag.type != mi_matrix) fail_mat5("an element is not a variable");
     const std::size_t end = stream_.position() + tag.length;
-    Array array = tag.length == 0 ? Array{.shape = {0, 0}} : contents(depth, field);
+    Array array = tag.length == 0 ? Array{.shape = {0, 0}} : contents(parent.empty());
     if (array.defect.empty() && end > stream_.position() + max_mat_label) {
       fail_mat5("a variable is far longer than its numbers");
     }
     stream_.skip_to(end);
-    const bool listed = depth == 0 ? !variable_.empty() : !field.empty();
-    if (listed) arrays_.add(name_of(field), std::move(array));
-  }
-
-  [[nodiscard]] std::string name_of(const std::string& field) const {
-    return field.empty() ? variable_ : variable_ + '.' + field;
+    if (!name_.empty()) arrays_.add(name_, std::move(array));
   }
 
   struct Tag {
@@ -200,48 +192,33 @@ class VariableWalk {
     return shape;
   }
 
-  Array contents(std::size_t depth, const std::string& field) {
+  Array contents(bool is_variable) {
     const std::size_t flags = word_at(label(), 0, order_);
     const std::size_t kind = flags & 0xFF;
     const Shape shape = kind == mx_opaque ? Shape{} : dimensions();
     const std::string own_name = label();
-    if (depth == 0) variable_ = own_name;
+    if (is_variable) name_ = own_name;
     if (kind == mx_opaque) label();  // the type system, before the name of the class
-    if (kind == mx_opaque || kind == mx_object) {
-      return Array::matlab_object(name_of(field), label());
-    }
-    if (kind == mx_struct) return fields(depth, entry_count(shape));
-    if (kind == mx_cell) return cells(depth, entry_count(shape));
-    if (kind == mx_char) return text(entry_count(shape));
-    if (kind < mx_sparse || kind > mx_uint64) return Array::unusable("is not numeric");
+    if (kind == mx_opaque || kind == mx_object) return Array::matlab_object(name_, label());
+    if (kind == mx_struct && is_variable && entry_count(shape) == 1 && !name_.empty()) fields();
+    if (kind == mx_struct) return {.defect = "is a struct, not numbers"};
+    if (kind == mx_cell) return {.defect = "is a cell array, not numbers"};
+    if (kind == mx_char) return {.defect = "is text, not numbers"};
+    if (kind < mx_sparse || kind > mx_uint64) return {.defect = "is not numeric"};
     Array array{.shape = shape, .is_boolean = (flags & logical_flag) != 0};
-    array.read = kind == mx_sparse ? sparse(array) : dense(array, depth);
-    return (flags & complex_flag) != 0 ? Array::unusable("is complex") : array;
+    array.read = kind == mx_sparse ? sparse(array) : dense(array);
+    return (flags & complex_flag) != 0 ? Array{.defect = "is complex"} : array;
   }
 
-  Array fields(std::size_t depth, std::size_t count) {
+  void fields() {
     const std::size_t width = std::max<std::size_t>(1, word_at(label(), 0, order_));
     const std::string names = label();
-    for (std::size_t k = 0; k < count && !names.empty(); ++k) {
-      for (std::size_t start = 0; start < names.size(); start += width) {
-        const std::string name = names.substr(start, width);
-        const bool listed = depth == 0 && count == 1;
-        matrix(depth + 1, listed ? name.substr(0, name.find('\0')) : "");
-      }
+    const std::string variable = name_;
+    for (std::size_t start = 0; start < names.size(); start += width) {
+      const std::string name = names.substr(start, width);
+      matrix(variable + '.', name.substr(0, name.find('\0')));
     }
-    return Array::unusable("is a struct, not numbers");
-  }
-
-  Array cells(std::size_t depth, std::size_t count) {
-    for (std::size_t k = 0; k < count; ++k) matrix(depth + 1, "");
-    return Array::unusable("is a cell array, not numbers");
-  }
-
-  Array text(std::size_t count) {
-    const std::size_t length = count == 0 ? 0 : next_tag().length;
-    if (length != 0 && length < count) fail_mat5("a text is shorter than it claims");
-    stream_.skip_to(stream_.position() + length);
-    return Array::unusable("is text, not numbers");
+    name_ = variable;
   }
 
   [[nodiscard]] MatNumbers numbers_of(const Tag& tag) const {
@@ -269,16 +246,16 @@ class VariableWalk {
     };
   }
 
-  std::function<Matrix()> dense(const Array& array, std::size_t depth) {
+  std::function<Matrix()> dense(const Array& array) {
     const MatNumbers numbers = numbers_of(next_tag());
     const std::size_t count = entry_count(array.shape);
     if (entry_count({count, numbers.type.size}) != numbers.length ||
         (count > 0 && numbers.length == 0)) {
-      fail("{}{} claims to be {}, but holds {} bytes", depth == 0 ? "" : "an array in ",
-           printable(variable_), printable(describe(array.shape)), numbers.length);
+      fail("{} claims to be {}, but holds {} bytes", printable(name_),
+           printable(describe(array.shape)), numbers.length);
     }
     if (count > max_entries) {
-      fail("{} is past the limit of {} numbers in an array", printable(variable_), max_entries);
+      fail("{} is past the limit of {} numbers in an array", printable(name_), max_entries);
     }
     stream_.skip_to(stream_.position() + numbers.length);
     return [numbers, array] { return numbers.matrix(array.rows(), array.cols()); };
@@ -288,8 +265,7 @@ class VariableWalk {
   ElementStream stream_;
   std::endian order_;
   Arrays& arrays_;
-  std::string variable_;
-  std::size_t matrices_ = 0;
+  std::string name_;  // of the array at hand
 };
 
 /// A file that is cut between two variables is a MAT file still. But ours state their length, and

@@ -107,7 +107,7 @@ bool is_complex(const Handle& dataset) {
 
 Array dense_array(const Handle& dataset) {
   if (has_attribute(dataset, "MATLAB_empty")) return {.shape = {0, 0}};
-  if (is_complex(dataset)) return Array::unusable("is complex");
+  if (is_complex(dataset)) return {.defect = "is complex"};
   Array array{.shape = dataset_shape(dataset), .defect = storage_defect(dataset)};
   array.is_boolean = matlab_class(dataset) == "logical";
   array.read = [dataset, rows = array.rows(), cols = array.cols()] {
@@ -121,7 +121,7 @@ Array dense_array(const Handle& dataset) {
 Array sparse_array(const Handle& group) {
   static_assert(sizeof(std::size_t) == sizeof(std::uint64_t));
   const bool has_entries = H5Lexists(group.id(), "data", H5P_DEFAULT) > 0;
-  if (has_entries && is_complex(open_member(group, "data"))) return Array::unusable("is complex");
+  if (has_entries && is_complex(open_member(group, "data"))) return {.defect = "is complex"};
   const auto rows = attribute<std::size_t>(group, "MATLAB_sparse", H5T_NATIVE_UINT64);
   const std::size_t cols = entry_count(dataset_shape(open_member(group, "jc"))) - 1;
   const auto read = [=] {
@@ -137,12 +137,12 @@ Array sparse_array(const Handle& group) {
 
 Array object_array(const Handle& object, const std::string& name) {
   const std::string kind = matlab_class(object);
-  if (kind == "char") return Array::unusable("is text, not numbers");
-  if (kind == "cell") return Array::unusable("is a cell array, not numbers");
-  if (kind == "struct") return Array::unusable("is a struct, not numbers");
+  if (kind == "char") return {.defect = "is text, not numbers"};
+  if (kind == "cell") return {.defect = "is a cell array, not numbers"};
+  if (kind == "struct") return {.defect = "is a struct, not numbers"};
   if (has_attribute(object, "MATLAB_object_decode")) return Array::matlab_object(name, kind);
   if (has_attribute(object, "MATLAB_sparse")) return sparse_array(object);
-  if (H5Iget_type(object.id()) != H5I_DATASET) return Array::unusable("is not numeric");
+  if (H5Iget_type(object.id()) != H5I_DATASET) return {.defect = "is not numeric"};
   return dense_array(object);
 }
 

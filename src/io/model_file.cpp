@@ -1,43 +1,36 @@
 #include <algorithm>
 #include <cmath>
-#include <optional>
 
 #include "io/arrays.hpp"
 #include "io/errors.hpp"
 #include "io/files.hpp"
 #include "io/model_table.hpp"
 #include "io/text.hpp"
-#include "io/value_reader.hpp"
 
 namespace dfgm::io {
 namespace {
 
-/// The names in the file that are one of these, whatever their case and underscores.
-std::vector<std::string> names_like(const Arrays& arrays,
-                                    std::initializer_list<std::string_view> wanted) {
+/// The names in the file that are among the `words`, whatever their case and underscores.
+std::vector<std::string> names_like(const Arrays& arrays, std::string_view words) {
   std::vector<std::string> names = arrays.names();
   std::erase_if(names, [&](const std::string& name) {
     std::string bare = lower_case(name);
     std::erase(bare, '_');
-    return !arrays.has(name) || std::ranges::find(wanted, bare) == wanted.end();
+    return !arrays.has(name) || !is_among(words, bare);
   });
   return names;
 }
 
+constexpr std::string_view time_words = "ts dt tsam sampletime samplingtime";
+constexpr std::string_view delay_words =
+    "inputdelay outputdelay internaldelay iodelay iodelaymatrix delay deadtime";
+
 /// True means discrete with no sample time, as MATLAB's −1 does.
 double sample_time_named(const Arrays& arrays, const std::string& name) {
-  if (arrays.is_true(name)) return -1;
+  const Array& array = arrays.entries().find(name)->second;
+  if (array.is_boolean && entry_count(array.shape) == 1 && array.read()(0, 0) != 0) return -1;
   if (entry_count(arrays.at(name).shape) != 1) fail("{} must be one number", name);
   return arrays.values(name)(0, 0);
-}
-
-std::vector<std::string> sample_time_names(const Arrays& arrays) {
-  return names_like(arrays, {"ts", "dt", "tsam", "sampletime", "samplingtime"});
-}
-
-std::vector<std::string> delay_names(const Arrays& arrays) {
-  return names_like(arrays, {"inputdelay", "outputdelay", "internaldelay", "iodelay",
-                             "iodelaymatrix", "delay", "deadtime"});
 }
 
 void read_matrices(const Arrays& arrays, Model& model) {
@@ -71,7 +64,7 @@ void read_matrices(const Arrays& arrays, Model& model) {
 
 void read_timing(const Arrays& arrays, ModelFile& file) {
   std::optional<double> time;
-  for (const std::string& name : sample_time_names(arrays)) {
+  for (const std::string& name : names_like(arrays, time_words)) {
     const double value = sample_time_named(arrays, name);
     if (!std::isfinite(value) || (value < 0 && value != -1)) {
       fail("{} is {}, but must be a sample time, or 0 for a continuous model", name, value);
@@ -80,10 +73,9 @@ void read_timing(const Arrays& arrays, ModelFile& file) {
     time = value;
   }
   file.model.sample_time = std::max(time.value_or(0), 0.0);
-  file.says_continuous = time == 0.0;
-  file.says_discrete = time && *time != 0;
-  file.suggests_continuous = arrays.lists("dt") && !arrays.has("dt");
-  if (file.suggests_continuous && file.says_discrete) {
+  if (time) file.is_continuous = *time == 0;
+  file.model.continuous = time == 0.0 || (arrays.lists("dt") && !arrays.has("dt"));
+  if (file.model.continuous && file.is_continuous == false) {
     fail("dt is None, as in a continuous model, but there is a sample time too; remove one");
   }
   if (arrays.has("continuous")) {
@@ -92,11 +84,11 @@ void read_timing(const Arrays& arrays, ModelFile& file) {
 }
 
 void read_delays(const Arrays& arrays, ModelFile& file) {
-  for (const std::string& name : delay_names(arrays)) {
+  for (const std::string& name : names_like(arrays, delay_words)) {
     const Matrix delays = arrays.values(name);
     if (name != "input_delay" && !any_nonzero(entries(delays))) continue;
     // Without Ts, the unit of InputDelay is unknown.
-    const bool is_matlabs = name == "InputDelay" && (file.says_continuous || file.says_discrete);
+    const bool is_matlabs = name == "InputDelay" && file.is_continuous.has_value();
     if (name != "input_delay" && (!is_matlabs || arrays.has("input_delay"))) {
       fail(
           "{} cannot be used: a model has one delay for each input. Give it as input_delay, in "
@@ -104,7 +96,7 @@ void read_delays(const Arrays& arrays, ModelFile& file) {
           name);
     }
     file.model.input_delay = copy_of(entries(delays));
-    file.delay_in_samples = is_matlabs && file.says_discrete;
+    file.delay_in_samples = is_matlabs && file.is_continuous == false;
   }
 }
 
@@ -114,11 +106,11 @@ void check_outside(const Arrays& all, const std::string& prefix, const ModelFile
     fail("{} is outside the model's struct; make it {}{}, or remove it", name, printable(prefix),
          name);
   };
-  for (const std::string& name : delay_names(all)) {
+  for (const std::string& name : names_like(all, delay_words)) {
     if (any_nonzero(entries(all.values(name)))) refuse(name);
   }
-  for (const std::string& name : sample_time_names(all)) {
-    if (!file.says_continuous && sample_time_named(all, name) == 0) refuse(name);
+  for (const std::string& name : names_like(all, time_words)) {
+    if (file.is_continuous != true && sample_time_named(all, name) == 0) refuse(name);
   }
 }
 

@@ -10,33 +10,17 @@ namespace dfgm::io {
 namespace {
 
 constexpr std::string_view npy_magic = "\x93NUMPY";
+/// The header lies within this many bytes from the start, and so does all of a pickled None.
+constexpr std::size_t max_npy_header = 1 << 16;
 
 [[noreturn]] void fail_npy_header() { fail("the NPY header is truncated or damaged"); }
 
-/// The text from the value of `key` to the end of the dict. The fields of a record type, which lie
-/// in brackets and quotes, may have any name.
+/// The text from the value of `key` to the end of the dict. The type comes first, and if it is a
+/// record, its fields may have any name.
 std::string_view dict_value(std::string_view dict, std::string_view key) {
-  int depth = 0;
-  for (std::size_t k = 0; k < dict.size(); ++k) {
-    if (dict[k] == '[' || dict[k] == '(') ++depth;
-    if (dict[k] == ']' || dict[k] == ')') --depth;
-    if (dict[k] != '\'' && dict[k] != '"') continue;
-    const std::size_t end = dict.find(dict[k], k + 1);
-    if (end == std::string_view::npos) break;
-    const std::string_view rest = trim(dict.substr(end + 1));
-    if (depth == 0 && dict.substr(k + 1, end - k - 1) == key && rest.starts_with(':')) {
-      return trim(rest.substr(1));
-    }
-    k = end;
-  }
-  fail_npy_header();
-}
-
-std::size_t parse_extent(std::string_view digits) {
-  std::size_t extent = 0;
-  const auto [stop, error] = std::from_chars(digits.data(), digits.data() + digits.size(), extent);
-  if (error != std::errc() || stop != digits.data() + digits.size()) fail_npy_header();
-  return extent;
+  const std::size_t colon = dict.find(':', key == "descr" ? dict.find(key) : dict.rfind(key));
+  if (colon == std::string_view::npos) fail_npy_header();
+  return trim(dict.substr(colon + 1));
 }
 
 Shape parse_shape(std::string_view tuple) {
@@ -45,7 +29,10 @@ Shape parse_shape(std::string_view tuple) {
   std::string extents(tuple.substr(1, end - 1));
   std::ranges::replace(extents, ',', ' ');
   Shape shape;
-  for (const std::string_view word : split_words(extents)) shape.push_back(parse_extent(word));
+  for (const std::string_view word : split_words(extents)) {
+    const auto [stop, error] = std::from_chars(word.begin(), word.end(), shape.emplace_back());
+    if (error != std::errc() || stop != word.end()) fail_npy_header();
+  }
   return shape;
 }
 
@@ -69,18 +56,15 @@ std::string defect_of(NumberType type) {
   return "has an unsupported type; convert it with .astype(float)";
 }
 
-/// Removes what pickle writes to remember an object: 0x94, or q and a number before protocol 4.
-bool remove_memo(std::string_view& pickle) {
-  const std::size_t length = pickle.ends_with('\x94') ? 1 : 2;
-  if (pickle.size() < length || (length == 2 && pickle[pickle.size() - 2] != 'q')) return false;
-  pickle.remove_suffix(length);
-  return true;
-}
-
-bool remove_ending(std::string_view& pickle, std::string_view ending) {
-  if (!pickle.ends_with(ending)) return false;
-  pickle.remove_suffix(ending.size());
-  return true;
+/// The pickle of an array ends with the list of its items: ] new list, N None, a append; then t
+/// ends the array's state, b applies it and . stops. After ] and t, pickle remembers the object:
+/// by 0x94, or by q and a number before protocol 4.
+bool ends_in_none(std::string_view pickle) {
+  std::string tail(pickle.substr(pickle.size() - std::min<std::size_t>(pickle.size(), 10)));
+  if (tail.ends_with("]\x94Nat\x94"
+                     "b."))
+    return true;
+  return tail.size() == 10 && tail.erase(7, 1).erase(2, 1) == "]qNatqb.";
 }
 
 struct NpyPayload {
@@ -125,13 +109,22 @@ NpyHeader parse_npy_header(std::string_view bytes) {
           .defect = defect_of(type)};
 }
 
-bool is_npy_none(std::string_view bytes) {
-  const NpyHeader header = parse_npy_header(bytes);
-  // The pickle of an array ends with the list of its items: ] new list, N None, a append; then
-  // t ends the array's state, b applies it and . stops.
-  return header.type.kind == 'O' && header.shape.empty() && remove_ending(bytes, "b.") &&
-         remove_memo(bytes) && remove_ending(bytes, "Nat") && remove_memo(bytes) &&
-         bytes.ends_with(']');
+Array npy_array(std::size_t size, const std::function<std::string(std::size_t)>& read) {
+  const std::string start = read(max_npy_header);
+  const NpyHeader header = parse_npy_header(start);
+  const bool is_pickle = header.type.kind == 'O';
+  if (is_pickle && header.shape.empty() && start.size() == size && ends_in_none(start))
+    return {.shape = {0}};
+  if (!header.defect.empty()) return {.defect = header.defect, .is_opaque = is_pickle};
+  const std::size_t held = size - std::min(size, header.data_offset);
+  if (entry_count({entry_count(header.shape), header.type.size}) != held) {
+    fail("the header claims an array {}{}, but {} bytes follow",
+         header.shape.size() > 1 ? "of " : "", describe(header.shape), held);
+  }
+  // Asking for one byte more reaches the end, where libzip compares the checksum.
+  return {.shape = header.shape,
+          .read = [=] { return parse_npy(read(size + 1)); },
+          .is_boolean = header.type.kind == 'b'};
 }
 
 Matrix parse_npy(std::string_view bytes) {

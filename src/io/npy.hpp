@@ -11,9 +11,6 @@
 
 namespace dfgm::io {
 
-/// The header lies within this many bytes from the start, and so does all of a pickled None.
-inline constexpr std::size_t max_npy_header = 1 << 16;
-
 struct NpyHeader {
   NumberType type{};
   Shape shape{};
@@ -24,8 +21,9 @@ struct NpyHeader {
 
 NpyHeader parse_npy_header(std::string_view bytes);
 
-/// Whether a whole file holds just Python's None. Compares bytes, and unpickles nothing.
-bool is_npy_none(std::string_view bytes);
+/// A file of `size` bytes, of which `read` gives up to so many from its start. A pickled None is
+/// an empty array. That is found by comparing bytes: nothing is ever unpickled.
+Array npy_array(std::size_t size, const std::function<std::string(std::size_t)>& read);
 
 /// A whole file. A scalar is 1 × 1, and a one-dimensional array is a row.
 Matrix parse_npy(std::string_view bytes);

@@ -42,24 +42,6 @@ std::string read_member(const Archive& archive, zip_uint64_t index, std::size_t 
   return bytes;
 }
 
-Array member_array(const Archive& archive, const zip_stat_t& member) {
-  const std::string start = read_member(archive, member.index, max_npy_header);
-  const NpyHeader header = parse_npy_header(start);
-  if (start.size() == member.size && is_npy_none(start)) return {.shape = {0}};
-  if (!header.defect.empty())
-    return {.defect = header.defect, .is_opaque = header.type.kind == 'O'};
-  const std::size_t held = member.size - std::min<std::size_t>(member.size, header.data_offset);
-  if (entry_count({entry_count(header.shape), header.type.size}) != held) {
-    fail("the header claims an array {}{}, but {} bytes follow",
-         header.shape.size() > 1 ? "of " : "", describe(header.shape), held);
-  }
-  // Asking for one byte more reaches the end, where libzip compares the checksum.
-  const auto read = [archive, index = member.index, size = member.size] {
-    return parse_npy(read_member(archive, index, size + 1));
-  };
-  return {.shape = header.shape, .read = read, .is_boolean = header.type.kind == 'b'};
-}
-
 void add_member(zip_t* archive, const std::string& name, const std::string& bytes) {
   zip_source_t* source = zip_source_buffer(archive, bytes.data(), bytes.size(), 0);
   const zip_int64_t index = zip_file_add(archive, name.c_str(), source, 0);
@@ -88,7 +70,8 @@ Arrays read_npz(const std::filesystem::path& path) {
     // macOS adds files about files under __MACOSX/.
     if (!name.ends_with(".npy") || name.starts_with("__MACOSX/")) continue;
     name.resize(name.size() - 4);
-    arrays.add(name, within(printable(name), [&] { return member_array(archive, member); }));
+    const auto read = std::bind_front(read_member, archive, index);
+    arrays.add(name, within(printable(name), [&] { return npy_array(member.size, read); }));
   }
   return arrays;
 }

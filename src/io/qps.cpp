@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <functional>
 #include <limits>
 #include <numeric>
 #include <optional>
@@ -23,35 +22,11 @@ enum class QpsForm {
   fixed,  ///< fields lie in fixed columns, and names may hold blanks
 };
 
-enum class QpsSection {
-  none,
-  name,
-  sense,
-  objective,
-  rows,
-  columns,
-  rhs,
-  ranges,
-  bounds,
-  triangle,
-  matrix,
-  end
-};
-
-constexpr auto qps_keywords = std::to_array<std::pair<std::string_view, QpsSection>>({
-    {"name", QpsSection::name},
-    {"objsense", QpsSection::sense},
-    {"objname", QpsSection::objective},
-    {"rows", QpsSection::rows},
-    {"columns", QpsSection::columns},
-    {"rhs", QpsSection::rhs},
-    {"ranges", QpsSection::ranges},
-    {"bounds", QpsSection::bounds},
-    {"quadobj", QpsSection::triangle},
-    {"qsection", QpsSection::triangle},
-    {"qmatrix", QpsSection::matrix},
-    {"endata", QpsSection::end},
-});
+bool is_qps_keyword(std::string_view word) {
+  return is_among(
+      "name objsense objname rows columns rhs ranges bounds quadobj qsection qmatrix endata",
+      lower_case(word));
+}
 
 /// The first column of each field and the one after its last, counted from 0.
 constexpr auto fixed_columns = std::to_array<std::pair<std::size_t, std::size_t>>(
@@ -72,47 +47,21 @@ std::vector<std::string_view> fixed_fields(std::string_view line) {
   return fields;
 }
 
-/// `line` up to its comment, which a $ starts. A word that only begins with $ is a name if
-/// `is_name` says so, given the word and how many come before it.
-std::string_view without_qps_comment(
-    std::string_view line, const std::function<bool(std::string_view, std::size_t)>& is_name) {
-  std::string_view rest = line;
-  for (std::size_t index = 0; !rest.empty(); ++index) {
-    const std::string_view word = take_word(rest);
-    if (word == "$" || (word.starts_with('$') && !is_name(word, index))) {
-      return line.substr(0, line.size() - rest.size() - word.size());
-    }
-  }
-  return line;
-}
-
-/// The section that has this name, or `none`.
-QpsSection qps_keyword(std::string_view word) {
-  for (const auto& [name, section] : qps_keywords) {
-    if (lower_case(word) == name) return section;
-  }
-  return QpsSection::none;
-}
-
-/// The section that `line` starts, or `none` for a line of data. Throws for an unknown section.
-QpsSection qps_section(std::string_view line) {
-  if (line.starts_with(' ') || line.starts_with('\t')) return QpsSection::none;
+/// The section that `line` starts, in lower case; empty for a line of data. Throws for an unknown
+/// section.
+std::string qps_section(std::string_view line) {
+  if (line.starts_with(' ') || line.starts_with('\t')) return {};
   const std::vector<std::string_view> words = split_words(line);
-  if (words.empty()) return QpsSection::none;
-  const std::string keyword = lower_case(words.front());
+  if (words.empty()) return {};
+  std::string keyword = lower_case(words.front());
   // In free form data may start in the first column, and its set is often called RHS or BOUNDS.
-  if (words.size() > 2 && keyword != "name" && keyword != "csection") return QpsSection::none;
-  if (const QpsSection section = qps_keyword(keyword); section != QpsSection::none) return section;
+  if (words.size() > 2 && keyword != "name" && keyword != "csection") return {};
+  if (is_qps_keyword(keyword)) return keyword == "qsection" ? "quadobj" : keyword;
   const bool is_sense = keyword.starts_with("min") || keyword.starts_with("max");
   if ((words.size() == 1 && !is_sense) || keyword == "qcmatrix" || keyword == "csection") {
     fail("the section {} is not supported", printable(words.front()));
   }
-  return QpsSection::none;
-}
-
-/// The fields of a line of data that are not blank.
-std::vector<std::string_view> qps_fields(std::string_view line, QpsForm form) {
-  return form == QpsForm::free ? split_words(line) : fixed_fields(line);
+  return {};
 }
 
 constexpr double qps_infinity = std::numeric_limits<double>::infinity();
@@ -170,63 +119,65 @@ class QpsParser {
 
   Arrays parse(std::string_view text) {
     while (!text.empty()) {
-      const std::string_view line = without_qps_comment(
-          take_line(text), [this](auto word, auto index) { return is_name(word, index); });
+      const std::string_view line = without_comment(take_line(text));
       ++line_number_;
       // PuLP states the sense only in this comment.
       if (line.starts_with("*SENSE:Max")) read_sense(line.substr(7));
       if (trim(line).empty() || line.starts_with('*')) continue;
       within(fmt::format("line {}", line_number_), [&] { read_line(line); });
     }
-    if (section_ != QpsSection::end) fail("ENDATA is missing: the QPS file is truncated");
+    if (section_ != "endata") fail("ENDATA is missing: the QPS file is truncated");
     if (columns_.empty()) fail("the QPS file has no columns");
     return arrays();
   }
 
  private:
-  /// The first fields of a line may bring a new name. Later ones refer to a row or a column.
-  [[nodiscard]] bool is_name(std::string_view word, std::size_t index) const {
-    if (section_ == QpsSection::none || section_ == QpsSection::name) return index > 0;
-    const bool has_type = section_ == QpsSection::rows || section_ == QpsSection::bounds;
-    return index < (has_type ? 2U : 1U) || rows_.contains(word) || column_indices_.contains(word);
+  /// A $ starts a comment, unless it starts a name. The first fields of a line may bring a new
+  /// name, and later ones refer to a row or a column.
+  [[nodiscard]] std::string_view without_comment(std::string_view line) const {
+    const bool has_type = section_ == "rows" || section_ == "bounds";
+    std::string_view rest = line;
+    for (std::size_t index = 0; !rest.empty(); ++index) {
+      const std::string_view word = take_word(rest);
+      if (!word.starts_with('$')) continue;
+      const bool is_name = section_.empty() || section_ == "name"
+                               ? index > 0
+                               : index < (has_type ? 2U : 1U) || rows_.contains(word) ||
+                                     column_indices_.contains(word);
+      if (word == "$" || !is_name) return {line.begin(), word.begin()};
+    }
+    return line;
   }
 
   void read_line(std::string_view line) {
-    if (section_ == QpsSection::end) {
-      // Some writers put the quadratic cost after a first ENDATA. Others put remarks there.
-      std::string_view rest = line;
-      if (qps_keyword(take_word(rest)) == QpsSection::none) return;
-    }
-    const QpsSection section = qps_section(line);
-    if (section == QpsSection::none) return read_data(line);
-    if (section == QpsSection::rows && !columns_.empty()) {
+    std::string_view rest = line;
+    const std::string_view first = take_word(rest);
+    // Some writers put the quadratic cost after a first ENDATA. Others put remarks there.
+    if (section_ == "endata" && !is_qps_keyword(first)) return;
+    const std::string section = qps_section(line);
+    if (section.empty()) return read_data(line);
+    if (section == "rows" && !columns_.empty())
       fail("ROWS comes after COLUMNS; a file holds one problem");
-    }
     section_ = section;
     set_name_ = {};
-    take_word(line);
-    const std::string_view argument = trim(line);
-    if (argument.empty()) return;
-    if (section == QpsSection::sense) read_sense(argument);
-    if (section == QpsSection::objective) read_objective(argument);
-    if (section == QpsSection::triangle && argument != objective_) {
+    if (trim(rest).empty()) return;
+    if (section == "objsense" || section == "objname") read_data(rest);
+    if (section == "quadobj" && trim(rest) != objective_)
       fail("quadratic constraints are not supported");
-    }
   }
 
   void read_data(std::string_view line) {
-    switch (section_) {
-      case QpsSection::sense: return read_sense(trim(line));
-      case QpsSection::objective: return read_objective(trim(line));
-      case QpsSection::rows: return read_row(qps_fields(line, form_));
-      case QpsSection::columns: return read_column(qps_fields(line, form_));
-      case QpsSection::rhs: return read_row_values(qps_fields(line, form_), &QpsRow::rhs);
-      case QpsSection::ranges: return read_row_values(qps_fields(line, form_), &QpsRow::range);
-      case QpsSection::bounds: return read_bound(qps_fields(line, form_));
-      case QpsSection::triangle:
-      case QpsSection::matrix: return read_quadratic(qps_fields(line, form_));
-      default: fail("expected a QPS section such as NAME or ROWS, found '{}'", printable(line));
-    }
+    if (section_ == "objsense") return read_sense(trim(line));
+    if (section_ == "objname") return read_objective(trim(line));
+    if (section_.empty() || section_ == "name" || section_ == "endata")
+      fail("expected a QPS section such as NAME or ROWS, found '{}'", printable(line));
+    const auto fields = form_ == QpsForm::free ? split_words(line) : fixed_fields(line);
+    if (section_ == "rows") return read_row(fields);
+    if (section_ == "columns") return read_column(fields);
+    if (section_ == "rhs") return read_row_values(fields, &QpsRow::rhs);
+    if (section_ == "ranges") return read_row_values(fields, &QpsRow::range);
+    if (section_ == "bounds") return read_bound(fields);
+    read_quadratic(fields);
   }
 
   static void read_sense(std::string_view sense) {
@@ -303,7 +254,7 @@ class QpsParser {
     expect_fields(fields.size() == 3 || fields.size() == 5, "a column, then columns with values");
     const std::size_t j = find_column(fields[0]);
     for (std::size_t k = 1; k < fields.size(); k += 2) {
-      Entries& entries = section_ == QpsSection::triangle ? triangle_ : both_triangles_;
+      Entries& entries = section_ == "quadobj" ? triangle_ : both_triangles_;
       entries[{find_column(fields[k]), j}] += parse_number(fields[k + 1]);
     }
   }
@@ -385,7 +336,7 @@ class QpsParser {
   }
 
   QpsForm form_;
-  QpsSection section_ = QpsSection::none;
+  std::string section_;
   std::size_t line_number_ = 0;
   std::string_view set_name_;
   std::string_view objective_;  ///< OBJNAME, or else the first free row

@@ -7,6 +7,7 @@
 #include "io/formats.hpp"
 #include "io/layout.hpp"
 #include "io/text.hpp"
+#include "qp/validate.hpp"
 
 namespace dfgm::io {
 namespace {
@@ -35,20 +36,17 @@ Sequence sequence_of(const Arrays& file, Source source) {
   return sequence;
 }
 
-bool is_qps(const std::filesystem::path& path) {
-  return extension_of(path) == ".qps" || extension_of(path) == ".mps";
-}
-
 Sequence load_one(const std::filesystem::path& path) {
   std::error_code ignored;
   if (std::filesystem::is_directory(path, ignored)) return sequence_of(read_oqp(path), Source::oqp);
   check_input_file(path);
   const std::string extension = extension_of(path);
-  if (extension == ".json" || extension == ".npz" || extension == ".mat") {
+  if (is_among(".json .npz .mat", extension)) {
     return sequence_of(read_arrays(path), extension == ".json" ? Source::json : Source::other);
   }
-  if (is_qps(path)) return sequence_of(parse_qps(read_text(path)), Source::other);
-  if (extension == ".gz" && is_qps(path.stem())) {
+  if (is_among(".qps .mps", extension))
+    return sequence_of(parse_qps(read_text(path)), Source::other);
+  if (extension == ".gz" && is_among(".qps .mps", extension_of(path.stem()))) {
     return sequence_of(parse_qps(decode_text(read_gzip(path))), Source::other);
   }
   if (extension == ".oqp") fail("is one part of a problem; name its folder instead");
@@ -86,11 +84,6 @@ Sequence join(std::vector<Sequence> parts) {
   return whole;
 }
 
-bool is_hard(const Problem& problem, std::size_t i) {
-  return (problem.soft_linear.empty() || problem.soft_linear[i] == 0) &&
-         (problem.soft_quadratic.empty() || problem.soft_quadratic[i] == 0);
-}
-
 /// A sample with a NaN bound says nothing: the solver reports it as invalid either way.
 bool is_always_equality(const Sequence& sequence, std::size_t i) {
   bool seen = false;
@@ -106,7 +99,7 @@ bool is_always_equality(const Sequence& sequence, std::size_t i) {
 
 void declare_equalities(Sequence& sequence) {
   for (std::size_t i = 0; i < sequence.l.cols(); ++i) {
-    if (is_hard(sequence.problem, i) && is_always_equality(sequence, i)) {
+    if (!qp::is_soft(sequence.problem, i) && is_always_equality(sequence, i)) {
       sequence.problem.equalities.push_back(i);
     }
   }

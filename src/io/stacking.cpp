@@ -51,14 +51,19 @@ class Stacker {
     Sequence sequence;
     sequence.problem.P = finite_values(arrays_, layout_.hessian);
     if (!layout_.mirrors_triangle) symmetrise(sequence.problem.P);
-    sequence.problem.A = row_matrix();
     sequence.problem.soft_linear = weights("soft_linear");
     sequence.problem.soft_quadratic = weights("soft_quadratic");
-    const Matrix q = arrays_.values(layout_.gradient);
     sequence.q = Matrix(samples_, n_);
-    spread(q, n_, sequence.q, 0);
-    sequence.l = bounds(&RowGroup::lower, -no_bound);
-    sequence.u = bounds(&RowGroup::upper, no_bound);
+    spread(arrays_.values(layout_.gradient), n_, sequence.q, 0);
+    sequence.l = sequence.u = Matrix(samples_, m_);
+    Matrix& A = sequence.problem.A = Matrix(m_, m_ == 0 ? 0 : n_);
+    for (const auto& [names, first_row, rows] : blocks_) {
+      const Matrix part =
+          names.matrix.empty() ? Matrix::identity(n_) : finite_values(arrays_, names.matrix);
+      std::ranges::copy(entries(part), &A(first_row, 0));
+      spread(side_of(names, names.lower, rows, -no_bound), rows, sequence.l, first_row);
+      spread(side_of(names, names.upper, rows, no_bound), rows, sequence.u, first_row);
+    }
     sequence.r = finite_vector("r");
     sequence.r.resize(samples_, sequence.r.empty() ? 0 : sequence.r.front());
     return sequence;
@@ -155,41 +160,27 @@ class Stacker {
     return any_nonzero(values) ? values : Vector{};
   }
 
-  [[nodiscard]] Matrix row_matrix() const {
-    if (m_ == 0) return {};
-    Matrix A(m_, n_);
-    for (const auto& [names, first_row, rows] : blocks_) {
-      if (names.matrix.empty()) {
-        for (std::size_t j = 0; j < n_; ++j) A(first_row + j, j) = 1;
-      } else {
-        std::copy_n(finite_values(arrays_, names.matrix).data(), rows * n_, &A(first_row, 0));
-      }
-    }
-    return A;
-  }
-
   /// Copies vectors of `length`, one in all or one for each sample, into columns of `target`.
   void spread(const Matrix& values, std::size_t length, Matrix& target, std::size_t first) const {
     const bool one_vector = values.rows() * values.cols() == length;
     for (std::size_t k = 0; k < samples_; ++k) {
       for (std::size_t i = 0; i < length; ++i) {
-        if (one_vector) {
-          target(k, first + i) = values.data()[i];
-        } else {
-          target(k, first + i) = layout_.sample_is_column ? values(i, k) : values(k, i);
-        }
+        target(k, first + i) = one_vector                 ? values.data()[i]
+                               : layout_.sample_is_column ? values(i, k)
+                                                          : values(k, i);
       }
     }
   }
 
   /// One side of a block, for `spread`. NumPy turns SciPy's None, for no bound, into NaN.
-  [[nodiscard]] Matrix side_of(const RowGroup& names, std::string_view name, double absent) const {
-    Matrix values;
+  [[nodiscard]] Matrix side_of(const RowGroup& names, std::string_view name, std::size_t rows,
+                               double absent) const {
+    Matrix values = Matrix::from_strided(&absent, 1, rows, 0, 0);
     if (given(names.pairs)) {
       const Matrix pairs = arrays_.values(names.pairs);
       values = Matrix::from_strided(pairs.data() + (absent < 0 ? 0 : 1), 1, n_, 0,
                                     pairs.rows() == 1 ? 0 : 2);
-    } else {
+    } else if (given(name)) {
       values = arrays_.values(name);
     }
     const bool is_equality = names.lower == names.upper;
@@ -199,16 +190,6 @@ class Stacker {
       if (std::isnan(bound) && nan_is_absent) bound = absent;
     }
     return values;
-  }
-
-  [[nodiscard]] Matrix bounds(std::string_view RowGroup::*side, double absent) const {
-    Matrix stacked(samples_, m_);
-    std::fill_n(stacked.data(), samples_ * m_, absent);
-    for (const auto& [names, first_row, rows] : blocks_) {
-      if (!given(names.*side) && !given(names.pairs)) continue;
-      spread(side_of(names, names.*side, absent), rows, stacked, first_row);
-    }
-    return stacked;
   }
 
   const Arrays& arrays_;

@@ -102,6 +102,10 @@ std::vector<std::string_view> split_words(std::string_view text) {
   return words;
 }
 
+bool is_among(std::string_view words, std::string_view word) {
+  return std::ranges::count(split_words(words), word) > 0;
+}
+
 std::string_view trim(std::string_view text) {
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
   while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);

@@ -27,6 +27,8 @@ std::string_view take_line(std::string_view& text);
 std::string_view take_word(std::string_view& text);
 
 std::vector<std::string_view> split_words(std::string_view text);
+/// Whether `word` is one of the `words`, which have blanks between them.
+bool is_among(std::string_view words, std::string_view word);
 std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,6 +27,14 @@ struct TomlNode {
   /// Whether it is written under a heading: a table, or a list of tables.
   [[nodiscard]] bool is_section() const {
     return type == Type::table || (!children.empty() && children[0].type == Type::table);
+  }
+  /// Those of a list, or else this alone.
+  [[nodiscard]] std::span<const TomlNode> entries() const {
+    return type == Type::list ? std::span(children) : std::span(this, 1);
+  }
+  /// 0 for a single value, 1 for a flat list, 2 for a list of lists.
+  [[nodiscard]] int depth() const {
+    return type != Type::list ? 0 : !children.empty() && children[0].type == Type::list ? 2 : 1;
   }
   [[nodiscard]] const TomlNode* find(std::string_view name) const {
     for (const TomlNode& child : children) {

@@ -7,11 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "dfgm/matrix.hpp"
+#include "io/toml_node.hpp"
 
 namespace dfgm::io {
-
-struct TomlNode;
 
 /// A table of a TOML file, read strictly. Every error is an `Error` that reads
 /// "FILE:LINE: table.key complaint". A getter without a fallback refuses a missing key. Copies are
@@ -19,8 +17,7 @@ struct TomlNode;
 class TomlTable {
  public:
   static TomlTable read(const std::filesystem::path& path);
-  static TomlTable parse(std::string_view text, std::string file_name);
-  /// Tables that were built in memory. `name` stands in messages where a file's would.
+  /// Tables at hand. `name` stands in messages where a file's would.
   static TomlTable of(TomlNode root, std::string name);
 
   /// Refuses any other key, and names the nearest of these. Call it before the getters.
@@ -28,30 +25,22 @@ class TomlTable {
   /// Refuses a `format` key that is not from 1 to `newest`. A file without one has format 1.
   void check_format(std::size_t newest) const;
 
-  [[nodiscard]] bool has(std::string_view key) const;
-  [[nodiscard]] bool has_text(std::string_view key) const;
-  [[nodiscard]] bool has_table(std::string_view key) const;
-  /// 0 for a single value, 1 for a flat list, 2 for a list of lists.
-  [[nodiscard]] int depth(std::string_view key) const;
+  [[nodiscard]] bool has(std::string_view key) const { return node_->find(key) != nullptr; }
+  [[nodiscard]] const TomlNode& at(std::string_view key) const;
 
-  /// An integer or a real. It may be infinite, but not NaN.
-  [[nodiscard]] double number(std::string_view key) const;
-  [[nodiscard]] double number(std::string_view key, double fallback) const;
-  /// A whole number, 0 or more.
-  [[nodiscard]] std::size_t count(std::string_view key) const;
-  [[nodiscard]] std::size_t count(std::string_view key, std::size_t fallback) const;
-  [[nodiscard]] bool flag(std::string_view key, bool fallback) const;
-  [[nodiscard]] std::string text(std::string_view key) const;
-  /// The index of the text among `choices`.
-  [[nodiscard]] std::size_t choice(std::string_view key,
-                                   std::span<const std::string_view> choices) const;
-
-  /// In these, a single value is a list of one.
-  [[nodiscard]] Vector vector(std::string_view key) const;
-  [[nodiscard]] std::vector<std::size_t> counts(std::string_view key) const;
-  [[nodiscard]] std::vector<std::string> texts(std::string_view key) const;
-  /// A list of equally long rows. A flat list is one row.
-  [[nodiscard]] Matrix matrix(std::string_view key) const;
+  /// A `double`, which may be infinite but not NaN; a `size_t`, a `bool` or a `string`; a vector of
+  /// those, for which a single value is a list of one; or a `Matrix`, as one list or a list of
+  /// rows.
+  template <class Value>
+  [[nodiscard]] Value get(std::string_view key) const {
+    Value value{};
+    convert(key, at(key), value);
+    return value;
+  }
+  template <class Value>
+  [[nodiscard]] Value get(std::string_view key, Value fallback) const {
+    return has(key) ? get<Value>(key) : fallback;
+  }
 
   /// An empty table if the key is missing.
   [[nodiscard]] TomlTable table(std::string_view key) const;
@@ -65,23 +54,25 @@ class TomlTable {
   [[nodiscard]] std::string full_key(std::string_view key) const;
   /// An empty key stands for this table.
   [[noreturn]] void refuse(std::string_view key, std::string_view complaint) const;
-
- private:
-  struct Document;
-
-  TomlTable(std::shared_ptr<const Document> document, const TomlNode* node, std::string name);
-
-  [[nodiscard]] const TomlNode& at(std::string_view key) const;
-  [[nodiscard]] std::string place_at(const TomlNode& node) const;
+  /// `value` is the key's, or a part of that.
   [[noreturn]] void refuse_value(std::string_view key, const TomlNode& value,
                                  std::string_view expected) const;
-  [[nodiscard]] double number_in(std::string_view key, const TomlNode& value) const;
-  [[nodiscard]] std::size_t count_in(std::string_view key, const TomlNode& value) const;
-  [[nodiscard]] std::string text_in(std::string_view key, const TomlNode& value) const;
 
-  std::shared_ptr<const Document> document_;
-  const TomlNode* node_;
-  std::string name_;
+ private:
+  [[nodiscard]] TomlTable inner(const TomlNode& node, std::string name) const;
+  [[nodiscard]] std::string place_at(const TomlNode& node) const;
+  void convert(std::string_view key, const TomlNode& node, double& number) const;
+  void convert(std::string_view key, const TomlNode& node, std::size_t& count) const;
+  void convert(std::string_view key, const TomlNode& node, bool& flag) const;
+  void convert(std::string_view key, const TomlNode& node, std::string& text) const;
+  void convert(std::string_view key, const TomlNode& node, Matrix& matrix) const;
+  template <class Entry>
+  void convert(std::string_view key, const TomlNode& node, std::vector<Entry>& list) const {
+    for (const TomlNode& entry : node.entries()) convert(key, entry, list.emplace_back());
+  }
+
+  std::shared_ptr<const TomlNode> node_;  // it shares the whole document
+  std::string file_name_, name_;
 };
 
 }  // namespace dfgm::io

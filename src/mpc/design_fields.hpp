@@ -13,11 +13,13 @@ enum class Per { any, state, input, output, disturbance, signal, plant_state, me
 
 enum class Form {
   plain,
-  weight,  ///< a square matrix, or its diagonal
-  rows,    ///< one row, or one for each of a limit's steps
-  series,  ///< a row a sample
-  size,    ///< not negative
-  stated,  ///< written even where it is 0 or false
+  by_state,   ///< a matrix with a row a state
+  by_output,  ///< likewise an output
+  weight,     ///< a square matrix, or its diagonal
+  rows,       ///< one row, or one for each of a limit's steps
+  series,     ///< a row a sample
+  size,       ///< not negative
+  stated,     ///< written even where it is 0 or false
 };
 
 constexpr auto names_of(Target /*any*/) {
@@ -37,19 +39,19 @@ void for_each_field(MaybeConst<Signals> auto& signals, const auto& visit) {
 
 void for_each_field(MaybeConst<Model> auto& model, const auto& visit) {
   visit("A", model.A);
-  visit("B", model.B);
-  visit("C", model.C);
-  visit("D", model.D);
-  visit("E", model.E);
-  visit("F", model.F);
+  visit("B", model.B, Per::input, Form::by_state);
+  visit("C", model.C, Per::state);
+  visit("D", model.D, Per::input, Form::by_output);
+  visit("E", model.E, Per::disturbance, Form::by_state);
+  visit("F", model.F, Per::disturbance, Form::by_output);
   visit("sample_time", model.sample_time);
   visit("continuous", model.continuous, Per::any, Form::stated);
-  visit("input_delay", model.input_delay);
-  visit("state_operating_point", model.state_operating_point);
-  visit("offset", model.offset);
-  visit("inputs", model.inputs);
-  visit("outputs", model.outputs);
-  visit("disturbances", model.disturbances);
+  visit("input_delay", model.input_delay, Per::input);
+  visit("state_operating_point", model.state_operating_point, Per::state);
+  visit("offset", model.offset, Per::state);
+  visit("inputs", model.inputs, Per::input);
+  visit("outputs", model.outputs, Per::output);
+  visit("disturbances", model.disturbances, Per::disturbance);
 }
 
 void for_each_field(MaybeConst<Horizon> auto& horizon, const auto& visit) {

@@ -5,7 +5,7 @@ file(READ ${iter_file} iter_machine)
 configure_file(iter_machine.cpp.in iter_machine.cpp @ONLY)
 
 dfgm_library(dfgm_machine
-  conductors.cpp events.cpp fields.cpp machine_file.cpp tuning_file.cpp
+  conductors.cpp events.cpp fields.cpp machine_file.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/iter_machine.cpp)
 target_link_libraries(dfgm_machine PUBLIC dfgm_io PRIVATE fmt::fmt)
 

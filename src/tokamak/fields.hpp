@@ -1,10 +1,11 @@
-// Checked values of a machine file. Each function throws `Error` with file, line and key.
+// The keys of a machine file. A bad value gets an `Error` with file, line and key.
 #pragma once
 
+#include <functional>
 #include <string_view>
 
 #include "io/toml_table.hpp"
-#include "tokamak/machine.hpp"
+#include "tokamak/geometry.hpp"
 
 namespace dfgm::tokamak {
 
@@ -13,29 +14,29 @@ using io::TomlTable;
 /// Refuses the key's value unless `holds`: "KEY is VALUE, but must be RULE".
 void require(const TomlTable& table, std::string_view key, bool holds, std::string_view rule);
 
-double finite_at(const TomlTable& table, std::string_view key);
-double positive_at(const TomlTable& table, std::string_view key);
-double not_negative_at(const TomlTable& table, std::string_view key);
-/// In (0, 1].
-double fraction_at(const TomlTable& table, std::string_view key);
-std::size_t count_at(const TomlTable& table, std::string_view key, std::size_t least,
-                     std::size_t most);
-Vector numbers_at(const TomlTable& table, std::string_view key, std::size_t count);
+/// A `fraction` is in (0, 1], a `loss` in [0, 1], and a `recovery` is positive and may be infinite.
+enum class Rule { finite, positive, not_negative, fraction, loss, recovery };
 
-/// [R, Z], with R > 0.
-Point point_at(const TomlTable& table, std::string_view key);
-/// No two neighbours may be the same.
-std::vector<Point> points_at(const TomlTable& table, std::string_view key, std::size_t least);
+/// A key, and where its value goes. With no place, the caller reads it.
+struct Field {
+  Field(const char* name) : key(name) {}
+  Field(const char* name, double& number, Rule rule = Rule::positive, bool is_optional = false);
+  Field(const char* name, std::size_t& count, std::size_t least, std::size_t most);
+  Field(const char* name, Vector& numbers, std::size_t count);
+  /// [R, Z], with R > 0. No two neighbours may be the same.
+  Field(const char* name, Point& point);
+  Field(const char* name, std::vector<Point>& points, std::size_t least);
 
-/// The table, which must be there and have no other keys than these.
-TomlTable table_at(const TomlTable& table, std::string_view key,
-                   const std::vector<std::string_view>& keys);
-/// Likewise for each of [[key]], of which there must be from 1 to 100.
-std::vector<TomlTable> tables_at(const TomlTable& table, std::string_view key,
-                                 const std::vector<std::string_view>& keys);
+  std::string_view key;
+  std::function<void(const TomlTable&)> read{};
+};
 
-/// The [controller] and [events] tables, for a machine whose other members are read.
-Tuning read_tuning(const TomlTable& file, const Machine& machine);
-Events read_events(const TomlTable& file);
+/// The table may have no other keys than these.
+void read_fields(const TomlTable& table, const std::vector<Field>& fields);
+/// Likewise for the table at `key`, which must be there.
+TomlTable read_table(const TomlTable& parent, std::string_view key,
+                     const std::vector<Field>& fields);
+/// Each of [[key]], of which there must be from 1 to 100.
+std::vector<TomlTable> tables_at(const TomlTable& table, std::string_view key);
 
 }  // namespace dfgm::tokamak

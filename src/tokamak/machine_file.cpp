@@ -1,15 +1,18 @@
-// The hardware and the equilibria of a machine file.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
 
+#include "mpc/complete.hpp"
 #include "tokamak/conductors.hpp"
 #include "tokamak/fields.hpp"
 
 namespace dfgm::tokamak {
 namespace {
 
+using enum Rule;
+
+constexpr std::size_t max_run_steps = 100'000;
 /// The work grows with the cube of the cells and of the loops, and the square of the filaments.
 constexpr double max_cells = 10'000;
 constexpr double max_loops = 1000;
@@ -17,7 +20,7 @@ constexpr double max_filaments = 10'000;
 
 /// Names go into file names and column headers.
 std::string unique_name(const TomlTable& table, std::set<std::string>& taken) {
-  std::string name = table.text("name");
+  auto name = table.get<std::string>("name");
   const auto is_plain = [](unsigned char c) {
     return std::isalnum(c) != 0 || c == '_' || c == '.';
   };
@@ -28,58 +31,55 @@ std::string unique_name(const TomlTable& table, std::set<std::string>& taken) {
   return name;
 }
 
-Coil read_coil(const TomlTable& table, const std::string& name) {
-  const Point centre = point_at(table, "centre");
-  const Vector size = numbers_at(table, "size", 2);
-  if (!(size[0] > 0 && size[1] > 0 && size[0] < 2 * centre.R)) {
-    table.refuse("size", "must be a positive width and height that keep the coil at R > 0");
+/// `fields` are those that its table has beside a circuit's.
+void read_circuit(const TomlTable& table, std::set<std::string>& names, Circuit& circuit,
+                  std::vector<Field> fields = {}) {
+  fields.insert(fields.begin(), {"name",
+                                 "coils",
+                                 {"max_current", circuit.max_current},
+                                 {"max_voltage", circuit.max_voltage},
+                                 {"resistance", circuit.resistance, not_negative, true},
+                                 {"lag", circuit.lag}});
+  read_fields(table, fields);
+  circuit.name = unique_name(table, names);
+  for (const TomlTable& entry : tables_at(table, "coils")) {
+    Point centre;
+    Vector size;
+    double turns = 0;
+    read_fields(entry, {{"centre", centre}, {"size", size, 2}, {"turns", turns, finite}});
+    if (!(size[0] > 0 && size[1] > 0 && size[0] < 2 * centre.R))
+      entry.refuse("size", "must be a positive width and height that keep the coil at R > 0");
+    require(entry, "turns", turns != 0, "positive or negative");
+    circuit.coils.push_back({circuit.name, centre, size[0], size[1], turns});
   }
-  const double turns = finite_at(table, "turns");
-  require(table, "turns", turns != 0, "positive or negative");
-  return {name, centre, size[0], size[1], turns};
 }
 
-Circuit read_circuit(const TomlTable& table, std::set<std::string>& names) {
-  Circuit circuit{.name = unique_name(table, names),
-                  .coils = {},
-                  .max_current = positive_at(table, "max_current"),
-                  .max_voltage = positive_at(table, "max_voltage"),
-                  .resistance = table.has("resistance") ? not_negative_at(table, "resistance") : 0,
-                  .lag = positive_at(table, "lag")};
-  for (const TomlTable& coil : tables_at(table, "coils", {"centre", "size", "turns"})) {
-    circuit.coils.push_back(read_coil(coil, circuit.name));
-  }
-  return circuit;
-}
-
-void read_circuits(const TomlTable& file, Machine& machine) {
-  std::vector<std::string_view> keys{"name",        "coils",      "max_current",
-                                     "max_voltage", "resistance", "lag"};
+void read_conductors(const TomlTable& file, Machine& machine) {
   std::set<std::string> names;
-  for (const TomlTable& table : tables_at(file, "circuits", keys)) {
-    machine.circuits.push_back(read_circuit(table, names));
-  }
+  for (const TomlTable& table : tables_at(file, "circuits"))
+    read_circuit(table, names, machine.circuits.emplace_back());
   if (machine.circuits.size() < 2) file.refuse("circuits", "must have 2 or more entries");
-  keys.insert(keys.end(), {"current_gain", "velocity_gain", "delay", "step"});
-  const TomlTable table = table_at(file, "stabilisation", keys);
+  if (!file.has("stabilisation")) file.refuse("stabilisation", "is missing");
+  const TomlTable fast = file.table("stabilisation");
   Stabilisation& loop = machine.stabilisation;
-  loop = {read_circuit(table, names), finite_at(table, "current_gain"),
-          finite_at(table, "velocity_gain"), positive_at(table, "delay"),
-          positive_at(table, "step")};
-  require(table, "delay", loop.delay <= 1000 * loop.step, "at most 1000 times the step");
-}
-
-std::vector<Shell> read_shells(const TomlTable& file) {
-  std::vector<Shell> shells;
-  for (const TomlTable& table :
-       tables_at(file, "shells", {"name", "corners", "closed", "thickness", "resistivity"})) {
-    const bool closed = table.flag("closed", false);
-    std::vector<Point> corners = points_at(table, "corners", closed ? 3 : 2);
-    if (closed && length(corners.back() - corners.front()) == 0) corners.pop_back();
-    shells.push_back({table.text("name"), corners, closed, positive_at(table, "thickness"),
-                      positive_at(table, "resistivity")});
+  read_circuit(fast, names, loop.circuit,
+               {{"current_gain", loop.current_gain, finite},
+                {"velocity_gain", loop.velocity_gain, finite},
+                {"delay", loop.delay},
+                {"step", loop.step}});
+  require(fast, "delay", loop.delay <= 1000 * loop.step, "at most 1000 times the step");
+  for (const TomlTable& table : tables_at(file, "shells")) {
+    Shell& shell = machine.shells.emplace_back();
+    shell.closed = table.get("closed", false);
+    read_fields(table, {"name",
+                        {"corners", shell.corners, shell.closed ? 3U : 2U},
+                        "closed",
+                        {"thickness", shell.thickness},
+                        {"resistivity", shell.resistivity}});
+    shell.name = table.get<std::string>("name");
+    if (shell.closed && length(shell.corners.back() - shell.corners.front()) == 0)
+      shell.corners.pop_back();
   }
-  return shells;
 }
 
 double filaments_in(const Circuit& circuit, double size) {
@@ -90,7 +90,17 @@ double filaments_in(const Circuit& circuit, double size) {
   return count;
 }
 
-void check_work(const TomlTable& table, const Machine& machine, const Mesh& mesh) {
+void read_mesh(const TomlTable& file, Machine& machine) {
+  Mesh& mesh = machine.mesh;
+  const TomlTable table = read_table(file, "mesh",
+                                     {{"low", mesh.low},
+                                      {"high", mesh.high},
+                                      {"cell", mesh.cell},
+                                      {"coil_filament", mesh.coil_filament},
+                                      {"shell_filament", mesh.shell_filament},
+                                      {"shell_loop", mesh.shell_loop}});
+  if (mesh.high.R <= mesh.low.R || mesh.high.Z <= mesh.low.Z)
+    table.refuse("high", "must be above mesh.low in both R and Z");
   const auto limit = [&table](const char* key, double count, double most, const char* what) {
     if (count <= most) return;
     table.refuse(key,
@@ -109,22 +119,6 @@ void check_work(const TomlTable& table, const Machine& machine, const Mesh& mesh
   limit("shell_filament", perimeter / mesh.shell_filament, max_filaments, "filaments");
 }
 
-Mesh read_mesh(const TomlTable& file, const Machine& machine) {
-  const TomlTable table = table_at(
-      file, "mesh", {"low", "high", "cell", "coil_filament", "shell_filament", "shell_loop"});
-  const Mesh mesh{point_at(table, "low"),
-                  point_at(table, "high"),
-                  positive_at(table, "cell"),
-                  positive_at(table, "coil_filament"),
-                  positive_at(table, "shell_filament"),
-                  positive_at(table, "shell_loop")};
-  if (mesh.high.R <= mesh.low.R || mesh.high.Z <= mesh.low.Z) {
-    table.refuse("high", "must be above mesh.low in both R and Z");
-  }
-  check_work(table, machine, mesh);
-  return mesh;
-}
-
 void check_on_grid(const TomlTable& table, std::string_view key, Point point, const Mesh& mesh) {
   if (point.R > mesh.low.R && point.R < mesh.high.R && point.Z > mesh.low.Z &&
       point.Z < mesh.high.Z) {
@@ -133,60 +127,144 @@ void check_on_grid(const TomlTable& table, std::string_view key, Point point, co
   table.refuse(key, fmt::format("holds [{}, {}], which is outside the mesh", point.R, point.Z));
 }
 
-Shape read_shape(const TomlTable& file, const Mesh& mesh) {
-  const TomlTable table = table_at(
-      file, "shape",
-      {"major_radius", "boundary", "x_point", "profile_exponent", "x_point_weight", "pull"});
-  Shape shape{positive_at(table, "major_radius"),   points_at(table, "boundary", 3),
-              point_at(table, "x_point"),           finite_at(table, "profile_exponent"),
-              positive_at(table, "x_point_weight"), positive_at(table, "pull")};
-  require(table, "profile_exponent", shape.profile_exponent >= 1, "1 or more");
-  for (const Point point : shape.boundary) check_on_grid(table, "boundary", point, mesh);
-  check_on_grid(table, "x_point", shape.x_point, mesh);
-  return shape;
-}
+void read_plasma(const TomlTable& file, Machine& machine) {
+  Shape& shape = machine.shape;
+  const TomlTable target = read_table(file, "shape",
+                                      {{"major_radius", shape.major_radius},
+                                       {"boundary", shape.boundary, 3},
+                                       {"x_point", shape.x_point},
+                                       {"profile_exponent", shape.profile_exponent, finite},
+                                       {"x_point_weight", shape.x_point_weight},
+                                       {"pull", shape.pull}});
+  require(target, "profile_exponent", shape.profile_exponent >= 1, "1 or more");
+  for (const Point point : shape.boundary) check_on_grid(target, "boundary", point, machine.mesh);
+  check_on_grid(target, "x_point", shape.x_point, machine.mesh);
 
-std::vector<Moment> read_moments(const TomlTable& file, std::size_t circuits) {
-  std::vector<Moment> moments;
   std::set<std::string> names;
-  for (const TomlTable& table :
-       tables_at(file, "equilibria", {"name", "plasma_current", "beta_p", "li", "programme"})) {
-    moments.push_back({unique_name(table, names), positive_at(table, "plasma_current"),
-                       not_negative_at(table, "beta_p"), positive_at(table, "li"),
-                       numbers_at(table, "programme", circuits)});
+  for (const TomlTable& table : tables_at(file, "equilibria")) {
+    Moment& moment = machine.moments.emplace_back();
+    read_fields(table, {"name",
+                        {"plasma_current", moment.plasma_current},
+                        {"beta_p", moment.beta_p, not_negative},
+                        {"li", moment.li},
+                        {"programme", moment.programme, machine.circuits.size()}});
+    moment.name = unique_name(table, names);
   }
-  return moments;
+
+  GapRays& rays = machine.gaps;
+  const TomlTable gaps = read_table(file, "gaps",
+                                    {{"centre", rays.centre},
+                                     {"first_angle", rays.first_angle, finite},
+                                     {"last_angle", rays.last_angle, finite},
+                                     {"count", rays.count, 2, 1000}});
+  check_on_grid(gaps, "centre", rays.centre, machine.mesh);
+  const double span = rays.last_angle - rays.first_angle;
+  require(gaps, "last_angle", span > 0 && span < 360, "above first_angle, by less than 360");
 }
 
-GapRays read_gap_rays(const TomlTable& file, const Mesh& mesh) {
-  const TomlTable table = table_at(file, "gaps", {"centre", "first_angle", "last_angle", "count"});
-  const GapRays rays{point_at(table, "centre"), finite_at(table, "first_angle"),
-                     finite_at(table, "last_angle"), count_at(table, "count", 2, 1000)};
-  check_on_grid(table, "centre", rays.centre, mesh);
-  const double span = rays.last_angle - rays.first_angle;
-  require(table, "last_angle", span > 0 && span < 360, "above first_angle, by less than 360");
-  return rays;
+void read_horizon(const TomlTable& table, const TomlTable& limits, Tuning& tuning) {
+  tuning.blocks = table.get<std::vector<std::size_t>>("blocks");
+  std::size_t horizon = 0;
+  for (const std::size_t block : tuning.blocks) horizon += std::min(block, mpc::max_steps + 1);
+  if (horizon == 0 || horizon > mpc::max_steps || std::ranges::min(tuning.blocks) == 0) {
+    table.refuse("blocks", fmt::format("must be lengths of 1 or more that add up to at most {}",
+                                       mpc::max_steps));
+  }
+  const auto& steps = tuning.limit_steps = limits.get<std::vector<std::size_t>>("steps");
+  if (steps.empty() || steps.front() == 0 || steps.back() > horizon ||
+      std::ranges::adjacent_find(steps, std::greater_equal{}) != steps.end()) {
+    limits.refuse("steps", fmt::format("must rise, and lie from 1 to {}", horizon));
+  }
+}
+
+void read_tuning(const TomlTable& file, Machine& machine) {
+  Tuning& tuning = machine.tuning;
+  const std::size_t circuits = machine.circuits.size();
+  const TomlTable table =
+      read_table(file, "controller",
+                 {{"sample_time", tuning.sample_time},
+                  {"states", tuning.states, circuits, mpc::max_states},
+                  {"gap_modes", tuning.gap_modes, 1, std::min(circuits - 1, machine.gaps.count)},
+                  "blocks",
+                  "scales",
+                  "weights",
+                  "estimator",
+                  "current_limits",
+                  "derated"});
+  const double steps = tuning.sample_time / machine.stabilisation.step;
+  require(table, "sample_time", std::abs(steps - std::round(steps)) < 1e-9 * steps && steps <= 2000,
+          "a multiple of stabilisation.step, up to 2000 times");
+  read_table(table, "scales",
+             {{"current", tuning.current_scale},
+              {"plasma_current", tuning.plasma_current_scale},
+              {"gap", tuning.gap_scale}});
+  read_table(table, "weights",
+             {{"current", tuning.current_weight, not_negative},
+              {"plasma_current", tuning.plasma_current_weight},
+              {"gap", tuning.gap_weight},
+              {"input", tuning.input_weight, not_negative},
+              {"rate", tuning.rate_weight, not_negative}});
+  read_table(table, "estimator",
+             {{"measurement_noise", tuning.measurement_noise},
+              {"input_drift", tuning.input_drift},
+              {"output_drift", tuning.output_drift}});
+  const TomlTable limits = read_table(table, "current_limits",
+                                      {{"fraction", tuning.current_fraction, fraction},
+                                       "steps",
+                                       {"soft_linear", tuning.soft_linear, not_negative},
+                                       {"soft_quadratic", tuning.soft_quadratic, not_negative}});
+  read_horizon(table, limits, tuning);
+  read_table(table, "derated",
+             {{"voltage", tuning.derated_voltage, fraction},
+              {"current", tuning.derated_current, fraction},
+              {"transition_time", tuning.derated_transition_time, positive, true}});
+}
+
+void read_events(const TomlTable& file, Events& events) {
+  const TomlTable table = read_table(
+      file, "events",
+      {{"steps", events.steps, 1, max_run_steps}, "disruption", "elm", "transition", "vde"});
+  const auto read_drop = [&](const char* key, Drop& drop, std::vector<Field> fields) {
+    fields.insert(fields.begin(), {{"beta_p", drop.beta_p, loss},
+                                   {"beta_p_recovery", drop.beta_p_recovery, recovery},
+                                   {"li", drop.li, loss},
+                                   {"li_recovery", drop.li_recovery, recovery}});
+    read_table(table, key, fields);
+  };
+  read_drop("disruption", events.disruption, {});
+  read_drop("elm", events.elm, {Field("period", events.elm_period)});
+  read_table(
+      table, "transition",
+      {{"beta_p", events.transition_beta_p, not_negative}, {"time", events.transition_time}});
+  read_table(table, "vde", {Field("displacement", events.displacement, finite)});
 }
 
 }  // namespace
 
 Machine read_machine(const std::filesystem::path& path) {
   const TomlTable file =
-      path.empty() ? TomlTable::parse(iter_machine_text, "iter.toml") : TomlTable::read(path);
+      path.empty() ? TomlTable::of(io::parse_toml(iter_machine_text, "iter.toml"), "iter.toml")
+                   : TomlTable::read(path);
   file.check_format(1);
-  file.allow_only({"format", "name", "first_wall", "circuits", "stabilisation", "shells", "mesh",
-                   "shape", "equilibria", "gaps", "controller", "events"});
   Machine machine;
-  machine.name = file.text("name");
-  machine.first_wall = points_at(file, "first_wall", 3);
-  read_circuits(file, machine);
-  machine.shells = read_shells(file);
-  machine.mesh = read_mesh(file, machine);
-  machine.shape = read_shape(file, machine.mesh);
-  machine.moments = read_moments(file, machine.circuits.size());
-  machine.gaps = read_gap_rays(file, machine.mesh);
-  machine.tuning = read_tuning(file, machine);
-  machine.events = read_events(file);
+  read_fields(file, {"format",
+                     "name",
+                     {"first_wall", machine.first_wall, 3},
+                     "circuits",
+                     "stabilisation",
+                     "shells",
+                     "mesh",
+                     "shape",
+                     "equilibria",
+                     "gaps",
+                     "controller",
+                     "events"});
+  machine.name = file.get<std::string>("name");
+  read_conductors(file, machine);
+  read_mesh(file, machine);
+  read_plasma(file, machine);
+  read_tuning(file, machine);
+  read_events(file, machine.events);
   return machine;
 }
 

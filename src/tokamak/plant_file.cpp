@@ -71,7 +71,8 @@ io::OutputArray named_array(const char* name, const MatrixXd& values) {
 OpenLoop read_plant(const std::filesystem::path& path, const Machine& machine,
                     const VectorXd& circuit_currents) {
   return io::within(path.string(), [&] {
-    return plant_from(io::read_arrays(path).scope_with({"A"}), machine, circuit_currents);
+    const io::Arrays all = io::read_arrays(path);
+    return plant_from(all.under(all.prefix_of({"A"})), machine, circuit_currents);
   });
 }
 

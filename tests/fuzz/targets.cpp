@@ -49,7 +49,8 @@ void read_csv(std::string_view bytes, const io::Columns& columns) {
 }  // namespace
 
 bool npy(std::string_view bytes) {
-  const bool none = accepts([&] { io::is_npy_none(bytes); });
+  const auto start = [bytes](std::size_t count) { return std::string(bytes.substr(0, count)); };
+  const bool none = accepts([&] { io::npy_array(bytes.size(), start); });
   return accepts([&] { io::parse_npy(bytes); }) && none;
 }
 

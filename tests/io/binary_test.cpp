@@ -137,8 +137,6 @@ TEST(Mat, RefusesDimensionsThatTheDataDoNotFill) {
   EXPECT_TRUE(refused("a.mat", mat_bytes(deflated(P)), "P claims to be 9000 x 9000"));
   const std::string lying = variable("P", mat_double, 9000, 9000, words({2, 81'000'000}));
   EXPECT_TRUE(refused("a.mat", mat_bytes(deflated(lying)), "truncated or damaged"));
-  EXPECT_TRUE(
-      refused("a.mat", mat_bytes(variable("c", 1, 1 << 30, 1, "")), "truncated or damaged"));
 }
 
 TEST(Mat, RefusesABombWithoutUnpackingIt) {
@@ -160,10 +158,11 @@ TEST(Mat, RefusesHugeOrDamagedSparseMatrices) {
   EXPECT_TRUE(refused("a.mat", file(2'000'000'000, 0), "past the limit"));
 }
 
-TEST(Mat, RefusesDeepNesting) {
+TEST(Mat, PassesOverCellsOfAnyDepthAndSize) {
   std::string cell = scalar("");
   for (int depth = 0; depth < 100; ++depth) cell = variable("c", 1, 1, 1, cell);
-  EXPECT_TRUE(refused("a.mat", mat_bytes(cell), "inside each other"));
+  for (const std::string& cells : {cell, variable("c", 1, 1 << 30, 1, "")})
+    EXPECT_EQ(load_bytes("a.mat", mat_bytes(cells + scalar("P") + scalar("q"))).q, Matrix{{7}});
 }
 
 TEST(Mat, RefusesAVariableGivenTwice) {
