@@ -84,6 +84,7 @@ std::string source_text(const Parts& parts) {
       sections({"types.h", solver.updates ? "ports/stored_matrix.h" : "solver/tables.h", "data.h"});
   if (parts.is_controller) text += sections({"controller_types.h", "large_bounds.h"});
   text += section("the data", parts.data.tables());
+  if (solver.has_pairs()) text += sections({"ports/pairs.h"});
   text += sections({"solver/port.c", "ports/plain.h", "ports/scalar_kernels.h", "vectors.h",
                     solver.updates ? "forms/lazy.h" : "forms/cached.h"});
   text += methods(solver);

@@ -71,15 +71,21 @@ SolverShape shape_of(const solver::Engine& engine, const qp::Plan& softest, bool
 void lay_out_work(SolverShape& shape, bool has_bound, std::size_t real_bytes, Tables& header) {
   using qp::core::WorkSize;
   const auto slots = static_cast<int>(shape.slots);
-  const WorkSize size{static_cast<int>(shape.n),          static_cast<int>(shape.m),
-                      static_cast<int>(shape.basis),      slots,
-                      slots * (slots + 1L) / 2,           shape.is_exact(),
-                      shape.is_exact() && shape.singular, has_bound};
+  const long factor_length =
+      shape.has_pairs() ? (slots + 3L) * (slots + 3) / 2 : slots * (slots + 1L) / 2;
+  const WorkSize size{static_cast<int>(shape.n),
+                      static_cast<int>(shape.m),
+                      static_cast<int>(shape.basis),
+                      slots,
+                      factor_length,
+                      shape.is_exact(),
+                      shape.is_exact() && shape.singular,
+                      has_bound};
   std::string reals;
   std::string others;
   const auto add = [&](std::string_view type, std::string_view name, std::optional<long> length) {
     if (name == "gram_space") return;  // only the library's port uses it
-    const long count = std::max(length.value_or(1), 1L);
+    const std::size_t count = length && *length > 0 ? shape.padded(*length) : 1;
     const std::string_view c_type = type == "real"   ? "prefix_real"
                                     : type == "Span" ? "prefix_span"
                                                      : "int32_t";
@@ -117,8 +123,9 @@ struct Fields {
   }
   template <class Entry>
   void vector(std::string_view name, const Entry* entries, std::size_t count) {
-    std::vector<std::string> literals(std::max<std::size_t>(count, 1), "0");
-    for (std::size_t k = 0; k < count; ++k) {
+    std::vector<std::string> literals(std::max<std::size_t>(shape.padded(count), 1), "0");
+    // The library's reals have their padding.
+    for (std::size_t k = 0; k < (std::is_integral_v<Entry> ? count : shape.padded(count)); ++k) {
       literals[k] =
           std::is_integral_v<Entry> ? fmt::format("{}", entries[k]) : data.literal(entries[k]);
     }
@@ -132,6 +139,7 @@ struct Fields {
     return stored.entries;
   }
 
+  const SolverShape& shape;
   Tables& data;
   std::vector<std::string> items{};
   std::size_t bytes = 0;
@@ -144,7 +152,12 @@ void add_matrices(const qp::Plan& plan, SolverShape& shape, Fields& fields) {
   shape.R = fields.matrix("R", dense(plan.R));
   shape.prices = fields.matrix("prices", dense(plan.equalities.multipliers), Tables::Use::product);
   if (shape.gives_x0 && !shape.is_exact()) return;
-  shape.H = fields.matrix("H", dense(plan.H));
+  if (shape.is_exact() && plan.W.rows() > 0) {
+    shape.H = fields.matrix("W", dense(plan.W), Tables::Use::product) +
+              fields.matrix("Wt", dense(plan.Wt), Tables::Use::product);
+  } else {
+    shape.H = fields.matrix("H", dense(plan.H));
+  }
   shape.particular = fields.matrix("particular", dense(plan.equalities.particular_columns));
   // A step then reads a few rows of GG', and not all of A. It may at most double the data.
   const std::size_t others = shape.P + shape.A + shape.G + shape.R + shape.H;
@@ -181,13 +194,14 @@ void add_vectors(const qp::core::Data& own, bool has_bound, Fields& fields) {
            {"BASIS", own.basis_count},
            {"BOUND", has_bound ? m : 0},
            {"SHIFT", own.shifts * m}}) {
-    data.define(fmt::format("{}_LONG", name), length);
+    data.define(fmt::format("{}_LONG", name), fields.shape.padded(length));
   }
 }
 
-void add_penalties(const std::vector<const solver::Engine*>& engines, Tables& data) {
+void add_penalties(const std::vector<const solver::Engine*>& engines, const SolverShape& shape,
+                   Tables& data) {
   std::vector<std::string> sets;
-  Fields fields{data};
+  Fields fields{shape, data};
   for (const solver::Engine* engine : engines) {
     const qp::core::Penalties& own = engine->instance().work().penalties;
     fields.items.clear();
@@ -244,7 +258,7 @@ SolverShape add_cached_form(const solver::Engine& engine, const solver::Engine* 
   lay_out_work(shape, has_bound, data.real_bytes(), header);
 
   const Method method(engine, shape, data);
-  Fields fields{data};
+  Fields fields{shape, data};
   for (const auto& [name, value] : method.numbers) fields.number(name, value);
   fields.number("exact", fmt::format("{{{}, {}, 32 * EPSILON}}", method.tolerance, method.slack));
 #define DFGM_INTEGER(name) fields.number(#name, own.name)
@@ -259,7 +273,7 @@ SolverShape add_cached_form(const solver::Engine& engine, const solver::Engine* 
   add_matrices(plan, shape, fields);
   add_vectors(own, has_bound, fields);
   data.object("Data data", fields.items, fields.bytes + 260);
-  add_penalties(engines, data);
+  add_penalties(engines, shape, data);
   if (shape.is_exact()) return shape;
   data.define("BUDGET", *shape.budget);
   data.define("STOPS_EARLY", shape.stops_early);

@@ -30,6 +30,12 @@ struct SolverShape {
   std::size_t work_bytes = 0;
 
   [[nodiscard]] bool is_exact() const { return !budget; }
+  /// Its vectors are padded for core/ports/pairs.h. An overflow in the descent of a singular P
+  /// could leave NaN in that padding for good.
+  [[nodiscard]] bool has_pairs() const { return is_exact() && !is_narrow && !singular; }
+  [[nodiscard]] std::size_t padded(std::size_t count) const {
+    return has_pairs() ? count + count % 2 : count;
+  }
 };
 
 /// Only what the generated code has of them, on the CPU. Throws `Error` on bad settings.

@@ -131,7 +131,11 @@ Tables::Stored Tables::store(std::string_view name, const Matrix& given, Use use
                        : !is_whole  ? "SPANS"
                        : by_columns ? "WHOLE_COLUMNS"
                                     : "WHOLE_ROWS";
-  return {fmt::format("{{{}, {}, {}, {}}}", at, values.rows(), values.cols(), layout),
+  std::size_t diagonal = 0;
+  while (!is_whole && diagonal < values.rows() && pattern.rows[diagonal].first == diagonal &&
+         pattern.rows[diagonal].width() == 1)
+    ++diagonal;
+  return {fmt::format("{{{}, {}, {}, {}, {}}}", at, values.rows(), values.cols(), layout, diagonal),
           is_whole ? values.rows() * pattern.all.width() : numbers.size()};
 }
 

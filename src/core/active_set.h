@@ -112,7 +112,7 @@ CORE_FUNCTION void adapt_to_bounds(Work* w) {
     const int i = w->slot_row[k];
     if ((w->slot_min[k] == -w->slot_max[k] || w->lo[i] == w->hi[i]) && SOFT.kink[i] == ENDLESS)
       set_segment(w, k, i, segment_towards(w, i, w->lambda[i] == 0 ? (real)w->side[i] : 0));
-    if (!is_finite(w->side[i] > 0 ? w->hi[i] : w->lo[i])) park_slot(w, k, 0);
+    if (!is_finite(pick(w->side[i] > 0, w->lo[i], w->hi[i]))) park_slot(w, k, 0);
   }
 }
 

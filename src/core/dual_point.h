@@ -48,7 +48,7 @@ CORE_FUNCTION void start_point(Work* w) {
   int count = 0;
   if (!w->has_factor) touch_only_support(w);
   for (int k = 0; k < w->touched_count; ++k) {
-    const int i = w->touched[k], stays = w->side[i] != 0 || w->lambda[i] != 0;
+    const int i = w->touched[k], stays = (w->side[i] != 0) | (w->lambda[i] != 0);
     ONCE {
       w->change[i] = w->pending[i] = w->is_refined ? 0 : w->lambda[i];
       w->is_touched[i] = stays;
@@ -68,7 +68,7 @@ CORE_FUNCTION void update_values(Work* w, int all) {
   for (int k = 0; k < w->touched_count; ++k) {
     const int i = w->touched[k];
     ONCE w->chosen[count] = i;
-    count += w->pending[i] != 0 && (all || w->side[i] == 0);
+    count += (w->pending[i] != 0) & (all | (w->side[i] == 0));
   }
   if (count == 0) return;
   if (QP.gram.rows > 0) {

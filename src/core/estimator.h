@@ -25,7 +25,7 @@ CORE_FUNCTION double unscaled(Unit unit, real deviation) {
 }
 
 CORE_FUNCTION int is_usable(Unit unit, double value) {
-  return absolute(value - unit.offset) < unit.reach;
+  return absolute_value(value - unit.offset) < unit.reach;
 }
 
 CORE_FUNCTION int all_usable(Controller t, int first_unit, Values values, int count) {

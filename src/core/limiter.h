@@ -7,7 +7,7 @@
 
 #define NO_BOUND ((double)INFINITY)
 
-CORE_FUNCTION double absolute(double value) { return value < 0 ? -value : value; }
+CORE_FUNCTION double absolute_value(double value) { return value < 0 ? -value : value; }
 
 CORE_FUNCTION Interval between(double low, double high) {
   const Interval interval = {low, high};
@@ -31,10 +31,10 @@ CORE_FUNCTION Interval with_reserve(Controller t, int row, Interval limit) {
   (void)t;
   if (SHAPE.reserve == 0 || !ENTRY(LimitRow, limit_rows, row).has_reserve) return limit;
   if (limit.min > -NO_BOUND) {
-    limit.min += SHAPE.reserve * (radius < NO_BOUND ? radius : absolute(limit.min - origin));
+    limit.min += SHAPE.reserve * (radius < NO_BOUND ? radius : absolute_value(limit.min - origin));
   }
   if (limit.max < NO_BOUND) {
-    limit.max -= SHAPE.reserve * (radius < NO_BOUND ? radius : absolute(limit.max - origin));
+    limit.max -= SHAPE.reserve * (radius < NO_BOUND ? radius : absolute_value(limit.max - origin));
   }
   return limit;
 }
@@ -42,7 +42,7 @@ CORE_FUNCTION Interval with_reserve(Controller t, int row, Interval limit) {
 // A hard row that no move can change gets a margin: the last sample met it only to the tolerance.
 CORE_FUNCTION real scaled_bound(Controller t, int i, double value, double outward) {
   const LimitRow row = ENTRY(LimitRow, limit_rows, i);
-  const double bound = (value - row.offset) / row.scale, size = absolute(bound);
+  const double bound = (value - row.offset) / row.scale, size = absolute_value(bound);
   (void)t;
   if (row.fixed_size == 0) return (real)bound;
   return (real)(bound + outward * SHAPE.margin * (size > row.fixed_size ? size : row.fixed_size));
@@ -120,8 +120,8 @@ CORE_FUNCTION int reconcile(Controller t) {
 // previous + change, rounded so that the difference from `previous` does not pass `change`.
 CORE_FUNCTION double farthest(double previous, double change) {
   const double sum = previous + change;
-  if (!(absolute(sum - previous) > absolute(change))) return sum;
-  const double nudge = absolute(sum) * 0x1.0000000000001p-53;  // to the next number
+  if (!(absolute_value(sum - previous) > absolute_value(change))) return sum;
+  const double nudge = absolute_value(sum) * 0x1.0000000000001p-53;  // to the next number
   return change > 0 ? sum - nudge : sum + nudge;
 }
 

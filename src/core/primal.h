@@ -28,10 +28,10 @@ CORE_FUNCTION void put_on_bounds(Work* w, real rounding) {
   for (int k = 0; k < w->support_count; ++k) {
     const int i = w->support[k], j = QP.bounded_variable[i];
     if (j < 0) continue;
-    const real a = entry(&QP.A, i, j), limit = w->lambda[i] > 0 ? w->u[i] : w->l[i];
+    const real a = entry(&QP.A, i, j), limit = pick(w->lambda[i] > 0, w->l[i], w->u[i]);
     const real bound = a == 1 ? limit : limit / a;
-    if (QP.x_scale[j] * magnitude(w->x[j] - bound) <= (bound == 0 ? zero_rounding : rounding))
-      ONCE w->x[j] = bound;
+    const real gap = QP.x_scale[j] * magnitude(w->x[j] - bound);
+    ONCE w->x[j] = pick(gap <= (bound == 0 ? zero_rounding : rounding), w->x[j], bound);
   }
 }
 

@@ -133,6 +133,38 @@ CORE_FUNCTION void solve_exactly(Work* w) {
   w->iterations += given - (w->steps_left > 0 ? w->steps_left : 0);
 }
 
+// Step 1 for the rows that have multipliers, from their values at x0 alone. False if one has to
+// leave.
+CORE_FUNCTION int settle_last_rows(Work* w) {
+  const int is_plain =
+      factor_carries_over(w) && w->touched_count == w->size && w->support_count == w->size;
+  Rows rows = is_plain ? w->slot_row : w->touched;
+  row_products(&QP.A, rows, w->touched_count, w->x0, w->by_row);
+  FOR_EACH(k, w->touched_count) {
+    const int i = rows[k];
+    w->lo[i] = QP.scale[i] * (w->l[i] - w->by_row[k]);
+    w->hi[i] = QP.scale[i] * (w->u[i] - w->by_row[k]);
+    if (is_plain) w->right_side[k] = -place_on(w, i, w->side[i], 0);
+  }
+  if (!is_plain) {
+    const int is_unchanged = start_active_set(w);
+    publish_multipliers(w);
+    return is_unchanged && w->support_count > 0;
+  }
+  Mask is_inside = always();
+  --w->steps_left;
+  solve_working_set(w, w->solution);
+  FOR_PACKS(k, w->size) {
+    const Mask counts = spread((real)w->size) > lane_numbers(k);
+    const Pack lambda = load(w->solution + k), room = spread(1);
+    is_inside = both(is_inside, choose(counts, lambda - load(w->slot_min + k), room) > spread(0));
+    is_inside = both(is_inside, choose(counts, load(w->slot_max + k) - lambda, room) > spread(0));
+  }
+  if (!every_lane(is_inside)) return 0;
+  FOR_EACH(k, w->size) w->lambda[rows[k]] = w->solution[k];
+  return 1;
+}
+
 // If the last two samples had the same active rows, most likely this one has too. The check shows
 // that, without the values of the other rows at x0. If false, x0 is as it was.
 CORE_FUNCTION int last_rows_are_optimal(Work* w) {
@@ -141,15 +173,7 @@ CORE_FUNCTION int last_rows_are_optimal(Work* w) {
   w->stretch = 1;
   w->x0_size = size_of_x(w, w->x0);
   w->is_refined = 0;
-  row_products(&QP.A, w->touched, w->touched_count, w->x0, w->by_row);
-  FOR_EACH(k, w->touched_count) {
-    const int i = w->touched[k];
-    w->lo[i] = QP.scale[i] * (w->l[i] - w->by_row[k]);
-    w->hi[i] = QP.scale[i] * (w->u[i] - w->by_row[k]);
-  }
-  const int is_unchanged = start_active_set(w);
-  publish_multipliers(w);
-  if (is_unchanged && w->support_count > 0) {
+  if (settle_last_rows(w)) {
     recover_x(w, 1);
     if (!misses_idle_row(w)) {
       if (!first_answer_is_final(w)) run_rounds(w, 1);

@@ -3,6 +3,12 @@
 CORE_FUNCTION int is_finite(real a) { return magnitude(a) < ENDLESS; }
 CORE_FUNCTION real with_sign(real size, real sign) { return sign < 0 ? -size : size; }
 
+// The second if the condition is 1. It has no branch, for a choice that no processor can foresee.
+CORE_FUNCTION real pick(int condition, real first, real second) {
+  const real options[2] = {first, second};
+  return options[condition];
+}
+
 CORE_FUNCTION void set_all(Out v, int count, real value) {
   FOR_PACKS(i, count) store(v + i, spread(value));
 }

@@ -45,15 +45,18 @@ CORE_FUNCTION int rows_pass_plainly(Work* w, In sizes, Findings found, Tolerance
     const Pack own = tolerance * absolute(bound),
                rest = spread(within.slack) * absolute(load(sizes + i));
     const Pack inverse = spread(1) / (own + rest + spread(BY_PRECISION(1e-300, 1e-36)));
-    const Pack hard = choose(weight == spread(ENDLESS), outside, zero);
-    passes = both(passes, both(off + off - own - rest <= zero,
-                               absolute(y) + tolerance * absolute(y) <= weight));
+    Pack hard = outside;
+    if (!whole_pack(weight == spread(ENDLESS))) {
+      hard = choose(weight == spread(ENDLESS), outside, zero);
+      passes = both(passes, absolute(y) + tolerance * absolute(y) <= weight);
+      penalty = penalty + (outside - hard) * (least(weight, spread(BY_PRECISION(1e308, 1e38))) +
+                                              outside * load(SOFT.quadratic + i) * spread(0.5));
+    }
+    passes = both(passes, off + off - own - rest <= zero);
     is_exact = both(is_exact, off <= own * spread(1e-3) + rest * spread(0.1));
     violation = greatest(violation, hard * inverse);
     misplaced = greatest(misplaced, choose(y == zero, off - hard, off) * inverse);
     worst = greatest(worst, hard);
-    penalty = penalty + (outside - hard) * (least(weight, spread(BY_PRECISION(1e308, 1e38))) +
-                                            outside * load(SOFT.quadratic + i) * spread(0.5));
   }
   if (!every_lane(passes)) return 0;
   found.violation = within.tolerance * max_of_lanes(violation);
@@ -68,8 +71,10 @@ CORE_FUNCTION int rows_pass_plainly(Work* w, In sizes, Findings found, Tolerance
 // Equalities mostly have a bound of 0, and so need their terms.
 CORE_FUNCTION void verify_rows(Work* w, real stationarity, real objective, Tolerances within) {
   Findings found = {0, 0, stationarity, objective, 0, 0};
-  if (QP.equality_count >= 4) all_terms(&QP.A, w->x, w->by_row);
-  if (rows_pass_plainly(w, QP.equality_count >= 4 ? w->by_row : w->Ax, found, within)) return;
+  if (QP.equality_count > 0) copy_all(w->Ax, QP.m, w->by_row);
+  FOR_EACH(k, QP.equality_count)
+  w->by_row[QP.equalities[k]] = terms_of(&QP.A, QP.equalities[k], w->x);
+  if (rows_pass_plainly(w, QP.equality_count > 0 ? w->by_row : w->Ax, found, within)) return;
   const Trial trial = answer_on_trial(w);
   const Sizes no_floor = {0, 0, 0, 0};
   check_rows(&trial, no_floor, within, &found);

@@ -126,7 +126,7 @@ CORE_FUNCTION void note_active_rows(Work* w) {
   const Index next = (w->sample_number + 1) & 0xfffffff;
   int kept = 0;
   for (int k = 0; k < count; ++k) {
-    kept += w->last_count > 0 && w->last_seen[w->support[k]] == w->sample_number;
+    kept += (w->last_count > 0) & (w->last_seen[w->support[k]] == w->sample_number);
   }
   FOR_EACH(k, count) w->last_seen[w->support[k]] = next;
   w->sample_number = next;

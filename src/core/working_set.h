@@ -24,11 +24,16 @@ CORE_FUNCTION real slot_compliance(const Work* w, int k) {
 // The segment that a multiplier moves into when it changes with this sign.
 CORE_FUNCTION Segment segment_towards(const Work* w, int row, real sign) {
   const real lambda = w->lambda[row], size = magnitude(lambda), s = SOFT.kink[row];
-  const int upper = lambda == 0 ? sign > 0 : lambda > 0;
+  const int upper = (lambda == 0 ? sign : lambda) > 0;
+  if (s == ENDLESS) {
+    const int is_equality = w->lo[row] == w->hi[row];
+    const Segment hard = {2 * upper - 1, pick(upper & !is_equality, -ENDLESS, 0),
+                          pick(upper | is_equality, 0, ENDLESS)};
+    return hard;
+  }
   const int outwards = upper == (sign > 0);
   const int beyond = SOFT.compliance[row] < ENDLESS && (size > s || (size == s && outwards));
-  const int is_equality = s == ENDLESS && w->lo[row] == w->hi[row];
-  const real inner = beyond ? s : is_equality ? -ENDLESS : 0, outer = beyond ? ENDLESS : s;
+  const real inner = beyond ? s : 0, outer = beyond ? ENDLESS : s;
   const Segment segment = {(upper ? 1 : -1) * (beyond ? 2 : 1), upper ? inner : -outer,
                            upper ? outer : -inner};
   return segment;
@@ -36,7 +41,7 @@ CORE_FUNCTION Segment segment_towards(const Work* w, int row, real sign) {
 
 // The scaled value at which a row with this multiplier belongs.
 CORE_FUNCTION real place_on(const Work* w, int row, int side, real lambda) {
-  const real bound = side > 0 ? w->hi[row] : w->lo[row];
+  const real bound = pick(side > 0, w->lo[row], w->hi[row]);
   if (!is_beyond(side)) return bound;
   return bound + SOFT.compliance[row] * (lambda - with_sign(SOFT.kink[row], (real)side));
 }
@@ -132,11 +137,19 @@ CORE_FUNCTION void append_row(Work* w, int row, Segment segment, real pivot) {
 
 #define LEAST_PIVOT BY_PRECISION(1e-6, 1e-4)  // of a row that starts in the set, over its length^2
 
-// Adds a row unless it nearly depends on the others, or there is no room.
+// Adds a row unless it nearly depends on the others, or there is no room. In G, rows that are far
+// apart in A may be as close as P's condition makes them.
 CORE_FUNCTION int append_if_independent(Work* w, int row, Segment segment) {
   if (w->size == QP.slots) return 0;
-  const real pivot = larger(find_direction(w, row), 0) + compliance_on(w, row, segment.side);
-  if (pivot < LEAST_PIVOT * QP.length2[row]) return 0;
+  const real compliance = compliance_on(w, row, segment.side);
+  real pivot = larger(find_direction(w, row), 0) + compliance;
+  if (pivot < LEAST_PIVOT * QP.length2[row]) {
+    const Projection found = project(w, row);
+    pivot = found.distance2 + compliance;
+    if (pivot * QP.condition < LEAST_PIVOT * QP.length2[row] ||
+        pivot < BY_PRECISION(1e-14, 1e-5) * found.scale2)
+      return 0;
+  }
   append_row(w, row, segment, pivot);
   return 1;
 }
@@ -145,7 +158,7 @@ CORE_FUNCTION int append_if_independent(Work* w, int row, Segment segment) {
 // than one by one. Returns how many it has added.
 CORE_FUNCTION int append_at_once(Work* w, int count) {
   count = count < QP.free ? count : QP.free;
-  if (count < 10 || !FACTORS_AT_ONCE) return 0;
+  if (count == 0 || !FACTORS_AT_ONCE) return 0;
   FOR_EACH(k, count) {
     const int i = w->chosen[k];
     w->right_side[k] = compliance_on(w, i, segment_towards(w, i, -w->lambda[i]).side);
@@ -153,13 +166,10 @@ CORE_FUNCTION int append_at_once(Work* w, int count) {
   if (!factor_chosen_rows(w, count)) return 0;
   for (; w->size < count; ++w->size) {
     const int k = w->size, i = w->chosen[k];
-    const real inverse_root = w->factor[factor_row(QP.slots, k) + k];
-    if (!(LEAST_PIVOT * QP.length2[i] * inverse_root * inverse_root <= 1)) break;
+    const real diagonal = w->factor[factor_row(QP.slots, k) + k];
+    if (!(LEAST_PIVOT * QP.length2[i] * w->weight[k] * diagonal * diagonal <= 1)) break;
     set_segment(w, k, i, segment_towards(w, i, -w->lambda[i]));
-    ONCE {
-      w->weight[k] = 1;
-      w->slot_length2[k] = QP.length2[i];
-    }
+    ONCE w->slot_length2[k] = QP.length2[i];
   }
   return w->size;
 }

@@ -117,14 +117,16 @@ TEST(GeneratedSolver, SolvesAwkwardProblems) {
   for (int seed = 0; seed < 16 + sweep_size(); ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
     const Awkward qp = awkward_problem(seed);
-    const bool narrow = seed % 2 == 1 && qp.condition < 1e4;
-    GeneratedSolver solver(qp, {.precision = narrow ? Precision::f32 : Precision::f64});
-    for (int pass = 0; pass < 2; ++pass) {
-      const Result result = solver.solve(qp.q, qp.l, qp.u);
-      EXPECT_EQ(result.status, qp.status);
-      if (result.status != Status::solved) continue;
-      EXPECT_LT(narrow ? distance(result.x, qp.x) / max_abs(qp.x) : kkt_residual(qp, result),
-                narrow ? 1e-2 : 1e-7);
+    for (const bool narrow : {false, true}) {
+      if (narrow && (seed % 2 == 0 || seed >= 200 || qp.condition >= 1e4)) continue;
+      GeneratedSolver solver(qp, {.precision = narrow ? Precision::f32 : Precision::f64});
+      for (int pass = 0; pass < 2; ++pass) {
+        const Result result = solver.solve(qp.q, qp.l, qp.u);
+        EXPECT_EQ(result.status, qp.status);
+        if (result.status != Status::solved) continue;
+        EXPECT_LT(narrow ? distance(result.x, qp.x) / max_abs(qp.x) : kkt_residual(qp, result),
+                  narrow ? 1e-2 : 1e-7);
+      }
     }
   }
 }

@@ -282,6 +282,29 @@ TEST(DegenerateProblems, EndWellWithinTheCapOnSteps) {
   }
 }
 
+// The first round takes thousands of steps, so the next one factors the working set again.
+TEST(ZeroWeights, LeaveALargeVertexWithinTheCapOnSteps) {
+  constexpr std::size_t n = 160;
+  Draws draws(1);
+  Qp qp{{Matrix(n, n), Matrix(7 * n / 2, n)}};
+  Vector inside(n);
+  for (std::size_t j = 0; j < n; ++j) {
+    qp.problem.P(j, j) = static_cast<double>(j % 3 * (j % 3) * 2);
+    qp.q.push_back(draws.between(-500, 500));
+    inside[j] = draws.between(-2, 2);
+    qp.problem.A(j, j) = 1;
+    for (std::size_t i = n; i < qp.problem.A.rows(); ++i) qp.problem.A(i, j) = draws.between(-2, 2);
+  }
+  for (const double value : times(qp.problem.A, inside)) {
+    qp.l.push_back(value - draws.between(0, 2));
+    qp.u.push_back(value + draws.between(0, 2));
+  }
+  const Result result = Solver(qp.problem).solve(qp.q, qp.l, qp.u);
+  EXPECT_EQ(result.status, Status::solved);
+  EXPECT_LE(kkt_residual(qp, result), 1e-8);
+  EXPECT_LT(result.iterations, 7000);
+}
+
 TEST(AnUnboundedLp, GetsItsCertificate) {
   expect_status(
       hard_rows(Matrix(2, 2), {{1, -1}, {1, 0}, {0, 1}}, {-1, -1}, {-1, 0, 0}, {1, inf, inf}),

@@ -78,7 +78,7 @@ INSTANTIATE_TEST_SUITE_P(, Properties,
 
 TEST_P(Properties, UnitsChangeNothing) {
   expect_no_change(any_problem, [](const Qp& qp, auto seed) { return rescaled(qp, seed); },
-                   {12261, 78952});
+                   {12261, 71528, 78952});
 }
 
 TEST_P(Properties, DeclaringTheEqualitiesChangesNothing) {

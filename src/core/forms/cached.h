@@ -6,7 +6,8 @@
 
 // out = base + weight * H gradient. A null base is 0.
 CORE_FUNCTION void newton_step(Work* w, In gradient, real weight, In base, Out out) {
-  product(&QP.H, gradient, weight, base, out);
+  if (QP.W.rows > 0) product(&QP.Wt, gradient, 1, NULL, w->form_z);
+  product(QP.W.rows > 0 ? &QP.W : &QP.H, QP.W.rows > 0 ? w->form_z : gradient, weight, base, out);
 }
 
 // out = base + weight * R'lambda, over these rows.

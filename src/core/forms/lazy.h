@@ -6,8 +6,9 @@
 
 // The working set's factor for these rows, with the compliances in `right_side`.
 #define FACTORS_AT_ONCE (GRAM_SPACE(1) > 0)
-#define factor_chosen_rows(w, count) \
-  factor_gram(&QP.G, (w)->chosen, count, (w)->right_side, (w)->gram_space, (w)->factor, QP.slots)
+#define factor_chosen_rows(w, count)                                                              \
+  factor_gram(&QP.G, (w)->chosen, count, (w)->right_side, (w)->gram_space, (w)->factor, QP.slots, \
+              (w)->weight)
 
 CORE_FUNCTION void newton_step(Work* w, In gradient, real weight, In base, Out out) {
   triangular_sum(w->W, QP.n, UPPER, 0, QP.n, gradient, 1, NULL, w->form_z);
@@ -32,10 +33,10 @@ CORE_FUNCTION int form_row(Work* w, int row) {
   Out g = w->G + (long)row * PADDED(QP.n);
   const Columns span = span_of(&QP.A, row);
   triangular_sum(w->W, QP.n, UPPER, span.first, span.end, a, QP.scale[row], NULL, g);
-  const real length2 = inner_product(g, g, QP.n);
+  const real length2 = larger(EPSILON * EPSILON, inner_product(g, g, QP.n));
   ONCE {
-    w->length2[row] = larger(EPSILON * EPSILON, length2);
-    w->inverse_length[row] = 1 / square_root(w->length2[row]);
+    w->length2[row] = length2;
+    w->inverse_length[row] = square_root(length2) * (1 / length2);
     w->bounded_variable[row] =
         span.end - span.first == 1 && SOFT.linear[row] == ENDLESS ? span.first : -1;
   }

@@ -126,10 +126,36 @@ inline bool invert_cholesky_factor(In P, In shift, int n, Out V, Out W) {
   return true;
 }
 
-/// The working set's factor V, with V'V the inverse of the Gram matrix of these rows of G plus
-/// diag(shift). There are no more of them than columns.
+/// `factor_gram` for up to 8 rows, by Gaussian elimination on their Gram matrix S and beside it I.
+inline bool factor_small_gram(const RowMatrix* G, Rows rows, int count, In shift, Out S, Out V,
+                              int slots, Out weight) {
+  const long stride = factor_row(slots, 1);
+  for (long k = 0; k < count; ++k) {
+    row_products(G, rows, count, row_of(G, rows[k]), S + 8 * k);
+    FOR_PACKS(j, 8)
+    store(V + k * stride + j,
+          hn::IfThenElseZero(lane_numbers(j) == spread(static_cast<double>(k)), spread(1)));
+  }
+  for (long k = 0; k < count; ++k) {
+    const double pivot = S[9 * k] + shift[k];
+    if (!(pivot > 0)) return false;
+    const double inverse = weight[k] = 1 / pivot;
+    for (long r = k + 1; r < count; ++r) {
+      const Pack share = spread(S[8 * k + r] * inverse);
+      FOR_PACKS(j, 8) {
+        store(S + 8 * r + j, load(S + 8 * r + j) - share * load(S + 8 * k + j));
+        store(V + r * stride + j, load(V + r * stride + j) - share * load(V + k * stride + j));
+      }
+    }
+  }
+  return true;
+}
+
+/// The working set's factor V and its weights, with V' diag(weight) V the inverse of the Gram
+/// matrix of these rows of G plus diag(shift). There are no more of them than columns.
 inline bool factor_gram(const RowMatrix* G, Rows rows, int count, In shift, Out space, Out factor,
-                        int slots) {
+                        int slots, Out weight) {
+  if (count <= 8) return factor_small_gram(G, rows, count, shift, space, factor, slots, weight);
   const long stride = PADDED(count);
   Out columns = space;
   Out S = columns + G->stride * stride;
@@ -155,6 +181,7 @@ inline bool factor_gram(const RowMatrix* G, Rows rows, int count, In shift, Out 
   }
   if (!find_inverse_factor(S, shift, count, V, columns)) return false;
   for (int k = 0; k < count; ++k) {
+    weight[k] = 1;
     FOR_PACKS(j, PADDED(k + 1)) store(factor + factor_row(slots, k) + j, load(V + k * stride + j));
   }
   return true;

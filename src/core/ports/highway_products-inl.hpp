@@ -114,34 +114,49 @@ HWY_INLINE void reduce_rows(const RowMatrix* M, int count, Row row, Term term, d
   }
 }
 
-/// out = Vb for the working set's factor. What lies past the size counts as 0.
-HWY_INLINE void lower_product(In V, int slots, int size, In b, Out out) {
-  const long stride = factor_row(slots, 1);
-  FOR_PACKS(k, size) {
-    const auto counts = hn::FirstN(tag, static_cast<std::size_t>(size - k));
-    const Pack last = hn::IfThenElseZero(counts, load(b + k));
-    In rows = V + k * stride;
-    Pack sums[lanes];
+/// The entries of Vb from k on, for the working set's factor. What lies past the size counts as 0.
+HWY_INLINE Pack lower_rows(In V, long stride, long k, int size, In b) {
+  const auto counts = hn::FirstN(tag, static_cast<std::size_t>(std::min<long>(size - k, lanes)));
+  const Pack last = hn::IfThenElseZero(counts, load(b + k));
+  In rows = V + k * stride;
+  Pack sums[lanes];
+  DFGM_UNROLL
+  for (int r = 0; r < lanes; ++r) sums[r] = load(rows + r * stride + k) * last;
+  FOR_PACKS(j, k) {
     DFGM_UNROLL
-    for (int r = 0; r < lanes; ++r) sums[r] = load(rows + r * stride + k) * last;
-    FOR_PACKS(j, k) {
-      DFGM_UNROLL
-      for (int r = 0; r < lanes; ++r)
-        sums[r] = hn::MulAdd(load(rows + r * stride + j), load(b + j), sums[r]);
-    }
-    store(out + k, hn::IfThenElseZero(counts, sum_each<lanes>(sums)));
+    for (int r = 0; r < lanes; ++r)
+      sums[r] = hn::MulAdd(load(rows + r * stride + j), load(b + j), sums[r]);
   }
+  return hn::IfThenElseZero(counts, sum_each<lanes>(sums));
 }
 
-/// out = V'x
-HWY_INLINE void lower_sum(In V, int slots, int size, In x, Out out) {
-  const long stride = factor_row(slots, 1);
+// In these two, most working sets are so small that setting up the loops would cost more than the
+// sums. So the loops are kept out of line.
+HWY_NOINLINE inline void later_lower_rows(In V, long stride, int size, In b, Out out) {
+  for (long k = lanes; k < size; k += lanes) store(out + k, lower_rows(V, stride, k, size, b));
+}
+
+HWY_NOINLINE inline void wide_lower_sum(In V, long stride, int size, In x, Out out) {
   for (long left = 0; left < size; left += widest_sum) {
     In corner = V + left * stride + left;
     sum_strip(
         left, PADDED(size) - left, size - left, [=](long k) { return corner + k * stride; },
         [=](long k) { return x[left + k]; }, 1, nullptr, out);
   }
+}
+
+/// out = Vb
+HWY_INLINE void lower_product(In V, int slots, int size, In b, Out out) {
+  store(out, lower_rows(V, factor_row(slots, 1), 0, size, b));
+  if (size > lanes) later_lower_rows(V, factor_row(slots, 1), size, b, out);
+}
+
+/// out = V'x
+HWY_INLINE void lower_sum(In V, int slots, int size, In x, Out out) {
+  const long stride = factor_row(slots, 1);
+  if (size > 8) return wide_lower_sum(V, stride, size, x, out);
+  sum_terms<8, false>(
+      size, [=](long k) { return V + k * stride; }, [=](long k) { return x[k]; }, 1, nullptr, out);
 }
 
 /// out = base + scale·product, unless the device gave none.

@@ -1,16 +1,19 @@
-// The port for one thread with no vector registers: generated C, or an OpenCL work-item. A pack is
-// one number. scalar_kernels.h has the rest.
+// The port for one thread in plain C: generated code, or an OpenCL work-item. A pack is one number,
+// unless pairs.h has gone before. scalar_kernels.h has the rest.
 
 #define FOR_EACH(i, count) for (int i = 0; i < (count); ++i)
-#define FOR_PACKS(i, count) for (long i = 0; i < (count); ++i)
+#define FOR_PACKS(i, count) for (long i = 0; i < (count); i += LANES)
 #define ONCE
 #define IS_SERIAL 1
 #define combine(t, values, maxima, sums) (void)(t)
+#define inner_product serial_product
+#ifndef LANES
+#define LANES 1
 #define sum_of_lanes(a) (a)
 #define max_of_lanes(a) (a)
 #define any_lane(a) ((a) != 0)
 #define every_lane(mask) (mask)
-#define inner_product serial_product
+#endif
 
 // b += weight * a. In fours, so that a compiler may use vectors.
 CORE_FUNCTION void add_multiple(GLOBAL const real* restrict a, int count, real weight,

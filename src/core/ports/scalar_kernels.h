@@ -4,12 +4,13 @@
 // before `end`, and is 0 elsewhere. In a matrix that `is_listed`, that entry is in the column
 // `column_at` that place instead.
 
+#define load_unaligned load
+#if LANES == 1
 typedef real Pack;
 typedef int Mask;
 #define always() 1
 #define both(a, b) ((a) & (b))
 #define whole_pack(mask) (mask)
-#define load_unaligned load
 #define lane_numbers(first) ((real)(first))
 #define PADDED(count) (count)
 #define load(p) (*(p))
@@ -42,6 +43,7 @@ CORE_FUNCTION int argmax_above(Argmax best, real level) {
   const real top = max_of_lanes(best.value);
   return top > level ? (int)max_of_lanes((real)(best.value == top ? best.index : -1)) : -1;
 }
+#endif
 
 // The products take a chunk of numbers at a time: 16 bytes where the compiler offers that.
 #if defined(__GNUC__) && (defined(__SSE2__) || defined(__ARM_NEON)) && \
@@ -83,17 +85,21 @@ CORE_FUNCTION Columns span_of(const RowMatrix* M, int i) {
 }
 
 // Over the stored entries `value` of row i, and their columns j.
-#define FOR_STORED(M, i, statement)                                        \
-  for (int at = span_at(M, i).first; at < span_at(M, i).end; ++at) {       \
-    const real value = row_of(M, i)[at];                                   \
-    const int j = is_listed(M) ? column_at(span_at(M, i).start + at) : at; \
-    statement;                                                             \
-  }
+#define FOR_STORED(M, i, statement)                                   \
+  do {                                                                \
+    const Span stored = span_at(M, i);                                \
+    In values = entries_of(M) + stored.start;                         \
+    for (long at = stored.first; at < stored.end; ++at) {             \
+      const real value = values[at];                                  \
+      const long j = is_listed(M) ? column_at(stored.start, at) : at; \
+      statement;                                                      \
+    }                                                                 \
+  } while (0)
 
 CORE_FUNCTION real entry(const RowMatrix* M, int i, int column) {
   const Span span = span_at(M, i);
   if (!is_listed(M)) return column >= span.first && column < span.end ? row_of(M, i)[column] : 0;
-  FOR_STORED(M, i, if (j == column) return value)
+  FOR_STORED(M, i, if (j == column) return value);
   return 0;
 }
 
@@ -103,19 +109,24 @@ CORE_FUNCTION In whole_row(const RowMatrix* M, int i, Out space) {
   return space;
 }
 
+// A bound on one variable costs no call.
+#define ROW_PRODUCT(M, i, x)                                          \
+  (!is_listed(M) && span_at(M, i).end == span_at(M, i).first + 1      \
+       ? row_of(M, i)[span_at(M, i).first] * (x)[span_at(M, i).first] \
+       : row_product(M, i, x))
+
 CORE_FUNCTION real row_product(const RowMatrix* M, int i, In x) {
   const Span span = span_at(M, i);
   real sum = 0;
-  if (!is_listed(M) && span.end - span.first == 1) return row_of(M, i)[span.first] * x[span.first];
   if (!is_listed(M))
     return serial_product(row_of(M, i) + span.first, x + span.first, span.end - span.first);
-  FOR_STORED(M, i, sum += value * x[j])
+  FOR_STORED(M, i, sum += value * x[j]);
   return sum;
 }
 
 CORE_FUNCTION real terms_of(const RowMatrix* M, int i, In x) {
   real sum = 0;
-  FOR_STORED(M, i, sum += magnitude(value * x[j]))
+  FOR_STORED(M, i, sum += magnitude(value * x[j]));
   return sum;
 }
 
@@ -124,20 +135,27 @@ CORE_FUNCTION void gather(In from, Rows rows, int count, Out out) {
 }
 
 // For `sum_whole_rows`: the strips of so many chunks that fit, from column j on. A team has none.
-#define SUM_STRIPS(chunks)                                                        \
-  for (; IS_SERIAL && (chunks)*CHUNK <= WIDEST && j + (chunks)*CHUNK <= end;      \
-       j += (chunks)*CHUNK) {                                                     \
-    Chunk s[8] = {zero, zero, zero, zero, zero, zero, zero, zero};                \
-    for (int k = 0; k < count; ++k) {                                             \
-      const int i = rows ? rows[k] : k;                                           \
-      if (weights[i] != 0) ADD_##chunks(s, weights[i], CHUNKS(row_of(M, i) + j)); \
-    }                                                                             \
-    ADD_##chunks((GLOBAL Chunk*)(out + j), scale, s);                             \
+#define SUM_STRIPS(chunks)                                                   \
+  for (; IS_SERIAL && (chunks)*CHUNK <= WIDEST && j + (chunks)*CHUNK <= end; \
+       j += (chunks)*CHUNK) {                                                \
+    Chunk s[8];                                                              \
+    EACH_##chunks(CLEAR, 0);                                                 \
+    for (long k = 0; k < count; ++k) {                                       \
+      const long i = rows ? rows[k] : k;                                     \
+      if (!rows && weights[i] == 0) continue;                                \
+      GLOBAL const Chunk* a = CHUNKS(row_of(M, (int)i) + j);                 \
+      EACH_##chunks(ADD, 0);                                                 \
+    }                                                                        \
+    base ? (EACH_##chunks(PUT_ON_BASE, 0)) : (EACH_##chunks(PUT, 0));        \
   }
-#define ADD_1(s, weight, a) (s)[0] += (weight) * (a)[0]
-#define ADD_2(s, weight, a) ADD_1(s, weight, a), ADD_1((s) + 1, weight, (a) + 1)
-#define ADD_4(s, weight, a) ADD_2(s, weight, a), ADD_2((s) + 2, weight, (a) + 2)
-#define ADD_8(s, weight, a) ADD_4(s, weight, a), ADD_4((s) + 4, weight, (a) + 4)
+#define CLEAR(c) s[c] = zero
+#define ADD(c) s[c] += weights[i] * a[c]
+#define PUT(c) ((GLOBAL Chunk*)(out + j))[c] = scale * s[c]
+#define PUT_ON_BASE(c) PUT(c) + CHUNKS(base + j)[c]
+#define EACH_2(DO, c) DO(c), DO((c) + 1)
+#define EACH_4(DO, c) EACH_2(DO, c), EACH_2(DO, (c) + 2)
+#define EACH_6(DO, c) EACH_4(DO, c), EACH_2(DO, (c) + 4)
+#define EACH_8(DO, c) EACH_4(DO, c), EACH_4(DO, (c) + 4)
 
 // out = base + scale * sum of weights[i] row i, over the `rows` of a matrix that `is_whole`; null
 // is all. The sums of a strip of columns stay in registers.
@@ -146,28 +164,34 @@ CORE_FUNCTION void sum_whole_rows(const RowMatrix* M, Rows rows, int count, In w
   const Chunk zero = {0};
   const int end = span_at(M, 0).end;
   int j = span_at(M, 0).first;
-  if (base != out) FOR_EACH(k, M->columns) out[k] = base ? base[k] : 0;
+  if (end - j < M->columns && base != out) FOR_EACH(k, M->columns) out[k] = base ? base[k] : 0;
   SUM_STRIPS(8)
+  if (CHUNK > 1) SUM_STRIPS(6)
   SUM_STRIPS(4)
   SUM_STRIPS(2)
   FOR_EACH(column, end - j) {
     real sum = 0;
     for (int k = 0; k < count; ++k)
       sum += weights[rows ? rows[k] : k] * row_of(M, rows ? rows[k] : k)[j + column];
-    out[j + column] += scale * sum;
+    out[j + column] = (base ? base[j + column] : 0) + scale * sum;
   }
 }
 
 CORE_FUNCTION void product(const RowMatrix* M, In x, real scale, In base, Out out) {
   if (is_transposed(M)) {
     sum_whole_rows(M, NULL, M->rows, x, scale, base, out);
-    return;
+  } else if (!base && scale == 1) {
+    const int done = diagonal_rows(M) / CHUNK * CHUNK;
+    for (int j = 0; j < done; j += CHUNK)
+      *(GLOBAL Chunk*)(out + j) = *CHUNKS(row_of(M, 0) + j) * *CHUNKS(x + j);
+    FOR_EACH(i, M->rows - done) out[done + i] = ROW_PRODUCT(M, done + i, x);
+  } else {
+    FOR_EACH(i, M->rows) out[i] = (base ? base[i] : 0) + scale * row_product(M, i, x);
   }
-  FOR_EACH(i, M->rows) out[i] = (base ? base[i] : 0) + scale * row_product(M, i, x);
 }
 
 CORE_FUNCTION void row_products(const RowMatrix* M, Rows rows, int count, In x, Out out) {
-  FOR_EACH(k, count) out[k] = row_product(M, rows[k], x);
+  FOR_EACH(k, count) out[k] = ROW_PRODUCT(M, rows[k], x);
 }
 
 CORE_FUNCTION void all_terms(const RowMatrix* M, In x, Out out) {
@@ -189,7 +213,7 @@ CORE_FUNCTION void sum_of_rows(const RowMatrix* M, Rows rows, int count, In weig
     const Span span = span_at(M, rows[k]);
     const real weight = scale * weights[rows[k]];
     if (is_listed(M)) {
-      ONCE FOR_STORED(M, rows[k], out[j] += weight * value)
+      ONCE FOR_STORED(M, rows[k], out[j] += weight * value);
     } else {
       add_multiple(row_of(M, rows[k]) + span.first, span.end - span.first, weight,
                    out + span.first);
@@ -197,6 +221,7 @@ CORE_FUNCTION void sum_of_rows(const RowMatrix* M, Rows rows, int count, In weig
   }
 }
 
+#if LANES == 1  // the lazy form has no pairs, and they have a factor of their own
 CORE_FUNCTION void triangular_sum(In T, int n, int triangle, int first, int end, In x, real scale,
                                   In base, Out out) {
   if (base != out) FOR_EACH(j, n) out[j] = base ? base[j] : 0;
@@ -257,7 +282,7 @@ CORE_FUNCTION int invert_cholesky_factor(In P, In shift, int n, Out V, Out W) {
 
 // Row by row is as fast here.
 #define GRAM_SPACE(n) 0
-#define factor_gram(G, rows, count, shift, space, factor, slots) 0
+#define factor_gram(G, rows, count, shift, space, factor, slots, weight) 0
 
 // The working set's factor is packed row by row.
 #define factor_row(slots, row) ((row) * ((row) + 1L) / 2)
@@ -282,3 +307,4 @@ CORE_FUNCTION void lower_sum(In V, int slots, int size, In x, Out out) {
     if (j + 1 < size) out[j + 1] = s[1];
   }
 }
+#endif

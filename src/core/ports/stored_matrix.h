@@ -23,4 +23,5 @@ CORE_FUNCTION Span span_at(const RowMatrix* M, int i) {
 #define is_whole(M) (!(M)->spans)
 #define is_transposed(M) 0
 #define is_listed(M) 0
-#define column_at(place) 0
+#define diagonal_rows(M) 0
+#define column_at(start, at) 0

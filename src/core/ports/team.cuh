@@ -3,6 +3,7 @@
 // So each loop that writes them has a barrier at both ends.
 
 #define IS_SERIAL 0
+#define LANES 1  // of one thread
 #define ALL_LANES 0xffffffffu
 
 CORE_FUNCTION int lane_after_barrier() {

@@ -17,5 +17,3 @@ typedef const double* Values;
 #define PLACE(vector) t->vector
 #define NO_BASE 0
 #define APPLY(M, in, base, out) product(&M, in, 1, base, out)
-
-#undef absolute  // the step has its own, for double

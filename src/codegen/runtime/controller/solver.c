@@ -42,7 +42,7 @@ static Attempt solve_sample(Controller t, int softened, int steps) {
   const real residual = largest_residual(w);
   const Attempt attempt = {(int)w->status, w->iterations,
                            !PREFIX_EXACT || residual <= BY_PRECISION(1, 100) * QP.exact.tolerance};
-  copy_all(w->x, PREFIX_VARIABLES, t->zeta);
+  copy_entries(w->x, PREFIX_VARIABLES, t->zeta);
   if (is_first) t->residual = residual;
   return attempt;
 }
@@ -53,13 +53,13 @@ static void forget_start(Controller t, int softened) {
 }
 
 static int keep_start(Controller t) {
-  copy_all(t->work.lambda, PREFIX_KEPT_ROWS, t->progress);
+  copy_entries(t->work.lambda, PREFIX_KEPT_ROWS, t->progress);
   return 1;
 }
 
 static void restore_start(Controller t) {
   choose_solver(t, 0);
-  copy_all(t->progress, PREFIX_KEPT_ROWS, t->work.lambda);
+  copy_entries(t->progress, PREFIX_KEPT_ROWS, t->work.lambda);
   note_new_multipliers(&t->work);
 }
 

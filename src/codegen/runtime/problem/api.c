@@ -45,8 +45,8 @@ prefix_status prefix_solve(prefix_solver* solver, const prefix_real* q, const pr
   } else if (!begin_solve(w, q, l, u, METHOD)) {
     find_answer(w);
   }
-  if (x) copy_all(w->x, PREFIX_VARIABLES, x);
-  if (y) copy_all(w->y, PREFIX_ROWS, y);
+  if (x) copy_entries(w->x, PREFIX_VARIABLES, x);
+  if (y) copy_entries(w->y, PREFIX_ROWS, y);
   solver->objective = w->objective;
   solver->residual = largest_residual(w);
   solver->iterations = w->iterations;

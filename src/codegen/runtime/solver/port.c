@@ -17,7 +17,8 @@ typedef struct {
 #define is_listed(M) (LISTED > 0 && (M)->layout == LISTS_COLUMNS)
 #define is_whole(M) ((M)->layout >= WHOLE_ROWS)
 #define is_transposed(M) ((M)->layout == WHOLE_COLUMNS)
-#define column_at(place) listed_columns[place]
+#define diagonal_rows(M) (M)->diagonal
+#define column_at(start, at) (listed_columns + (start))[at]
 #define data_of(w) ((void)(w), &data)
 #define penalties_of(w) (&penalties[PENALTY_SETS > 1 ? (w)->penalty_set : 0])
 #endif

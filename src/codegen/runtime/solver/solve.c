@@ -6,6 +6,11 @@ static void clear(void* memory, unsigned long bytes) {
   for (unsigned long k = 0; k < bytes; ++k) ((unsigned char*)memory)[k] = 0;
 }
 
+// Unlike `copy_all`, for a vector that has no padding.
+static void copy_entries(const real* restrict from, int count, real* restrict to) {
+  FOR_EACH(k, count) to[k] = from[k];
+}
+
 // What follows once x0 has not settled the sample. x and y are NaN unless the status is solved or
 // budget_spent.
 static void find_answer(Work* w) {

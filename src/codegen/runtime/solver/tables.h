@@ -9,5 +9,6 @@ enum { SPANS, LISTS_COLUMNS, WHOLE_ROWS, WHOLE_COLUMNS };
 // Row i has row_spans[at + i]. The entries of matrices that list their columns come first.
 typedef struct {
   Index at;
-  int rows, columns, layout;
+  int rows, columns;
+  uint16_t layout, diagonal;  // so many first rows have one entry each, on the diagonal
 } RowMatrix;
