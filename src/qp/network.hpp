@@ -10,6 +10,10 @@
 
 namespace dfgm::qp {
 
+inline bool has_learned_start(const Problem& problem) noexcept {
+  return problem.parameters && !problem.parameters->learned_start.layers.empty();
+}
+
 class Network {
  public:
   /// For layers that have passed `validate`.

@@ -79,7 +79,7 @@ Workspace::Workspace(Form form, const core::Data& data)
 // Not inline: a caller that is compiled with less optimisation would destroy it byte by byte.
 Workspace::~Workspace() = default;
 
-void Workspace::check_start(std::span<const double> y) const {
+void Workspace::warm_start(std::span<const double> y) {
   if (std::ssize(y) != work_.data.m) {
     throw Error(fmt::format("y has {} entries, but must have {}, one for each row of A", y.size(),
                             work_.data.m));
@@ -87,6 +87,12 @@ void Workspace::check_start(std::span<const double> y) const {
   for (std::size_t i = 0; i < y.size(); ++i) {
     if (!std::isfinite(y[i])) throw Error(fmt::format("y[{}] is {}, but must be finite", i, y[i]));
   }
+  offer_start(y);
+}
+
+void Workspace::offer_start(std::span<const double> y) noexcept {
+  const FloatingPointMode mode;
+  call(&core::Methods::offer_start, y.data());
 }
 
 void Workspace::next_start(std::span<double> y) const noexcept {

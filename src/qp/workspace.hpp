@@ -55,8 +55,10 @@ class Workspace {
     methods_.product(&M, x, 1, nullptr, out);
   }
 
-  /// Throws `Error` unless y has m finite entries.
-  void check_start(std::span<const double> y) const;
+  /// The next sample starts from y. Throws `Error` unless it has m finite entries.
+  void warm_start(std::span<const double> y);
+  /// The same for a y that is known to be that.
+  void offer_start(std::span<const double> y) noexcept;
   /// The y that the next sample would start from: m entries.
   void next_start(std::span<double> y) const noexcept;
   /// All but the error bound. Its x and y have their sizes, and y may be known to be 0.

@@ -59,16 +59,6 @@ void Engine::set_offsets(std::span<const double> l, std::span<const double> u) n
   device_has_origin_ = false;
 }
 
-void Engine::warm_start(std::span<const double> y) {
-  instance_.check_start(y);
-  offer_start(y);
-}
-
-void Engine::offer_start(std::span<const double> y) noexcept {
-  const qp::FloatingPointMode mode;
-  instance_.call(&Methods::offer_start, y.data());
-}
-
 void Engine::reset() noexcept {
   instance_.call(&Methods::forget_samples);
   device_has_start_ = false;

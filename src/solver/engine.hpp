@@ -49,9 +49,8 @@ class Engine {
 
   /// Replaces l and u at θ = 0: m entries each.
   void set_offsets(std::span<const double> l, std::span<const double> u) noexcept;
-  void warm_start(std::span<const double> y);
-  /// The same for a y that is known to be m finite numbers.
-  void offer_start(std::span<const double> y) noexcept;
+  void warm_start(std::span<const double> y) { instance_.warm_start(y); }
+  void offer_start(std::span<const double> y) noexcept { instance_.offer_start(y); }
   /// With warm starts, a sample that comes as θ and that x₀ does not settle starts from this guess
   /// if it is better than its own.
   void supply_starts(StartSupplier supplier) noexcept {

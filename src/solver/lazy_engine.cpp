@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "qp/network.hpp"
 #include "qp/validate.hpp"
 #include "solver/lead_in.hpp"
 
@@ -15,10 +16,9 @@ bool LazyEngine::suits(const Problem& problem, const Settings& settings) noexcep
   const std::size_t n = problem.P.rows();
   const std::size_t m = problem.A.rows();
   const bool is_on_cpu = settings.backend == Backend::cpu || settings.backend == Backend::automatic;
-  const bool has_network = problem.parameters && !problem.parameters->learned_start.layers.empty();
   return is_on_cpu && !settings.iterations && !settings.device && !settings.resident &&
-         settings.kernel == Kernel::automatic && !has_network && n < 1000 && m <= max_rows &&
-         m * n < entries_for_spread_solve &&
+         settings.kernel == Kernel::automatic && !qp::has_learned_start(problem) && n < 1000 &&
+         m <= max_rows && m * n < entries_for_spread_solve &&
          qp::most_independent_rows(m, n, problem.soft_quadratic) <= n + 1000;
 }
 
@@ -35,7 +35,7 @@ LazyEngine::LazyEngine(const Problem& problem, const Settings& settings, const q
   work.penalties.quadratic = quadratic_.data();
   work.data.equalities = equalities_.data();
   set_rows(problem);
-  if (plan == nullptr || plan->second) return;  // units that are in doubt need both plans
+  if (plan == nullptr) return;
   known_root_.assign(plan->P_root.begin(), plan->P_root.end());
   known_scale_.assign(plan->x_scale.begin(), plan->x_scale.end());
   known_column_.resize(plan->n);
@@ -73,7 +73,7 @@ void LazyEngine::resume(const qp::Workspace& other) noexcept {
   const qp::FloatingPointMode mode;
   other.next_start(result_.y);
   workspace_.call(&Methods::forget_samples);
-  workspace_.call(&Methods::offer_start, result_.y.data());
+  workspace_.offer_start(result_.y);
   workspace_.work().start_is_offered = other.work().start_is_offered;
 }
 

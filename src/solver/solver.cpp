@@ -20,9 +20,7 @@ void copy_rows(const Problem& from, Problem& to) {
   to.equalities = from.equalities;
 }
 
-bool has_learned_start(const Problem& problem) {
-  return problem.parameters && !problem.parameters->learned_start.layers.empty();
-}
+using qp::has_learned_start;
 
 bool have_same_parameters(const Problem& a, const Problem& b) {
   if (!a.parameters || !b.parameters) return !a.parameters && !b.parameters;
@@ -91,10 +89,7 @@ solver::DeviceBatch& Solver::device_batch() {
 }
 
 void Solver::warm_start(std::span<const double> y) {
-  if (!is_lazy_) return engine_->warm_start(y);
-  lazy_engine_->workspace().check_start(y);
-  const qp::FloatingPointMode mode;
-  lazy_engine_->workspace().call(&qp::core::Methods::offer_start, y.data());
+  is_lazy_ ? lazy_engine_->workspace().warm_start(y) : engine_->warm_start(y);
 }
 
 void Solver::reset() noexcept {
@@ -107,7 +102,9 @@ void Solver::set_up(const Problem& problem) {
     engine->supply_starts(qp::Network(problem.parameters->learned_start));
   std::unique_ptr<solver::LazyEngine> lazy_engine;
   if (solver::LazyEngine::suits(problem, requested_)) {
-    lazy_engine = std::make_unique<solver::LazyEngine>(problem, requested_, &engine->plan());
+    // Units that are in doubt need both plans, and so a whole set-up.
+    const qp::Plan* known = engine->plan().second ? nullptr : &engine->plan();
+    lazy_engine = std::make_unique<solver::LazyEngine>(problem, requested_, known);
   }
   Problem rest{.parameters = problem.parameters};
   const std::size_t m = problem.A.rows();
