@@ -82,12 +82,21 @@ FUNCTION real entry_at(const PerStep* entries, int step) {
   return entry;
 }
 
-// Restarts after the first `kept` of the `steps` that were last counted. `lambdas` are those that
-// each began with.
-FUNCTION void go_back(Iterate* it, const PerStep* lambdas, int kept, int steps) {
+// Restarts after the first `kept` steps of the last block. `lambdas` are those that each began with.
+FUNCTION void go_back(Iterate* it, const PerStep* lambdas, int kept) {
   it->lambda = entry_at(lambdas, kept);
-  it->done -= steps - kept;
+  it->done -= BLOCK - kept;
   restart(it);
+}
+
+// Takes the iterate that a block began with through its first `kept` steps, of which the last led
+// from `last_v` to `v`.
+FUNCTION void stop_short(Iterate* it, const PerStep* lambdas, int kept, real last_v, real v) {
+  count_steps(it, kept);
+  it->lambda = entry_at(lambdas, kept);
+  it->v = v;
+  it->step = last_v - it->lambda;
+  it->opposition = opposition(last_v, it->lambda, entry_at(lambdas, kept - 1));
 }
 
 // All threads read the same four entries, which the hardware broadcasts.

@@ -7,14 +7,15 @@
 // The most columns that fit in registers. Further ones come from the cache.
 #define HELD (!ON_GPU ? 0 : FLOAT64 ? 64 : 160)
 #define HELD_OF(width) ((width) < HELD ? (width) : HELD)
-// What may follow a block: a restart before step s counts as BLOCK − s, and this outranks them.
-#define ESCAPE (BLOCK + 1)
+
+// What may happen in a block, besides a restart that should have come before its step 0, 1, …
+enum { ESCAPE = BLOCK, ANYTHING, EVENTS };
 
 typedef struct {
   real v[2][THREADS];  // in turn, so that one can be written while the other is still read
   Oppositions opposed;
   int rows[THREADS];  // the working set comes first; unused if that is all WIDTH rows, in order
-  int event;          // the first in rank of the latest block that had one, plus 16 for each block
+  int latest[EVENTS];  // the last block in which each happened, counted from 1
 } __attribute__((aligned(32))) DenseScratch;
 
 #define COLUMN(j) gram_entry(job, THREAD, width == WIDTH ? (j) : scratch->rows[j])
@@ -34,48 +35,76 @@ FUNCTION real product(const Job* job, LOCAL const DenseScratch* scratch, const r
   return sum_of_four(sum);
 }
 
-// Takes `it` to iteration `end`. The thread's row has this `place` among scratch->rows. False: a
-// row outside the first `width` has turned active, and the last block was thrown away. `it` then
-// says which rows were active in that. A barrier must come before.
+// What each step of a block began with.
+typedef struct {
+  PerStep lambda, v;
+} Trail;
+
+// The thread's row has this `place` among scratch->rows. The last barrier publishes the events.
+FUNCTION void run_block(const Job* job, LOCAL DenseScratch* scratch, Iterate* it, Bounds row,
+                        const real* entries, int width, int place, PerStep beta, Trail* trail,
+                        int block) {
+  it->active = false;
+  UNROLL
+  for (int s = 0; s < BLOCK; ++s) {
+    if (place < width) scratch->v[s & 1][place] = it->v;
+    scratch->opposed[s][place] = it->opposition;
+    trail->lambda.at[s] = it->lambda;
+    trail->v.at[s] = it->v;
+    LOCAL_BARRIER();
+    advance(it, row, product(job, scratch, entries, scratch->v[s & 1], width), beta.at[s]);
+  }
+  // A short sum costs all threads less than the branch would.
+  const int step = THREAD % BLOCK;
+  if ((width <= 16 || THREAD < BLOCK) && sum_of_fours(scratch->opposed[step], width / 4, 4) > 0) {
+    scratch->latest[step] = scratch->latest[ANYTHING] = block;
+  }
+  if (place >= width && it->active) scratch->latest[ESCAPE] = scratch->latest[ANYTHING] = block;
+  LOCAL_BARRIER();
+}
+
+// Takes `it` to iteration `end`. False: a row outside the first `width` has turned active, and the
+// last block was thrown away. `it` then says which rows were active in that. A barrier must come
+// before.
 FUNCTION bool run_blocks(const Job* job, LOCAL DenseScratch* scratch, Iterate* it, int width,
                          int place, int end) {
   const Bounds row = bounds_at(job, THREAD);
   real entries[HELD + 1];
   UNROLL
   for (int j = 0; j < HELD_OF(width); ++j) entries[j] = COLUMN(j);
-  if (THREAD == 0) scratch->event = 0;
-  PerStep beta = momentum_from(job, it->k), lambdas;
-  int event = 0;
+  if (THREAD < EVENTS) scratch->latest[THREAD] = 0;
+  bool escaped = false;
   KEEP_SMALL
-  for (int mark = 0; it->done < end && event != ESCAPE; mark += 16) {
-    const int steps = min(BLOCK, end - it->done);
-    Iterate before = *it;
-    count_steps(it, steps);
-    const PerStep later = momentum_from(job, it->k);  // arrives during the block
-    it->active = false;
+  for (int block = 0; it->done < end && !escaped;) {
+    PerStep beta = momentum_from(job, it->k);
+    Trail trail;
+    Iterate before;
+    KEEP_SMALL
+    do {
+      before = *it;
+      count_steps(it, BLOCK);
+      const PerStep later = momentum_from(job, it->k);  // arrives during the block
+      run_block(job, scratch, it, row, entries, width, place, beta, &trail, ++block);
+      beta = later;
+      // PoCL is better off with one loop less.
+    } while (ON_GPU && ((scratch->latest[ANYTHING] != block) & (it->done < end)));
+
+    int restart_at = BLOCK;
     UNROLL
-    for (int s = 0; s < BLOCK; ++s) {
-      if (place < width) scratch->v[s & 1][place] = it->v;
-      scratch->opposed[s][place] = it->opposition;
-      lambdas.at[s] = it->lambda;
-      LOCAL_BARRIER();
-      const real Mv = product(job, scratch, entries, scratch->v[s & 1], width);
-      if (s < steps) advance(it, row, Mv, beta.at[s]);
-    }
-    if (THREAD < BLOCK && sum_of_fours(scratch->opposed[THREAD], width / 4, 4) > 0) {
-      atomic_max(&scratch->event, mark + BLOCK - THREAD);
-    }
-    if (place >= width && it->active) atomic_max(&scratch->event, mark + ESCAPE);
-    LOCAL_BARRIER();
-    event = scratch->event - mark;
-    beta = later;
-    if (event <= 0) continue;
+    for (int s = BLOCK - 1; s >= 0; --s) restart_at = scratch->latest[s] == block ? s : restart_at;
+    const int wanted = end - before.done;
     before.active = it->active;
-    go_back(it, &lambdas, BLOCK - event, steps);
-    if (event == ESCAPE) *it = before;
-    beta = momentum_from(job, it->k);
+    escaped = scratch->latest[ESCAPE] == block;
+    if (escaped) {
+      *it = before;
+    } else if (wanted < BLOCK && wanted <= restart_at) {  // the block went past the end
+      *it = before;
+      stop_short(it, &trail.lambda, wanted, entry_at(&trail.v, wanted - 1), entry_at(&trail.v, wanted));
+    } else if (restart_at < BLOCK) {
+      go_back(it, &trail.lambda, restart_at);
+    }
   }
-  return event != ESCAPE;
+  return !escaped;
 }
 
 // Closes the open restart, and hands the iterate back.

@@ -30,7 +30,6 @@ typedef float real;
 
 #define popcount __popc
 #define atomic_or atomicOr
-#define atomic_max atomicMax
 #define atomic_add atomicAdd
 
 struct alignas(16) real4 {

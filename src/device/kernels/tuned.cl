@@ -42,7 +42,7 @@ FUNCTION void iterate(Job* job, LOCAL Scratch* scratch, LOCAL real* spare) {
     job->done = it.done;
     wanted = it.active || it.v != 0 || (wanted && it.done < drop_at);
     if (it.done == drop_at) {
-      drop_at = after(job, max(2, (it.done - job->request.from.done) / (4 * BLOCK)) * BLOCK);
+      drop_at = after(job, max(2, (it.done - job->request.from.done) / (2 * BLOCK)) * BLOCK);
     }
     if (!ON_GPU || (held && test_is_due(job))) {  // PoCL is better off without the condition
       store_iterate(job, THREAD, it.lambda, it.v, it.step);

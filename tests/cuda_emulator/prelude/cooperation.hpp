@@ -71,7 +71,6 @@ T update(T* address, Change change) {
     return emulator::update(address, [&](T a) { return combined; }); \
   }
 DFGM_EMULATOR_ATOMIC(atomicAdd, a + b)
-DFGM_EMULATOR_ATOMIC(atomicMax, a > b ? a : b)
 DFGM_EMULATOR_ATOMIC(atomicOr, a | b)
 
 inline emulator::Size __cvta_generic_to_shared(const void* shared) {

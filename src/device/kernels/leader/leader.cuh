@@ -150,13 +150,9 @@ FUNCTION void lead(Job* job, const Member& member, Scratch* scratch, int end) {
     if (wanted < BLOCK && wanted <= lowest_bit(restarts)) {  // the block went past the end
       const real(*trail)[SLOTS] = scratch->trail[turn == 0 ? 2 : turn - 1];
       now = unchecked;
-      count_steps(&now, wanted);
-      now.lambda = entry_at(&lambdas, wanted);
-      now.v = trail[wanted][THREAD];
-      now.step = trail[wanted - 1][THREAD] - now.lambda;
-      now.opposition = scratch->dense.opposed[wanted][THREAD];
+      stop_short(&now, &lambdas, wanted, trail[wanted - 1][THREAD], trail[wanted][THREAD]);
     } else if (restarts != 0) {
-      go_back(&now, &lambdas, lowest_bit(restarts), BLOCK);
+      go_back(&now, &lambdas, lowest_bit(restarts));
     }
   }
   Iterate kept = !holds ? checked : !all_agree(true) ? unchecked : now;

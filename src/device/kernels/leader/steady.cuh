@@ -83,7 +83,7 @@ FUNCTION void steady_run(const Job* job, Lane* lane, DenseScratch* scratch, Iter
     restarts = steady_block(lane, scratch, it, beta, &lambdas);
     beta = later;
   } while ((restarts == 0) & (end - it->done >= BLOCK));
-  if (restarts != 0) go_back(it, &lambdas, lowest_bit(restarts), BLOCK);
+  if (restarts != 0) go_back(it, &lambdas, lowest_bit(restarts));
 }
 
 // Takes the job's iterate to iteration `end`. A barrier must come before and after.
