@@ -133,7 +133,7 @@ bool run_iter(Command& command) {
                      io::check_controller_path);
   command.add_output("--export-plant", "FILE",
                      "Write the scenario's open-loop plant to a .npz or .mat file for --plant",
-                     plant, tokamak::check_plant_path);
+                     plant, io::check_matrices_path);
   command.add_report();
   command.add_flag("--paper", "Repeat the paper's study of accuracy and time on this machine",
                    paper);

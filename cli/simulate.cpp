@@ -11,7 +11,7 @@ void add_trace_outputs(Command& command, std::optional<Path>& problems) {
                      io::check_arrays_path);
   command.add_output("--export-qp", "FILE",
                      "Write each step's QP to a .npz or .mat file for 'dfgm solve'", problems,
-                     io::check_problems_path);
+                     io::check_matrices_path);
 }
 
 bool run_simulate(Command& command) {

@@ -3,7 +3,6 @@
 #include "c_api/config.hpp"
 #include "mpc/complete.hpp"
 #include "mpc/core.hpp"
-#include "mpc/time_base.hpp"
 
 namespace {
 

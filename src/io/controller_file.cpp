@@ -43,7 +43,7 @@ Design read_design(const TomlTable& document, std::vector<std::filesystem::path>
   if (!document.has("model")) document.refuse("model", "is missing");
   Design design{.model = read_model(model, sources)};
   if (model.has("reduce_to")) design.reduce_to = model.get<std::size_t>("reduce_to");
-  const FieldReader fields{sources, design.model};
+  const FieldReader fields{sources, {design.model}};
   const TomlTable simulation = document.table("simulation");
   design.horizon = {.preview = simulation.get("preview", false)};
   fields.read(document.table("horizon"), design.horizon);
@@ -81,9 +81,8 @@ void read_loops(const TomlTable& document, Specification& spec) {
     simulation.refuse("initial_estimate",
                       "needs an [estimator]: without one, the state is measured");
   }
-  const FieldReader fields{spec.sources, design.model,
-                           scenario.plant ? *scenario.plant : design.model,
-                           design.estimator.has_value()};
+  const Model& plant = scenario.plant ? *scenario.plant : design.model;
+  const FieldReader fields{spec.sources, {design.model, plant, design.estimator.has_value()}};
   fields.read(simulation, scenario, {}, {"preview"});
   if (document.has("simulation")) sim::check_scenario(complete, scenario);
   if (!document.has("campaign")) return;

@@ -74,13 +74,6 @@ Label::Label(std::string_view text) : name(normalised(text)) {
   }
 }
 
-std::string bare_name(std::string_view name) {
-  std::string bare = case_folded(name);
-  std::erase_if(bare,
-                [](char c) { return c == ' ' || c == '-' || c == '_' || c == '\r' || c == '\n'; });
-  return bare;
-}
-
 CsvHeader::CsvHeader(const CsvTable& table, const std::vector<std::string>& names,
                      std::string_view key) {
   // From below, as a title or a comment may have the names too.

@@ -17,9 +17,6 @@ struct Label {
   std::string name, unit;
 };
 
-/// Without case, blanks, hyphens and underscores.
-std::string bare_name(std::string_view name);
-
 class CsvHeader {
  public:
   /// The header is the first row that has each name once, alone or after "`key`.". Without one, it

@@ -73,21 +73,19 @@ std::filesystem::path FieldReader::source(std::string_view name) const {
 }
 
 Columns FieldReader::columns_of(Per per) const {
-  if (per == Per::measurement) per = has_estimator ? Per::output : Per::plant_state;
-  const std::size_t measured = std::max(model.E.cols(), model.F.cols());
-  switch (per) {
-    case Per::state: return {model.A.rows()};
-    case Per::plant_state: return {plant.A.rows()};
-    case Per::input: return named_columns(model.inputs, model.B.cols(), 'u');
-    case Per::output: return named_columns(model.outputs, model.C.rows(), 'y');
-    case Per::disturbance:
-      return named_columns(model.disturbances, measured > 0 ? measured : disturbances, 'v');
-    default: return {};
-  }
+  const Model& model = counts.model;
+  const std::size_t count = counts.of(per).size;
+  if (per == Per::input) return named_columns(model.inputs, count, 'u');
+  if (per == Per::disturbance)
+    return named_columns(model.disturbances, count > 0 ? count : disturbances, 'v');
+  if (per == Per::output || (per == Per::measurement && counts.has_estimator))
+    return named_columns(model.outputs, count, 'y');
+  return {count};
 }
 
 void FieldReader::read_numbers(const TomlTable& table, std::string_view key, Columns columns,
                                Form form, Matrix& matrix) const {
+  const Model& model = counts.model;
   const std::size_t count = columns.count;
   const std::size_t rows = form == Form::by_state    ? model.A.rows()
                            : form == Form::by_output ? model.C.rows()

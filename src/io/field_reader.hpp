@@ -8,7 +8,7 @@
 #include "io/csv_columns.hpp"
 #include "io/errors.hpp"
 #include "io/toml_table.hpp"
-#include "mpc/design_fields.hpp"
+#include "mpc/checks.hpp"
 
 namespace dfgm::io {
 
@@ -28,9 +28,7 @@ std::vector<std::string_view> keys_of(const auto& group, std::vector<std::string
 struct FieldReader {
   /// The controller file, and then each file that it names, relative to that.
   std::vector<std::filesystem::path>& sources;
-  const Model& model;  ///< whose signals the fields count, as far as it has been read
-  const Model& plant = model;
-  bool has_estimator = false;
+  mpc::Counts counts;            ///< of the model, as far as it has been read
   std::size_t disturbances = 0;  ///< the width of a bare 0 for E or F; 0 if only names can tell
 
   /// A missing key leaves its field as it is. `signals` are those that the table is about, and

@@ -124,12 +124,7 @@ bool fits(const Array& array, const std::set<std::size_t>& sizes) {
 bool resembles(std::string_view given, std::string_view name) {
   if (given == "B" || given == "R") return false;  // a plant's input matrix and a weight
   if (name.starts_with("soft_")) return edit_distance(lower_case(given), name) <= 3;
-  const auto plain = [](std::string_view text) {
-    std::string lower = lower_case(text);
-    std::erase_if(lower, [](char c) { return c == '_' || c == ' '; });
-    return lower;
-  };
-  return plain(given) == plain(name);
+  return bare_name(given) == bare_name(name);
 }
 
 }  // namespace

@@ -14,9 +14,7 @@ namespace {
 std::vector<std::string> names_like(const Arrays& arrays, std::string_view words) {
   std::vector<std::string> names = arrays.names();
   std::erase_if(names, [&](const std::string& name) {
-    std::string bare = lower_case(name);
-    std::erase(bare, '_');
-    return !arrays.has(name) || !is_among(words, bare);
+    return !arrays.has(name) || !is_among(words, bare_name(name));
   });
   return names;
 }

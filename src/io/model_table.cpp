@@ -6,7 +6,6 @@
 #include "io/files.hpp"
 #include "io/text.hpp"
 #include "mpc/complete.hpp"
-#include "mpc/time_base.hpp"
 #include "qp/entries.hpp"
 
 namespace dfgm::io {
@@ -58,7 +57,7 @@ Model read_any_model(const TomlTable& table, std::vector<std::filesystem::path>&
                      const Model* controller) {
   Model model;
   const FieldReader reader{.sources = sources,
-                           .model = model,
+                           .counts = {model},
                            .disturbances = controller != nullptr ? controller->E.cols() : 0};
   const ModelFile file = named_file(table, reader);
   model = file.model;

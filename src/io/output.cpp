@@ -97,6 +97,12 @@ void check_arrays_path(const std::filesystem::path& path) {
   });
 }
 
+void check_matrices_path(const std::filesystem::path& path) {
+  if (extension_of(path) != ".npz" && extension_of(path) != ".mat")
+    fail("{}: the name of this file must end in .npz or .mat", display_name(path));
+  check_arrays_path(path);
+}
+
 void write_arrays(const std::filesystem::path& path, std::span<const OutputArray> arrays) {
   within(display_name(path), [&] {
     const ArraysWriter write = writer_for(path);

@@ -28,6 +28,8 @@ struct OutputArray {
 
 /// Throws unless `path` ends in .npz, .mat or .csv and can be written. Leaves no trace.
 void check_arrays_path(const std::filesystem::path& path);
+/// Likewise for .npz or .mat, which hold arrays of any shapes.
+void check_matrices_path(const std::filesystem::path& path);
 
 /// Writes the format that the extension names, replacing a file only once the new one is complete.
 /// Errors name the file.

@@ -122,16 +122,9 @@ void save_trace(const std::filesystem::path& path, const Model& model, const sim
   write_arrays(path, trace_arrays(path, model, trace));
 }
 
-void check_problems_path(const std::filesystem::path& path) {
-  if (extension_of(path) != ".npz" && extension_of(path) != ".mat") {
-    fail("{}: the name of a file of problems must end in .npz or .mat", display_name(path));
-  }
-  check_arrays_path(path);
-}
-
 void save_problems(const std::filesystem::path& path, const mpc::Blueprint& blueprint,
                    const sim::Trace& trace) {
-  check_problems_path(path);
+  check_matrices_path(path);
   const Problem& problem = blueprint.condensed.problem;
   OutputArrays arrays{{"format", {}, Integers{problem_version}},
                       OutputArray::of("P", problem.P),

@@ -30,9 +30,6 @@ void save_trace(const std::filesystem::path& path, const Model& model, const sim
 std::vector<OutputArray> trace_arrays(const std::filesystem::path& path, const Model& model,
                                       const sim::Trace& trace);
 
-/// Throws unless `path` ends in .npz or .mat and can be written. Leaves no trace.
-void check_problems_path(const std::filesystem::path& path);
-
 /// Writes each step's QP as one problem file, with the map from its solution x to the move:
 /// u[k] = move_offset[k] + move_gain·x. The trace needs `Recording::problems`.
 void save_problems(const std::filesystem::path& path, const mpc::Blueprint& blueprint,

@@ -80,6 +80,12 @@ std::string case_folded(std::string_view text) {
   });
 }
 
+std::string bare_name(std::string_view name) {
+  std::string bare = case_folded(name);
+  std::erase_if(bare, [](char c) { return c == '-' || c == '_' || is_blank(c); });
+  return bare;
+}
+
 std::size_t count_letters(std::string_view text) {
   return static_cast<std::size_t>(std::ranges::count_if(code_points(text), uc_is_alpha));
 }

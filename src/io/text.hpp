@@ -18,6 +18,8 @@ std::string to_utf8(std::u32string_view characters);
 std::string normalised(std::string_view text);
 /// The same without case, in any alphabet.
 std::string case_folded(std::string_view text);
+/// Without case, blanks, hyphens and underscores.
+std::string bare_name(std::string_view name);
 std::size_t count_letters(std::string_view text);
 
 /// Removes the first line from `text` and returns it. A line ends in LF, CRLF or CR.

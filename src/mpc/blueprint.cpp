@@ -9,7 +9,6 @@
 #include "mpc/cost.hpp"
 #include "mpc/field_error.hpp"
 #include "mpc/limit_rows.hpp"
-#include "mpc/observer_design.hpp"
 #include "mpc/reweigher.hpp"
 #include "qp/dense.hpp"
 

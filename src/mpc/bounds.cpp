@@ -11,16 +11,6 @@
 namespace dfgm::mpc {
 namespace {
 
-template <class AnyLimits>
-auto& member_of(AnyLimits& limits, std::size_t group) noexcept {
-  switch (group) {
-    case input_group: return limits.input;
-    case rate_group: return limits.rate;
-    case output_group: return limits.output;
-    default: return limits.combinations[group - first_combination].limit;
-  }
-}
-
 double bound_in(const Matrix& bounds, std::size_t index, std::size_t signal, double absent) {
   return bounds.empty() ? absent : bounds(bounds.rows() == 1 ? 0 : index, signal);
 }
@@ -53,12 +43,6 @@ void check_pair(double min, double max, std::size_t group, std::size_t signal) {
 }
 
 }  // namespace
-
-const Limit& limit_of(const Limits& limits, std::size_t group) noexcept {
-  return member_of(limits, group);
-}
-
-Limit& limit_of(Limits& limits, std::size_t group) noexcept { return member_of(limits, group); }
 
 Combination as_combination(const Design& design, std::size_t group) {
   switch (group) {

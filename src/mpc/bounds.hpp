@@ -18,8 +18,15 @@ enum Group : std::size_t { input_group, rate_group, output_group, first_combinat
 inline std::size_t group_count(const Limits& limits) noexcept {
   return first_combination + limits.combinations.size();
 }
-const Limit& limit_of(const Limits& limits, std::size_t group) noexcept;
-Limit& limit_of(Limits& limits, std::size_t group) noexcept;
+/// Of `Limits`, const or not.
+auto& limit_of(auto& limits, std::size_t group) noexcept {
+  switch (group) {
+    case input_group: return limits.input;
+    case rate_group: return limits.rate;
+    case output_group: return limits.output;
+    default: return limits.combinations[group - first_combination].limit;
+  }
+}
 /// A group's signals, as combinations of the inputs, rates, outputs and states.
 Combination as_combination(const Design& design, std::size_t group);
 /// Such as "limits.rate".

@@ -8,6 +8,18 @@
 
 namespace dfgm::mpc {
 
+Count Counts::of(Per per) const {
+  if (per == Per::measurement) per = has_estimator ? Per::output : Per::plant_state;
+  switch (per) {
+    case Per::state: return {model.A.rows(), "state"};
+    case Per::plant_state: return {plant.A.rows(), "state"};
+    case Per::input: return {model.B.cols(), "input"};
+    case Per::output: return {model.C.rows(), "output"};
+    case Per::disturbance: return {(model.E.empty() ? model.F : model.E).cols(), "disturbance"};
+    default: return signals;
+  }
+}
+
 void check_length(std::string_view key, std::size_t length, Count expected) {
   if (length == 0 || length == expected.size) return;
   throw FieldError(std::string(key),
@@ -15,12 +27,12 @@ void check_length(std::string_view key, std::size_t length, Count expected) {
                                length == 1 ? "entry" : "entries", expected.size, expected.of));
 }
 
-void check_vector(std::string_view key, std::span<const double> vector, Count expected, Sign sign) {
+void check_vector(std::string_view key, std::span<const double> vector, Count expected, Form form) {
   check_length(key, vector.size(), expected);
   for (std::size_t i = 0; i < vector.size(); ++i) {
     const char* rule = nullptr;
-    if (sign == Sign::not_negative && vector[i] < 0) rule = "0 or more";
-    if (sign == Sign::positive && vector[i] <= 0) rule = "positive";
+    if (form == Form::size && vector[i] < 0) rule = "0 or more";
+    if (form == Form::positive && vector[i] <= 0) rule = "positive";
     if (!std::isfinite(vector[i])) rule = "finite";
     if (rule == nullptr) continue;
     throw FieldError(std::string(key), fmt::format("is {} for {} {}, but must be {}", vector[i],

@@ -10,13 +10,10 @@
 #include "mpc/complete.hpp"
 #include "mpc/field_error.hpp"
 #include "qp/dense.hpp"
+#include "qp/entries.hpp"
 
 namespace dfgm::mpc {
 namespace {
-
-struct Counts {
-  Count states, inputs, outputs;
-};
 
 void complete_horizon(Horizon& horizon, std::size_t inputs) {
   if (horizon.steps == 0 || horizon.steps > max_steps) {
@@ -65,8 +62,8 @@ void complete_weight(const std::string& key, Matrix& weight, Count count) {
     check_semidefinite(key, weight);
     return;
   }
-  const std::span<const double> diagonal(weight.data(), weight.rows() * weight.cols());
-  check_vector(key, diagonal, count, Sign::not_negative);
+  const std::span<const double> diagonal = entries(weight);
+  check_vector(key, diagonal, count, Form::size);
   Matrix full(count.size, count.size);
   for (std::size_t i = 0; i < diagonal.size(); ++i) full(i, i) = diagonal[i];
   weight = std::move(full);
@@ -74,11 +71,11 @@ void complete_weight(const std::string& key, Matrix& weight, Count count) {
 
 void complete_weights(Design& design, const Counts& counts) {
   Weights& weights = design.weights;
-  if (weights.output.empty()) weights.output = Matrix::identity(counts.outputs.size);
-  complete_weight("weights.output", weights.output, counts.outputs);
-  complete_weight("weights.input", weights.input, counts.inputs);
-  complete_weight("weights.rate", weights.rate, counts.inputs);
-  check_vector("weights.input_target", weights.input_target, counts.inputs);
+  if (weights.output.empty()) weights.output = Matrix::identity(design.model.C.rows());
+  complete_weight("weights.output", weights.output, counts.of(Per::output));
+  complete_weight("weights.input", weights.input, counts.of(Per::input));
+  complete_weight("weights.rate", weights.rate, counts.of(Per::input));
+  check_fields("weights", weights, counts);
   if (weights.input_target.empty()) weights.input_target = design.model.inputs.operating_point;
   weights.terminal = terminal_of(design);
 }
@@ -103,80 +100,54 @@ void complete_steps(const std::string& key, std::vector<std::size_t>& steps, std
 
 void complete_limit(Design& design, std::size_t group, Count signals, bool ahead) {
   Limit& limit = limit_of(design.limits, group);
-  const std::string key = key_of(group);
-  complete_steps(key + ".steps", limit.steps, design.horizon.steps, ahead);
+  complete_steps(key_of(group) + ".steps", limit.steps, design.horizon.steps, ahead);
   Limit full{Matrix(limit.steps.size(), signals.size), Matrix(limit.steps.size(), signals.size)};
   read_bounds(limit, group, bound_sizes(design, group), full);
-  check_vector(key + ".soft_linear", limit.soft_linear, signals, Sign::not_negative);
-  check_vector(key + ".soft_quadratic", limit.soft_quadratic, signals, Sign::not_negative);
+  check_fields(key_of(group), limit, {.model = design.model, .signals = signals});
   limit.soft_linear.resize(signals.size);
   limit.soft_quadratic.resize(signals.size);
   limit.min = std::move(full.min);
   limit.max = std::move(full.max);
 }
 
-void complete_combination(Design& design, std::size_t group, const Counts& counts) {
+void complete_combination(Design& design, std::size_t group) {
   Combination& combination = design.limits.combinations[group - first_combination];
   const std::string key = key_of(group);
   const Count signals{std::max({combination.input.rows(), combination.rate.rows(),
                                 combination.output.rows(), combination.state.rows()}),
                       "combination"};
   if (signals.size == 0) throw FieldError(key, "needs one of input, rate, output and state");
-  check_matrix(key + ".input", combination.input, signals, counts.inputs);
-  check_matrix(key + ".rate", combination.rate, signals, counts.inputs);
-  check_matrix(key + ".output", combination.output, signals, counts.outputs);
-  check_matrix(key + ".state", combination.state, signals, counts.states);
-  check_length(key + ".names", combination.names.size(), signals);
+  check_fields(key, combination, {.model = design.model, .signals = signals});
   for (std::size_t i = combination.names.size(); i < signals.size; ++i) {
     combination.names.push_back(fmt::format("c{}.{}", group - first_combination + 1, i + 1));
   }
-  complete_limit(design, group, signals, looks_ahead(combination));
-}
-
-void check_estimator(const Estimator& estimator, const Counts& counts) {
-  check_vector("estimator.measurement_noise", estimator.measurement_noise, counts.outputs,
-               Sign::positive);
-  check_vector("estimator.process_noise", estimator.process_noise, counts.states,
-               Sign::not_negative);
-  check_vector("estimator.input_noise", estimator.input_noise, counts.inputs, Sign::not_negative);
-  check_vector("estimator.input_disturbance", estimator.input_disturbance, counts.inputs,
-               Sign::not_negative);
-  check_vector("estimator.output_disturbance", estimator.output_disturbance, counts.outputs,
-               Sign::not_negative);
+  complete_limit(design, group, signals, !combination.output.empty() || !combination.state.empty());
 }
 
 }  // namespace
 
 Terminal terminal_of(const Design& design) noexcept {
-  const Matrix& D = design.model.D;
-  const bool feeds_through =
-      std::any_of(D.data(), D.data() + D.rows() * D.cols(), [](double d) { return d != 0; });
   const Terminal given = design.weights.terminal;
-  return given == Terminal::automatic && !feeds_through ? Terminal::none : given;
-}
-
-bool looks_ahead(const Combination& combination) noexcept {
-  return !combination.output.empty() || !combination.state.empty();
+  return given == Terminal::automatic && !any_nonzero(entries(design.model.D)) ? Terminal::none
+                                                                               : given;
 }
 
 Design completed(Design design) {
   design.model = completed(std::move(design.model));
-  const Counts counts{{design.model.A.rows(), "state"},
-                      {design.model.B.cols(), "input"},
-                      {design.model.C.rows(), "output"}};
-  if (design.reduce_to && (*design.reduce_to == 0 || *design.reduce_to > counts.states.size)) {
+  const Counts counts{design.model};
+  if (design.reduce_to && (*design.reduce_to == 0 || *design.reduce_to > design.model.A.rows())) {
     throw FieldError("model.reduce_to", fmt::format("is {}, but must be from 1 to the {} states",
-                                                    *design.reduce_to, counts.states.size));
+                                                    *design.reduce_to, design.model.A.rows()));
   }
-  complete_horizon(design.horizon, counts.inputs.size);
+  complete_horizon(design.horizon, design.model.B.cols());
   complete_weights(design, counts);
-  complete_limit(design, input_group, counts.inputs, false);
-  complete_limit(design, rate_group, counts.inputs, false);
-  complete_limit(design, output_group, counts.outputs, true);
+  complete_limit(design, input_group, counts.of(Per::input), false);
+  complete_limit(design, rate_group, counts.of(Per::input), false);
+  complete_limit(design, output_group, counts.of(Per::output), true);
   for (std::size_t group = first_combination; group < group_count(design.limits); ++group) {
-    complete_combination(design, group, counts);
+    complete_combination(design, group);
   }
-  if (design.estimator) check_estimator(*design.estimator, counts);
+  if (design.estimator) check_fields("estimator", *design.estimator, counts);
   return design;
 }
 

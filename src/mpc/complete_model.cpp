@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "mpc/checks.hpp"
 #include "mpc/complete.hpp"
@@ -10,26 +11,16 @@
 namespace dfgm::mpc {
 namespace {
 
-void complete_matrix(const std::string& key, Matrix& matrix, Count rows, Count cols) {
-  check_matrix(key, matrix, rows, cols);
-  if (matrix.empty()) matrix = Matrix(rows.size, cols.size);
-}
-
-void complete_signals(const std::string& key, Signals& signals, Count count, char letter) {
-  check_length(key + ".names", signals.names.size(), count);
-  check_length(key + ".units", signals.units.size(), count);
-  check_vector(key + ".operating_point", signals.operating_point, count);
-  check_vector(key + ".scale", signals.scale, count, Sign::positive);
-  for (std::size_t i = signals.names.size(); i < count.size; ++i) {
+void complete_signals(Signals& signals, std::size_t count, char letter) {
+  for (std::size_t i = signals.names.size(); i < count; ++i) {
     signals.names.push_back(fmt::format("{}{}", letter, i + 1));
   }
-  signals.units.resize(count.size);
-  signals.operating_point.resize(count.size, 0);
-  signals.scale.resize(count.size, 1);
+  signals.units.resize(count);
+  signals.operating_point.resize(count, 0);
+  signals.scale.resize(count, 1);
 }
 
 void complete_delays(const std::string& key, Model& model) {
-  check_vector(key, model.input_delay, {model.B.cols(), "input"}, Sign::not_negative);
   model.input_delay.resize(model.B.cols());
   double states = 0;
   for (const double delay : model.input_delay) {
@@ -48,32 +39,21 @@ void complete_delays(const std::string& key, Model& model) {
   }
 }
 
-void add_product(const Matrix& matrix, const Vector& vector, Vector& sum) {
-  for (std::size_t i = 0; i < matrix.rows(); ++i) {
-    for (std::size_t j = 0; j < matrix.cols(); ++j) sum[i] += matrix(i, j) * vector[j];
-  }
-}
-
 }  // namespace
 
 Model completed(Model model, const std::string& key) {
   if (model.A.empty()) throw FieldError(key + ".A", "is missing");
   if (model.B.empty()) throw FieldError(key + ".B", "is missing");
   if (model.C.empty()) throw FieldError(key + ".C", "is missing");
-  const Count states{model.A.rows(), "state"};
-  const Count inputs{model.B.cols(), "input"};
-  const Count outputs{model.C.rows(), "output"};
-  const Count disturbances{model.E.empty() ? model.F.cols() : model.E.cols(), "disturbance"};
-  if (states.size > max_states) {
+  if (model.A.rows() > max_states) {
     throw FieldError(key + ".A",
-                     fmt::format("has {} states, but the limit is {}", states.size, max_states));
+                     fmt::format("has {} states, but the limit is {}", model.A.rows(), max_states));
   }
-  complete_matrix(key + ".A", model.A, states, states);
-  complete_matrix(key + ".B", model.B, states, inputs);
-  complete_matrix(key + ".C", model.C, outputs, states);
-  complete_matrix(key + ".D", model.D, outputs, inputs);
-  complete_matrix(key + ".E", model.E, states, disturbances);
-  complete_matrix(key + ".F", model.F, outputs, disturbances);
+  check_fields(key, model, {model});
+  const std::size_t disturbances = Counts{model}.of(Per::disturbance).size;
+  if (model.D.empty()) model.D = Matrix(model.C.rows(), model.B.cols());
+  if (model.E.empty()) model.E = Matrix(model.A.rows(), disturbances);
+  if (model.F.empty()) model.F = Matrix(model.C.rows(), disturbances);
   if (!(model.sample_time > 0) || !std::isfinite(model.sample_time)) {
     throw FieldError(key + ".sample_time",
                      fmt::format("is {}, but must be a positive time", model.sample_time));
@@ -81,16 +61,18 @@ Model completed(Model model, const std::string& key) {
   complete_delays(key + ".input_delay", model);
 
   const bool derive_outputs = model.outputs.operating_point.empty();
-  complete_signals(key + ".inputs", model.inputs, inputs, 'u');
-  complete_signals(key + ".outputs", model.outputs, outputs, 'y');
-  complete_signals(key + ".disturbances", model.disturbances, disturbances, 'v');
-  check_vector(key + ".state_operating_point", model.state_operating_point, states);
-  model.state_operating_point.resize(states.size);
-  check_vector(key + ".offset", model.offset, states);
-  if (derive_outputs) {
-    add_product(model.C, model.state_operating_point, model.outputs.operating_point);
-    add_product(model.D, model.inputs.operating_point, model.outputs.operating_point);
-    add_product(model.F, model.disturbances.operating_point, model.outputs.operating_point);
+  complete_signals(model.inputs, model.B.cols(), 'u');
+  complete_signals(model.outputs, model.C.rows(), 'y');
+  complete_signals(model.disturbances, disturbances, 'v');
+  model.state_operating_point.resize(model.A.rows());
+  for (std::size_t i = 0; i < model.C.rows() && derive_outputs; ++i) {
+    double& y = model.outputs.operating_point[i];
+    const auto add = [&](const Matrix& M, const Vector& x) {
+      y = std::inner_product(x.begin(), x.end(), M.row(i).begin(), y);
+    };
+    add(model.C, model.state_operating_point);
+    add(model.D, model.inputs.operating_point);
+    add(model.F, model.disturbances.operating_point);
   }
   return model;
 }

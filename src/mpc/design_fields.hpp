@@ -19,7 +19,8 @@ enum class Form {
   rows,       ///< one row, or one for each of a limit's steps
   series,     ///< a row a sample
   size,       ///< not negative
-  stated,     ///< written even where it is 0 or false
+  positive,
+  stated,  ///< written even where it is 0 or false
 };
 
 constexpr auto names_of(Target /*any*/) {
@@ -34,19 +35,19 @@ void for_each_field(MaybeConst<Signals> auto& signals, const auto& visit) {
   visit("names", signals.names);
   visit("units", signals.units);
   visit("operating_point", signals.operating_point, Per::signal);
-  visit("scale", signals.scale, Per::signal);
+  visit("scale", signals.scale, Per::signal, Form::positive);
 }
 
 void for_each_field(MaybeConst<Model> auto& model, const auto& visit) {
-  visit("A", model.A);
+  visit("A", model.A, Per::state, Form::by_state);
   visit("B", model.B, Per::input, Form::by_state);
-  visit("C", model.C, Per::state);
+  visit("C", model.C, Per::state, Form::by_output);
   visit("D", model.D, Per::input, Form::by_output);
   visit("E", model.E, Per::disturbance, Form::by_state);
   visit("F", model.F, Per::disturbance, Form::by_output);
   visit("sample_time", model.sample_time);
   visit("continuous", model.continuous, Per::any, Form::stated);
-  visit("input_delay", model.input_delay, Per::input);
+  visit("input_delay", model.input_delay, Per::input, Form::size);
   visit("state_operating_point", model.state_operating_point, Per::state);
   visit("offset", model.offset, Per::state);
   visit("inputs", model.inputs, Per::input);
@@ -72,8 +73,8 @@ void for_each_field(MaybeConst<Weights> auto& weights, const auto& visit) {
 void for_each_field(MaybeConst<Limit> auto& limit, const auto& visit) {
   visit("min", limit.min, Per::signal, Form::rows);
   visit("max", limit.max, Per::signal, Form::rows);
-  visit("soft_linear", limit.soft_linear, Per::signal);
-  visit("soft_quadratic", limit.soft_quadratic, Per::signal);
+  visit("soft_linear", limit.soft_linear, Per::signal, Form::size);
+  visit("soft_quadratic", limit.soft_quadratic, Per::signal, Form::size);
   visit("steps", limit.steps);
 }
 
@@ -94,11 +95,11 @@ void for_each_field(MaybeConst<Limits> auto& limits, const auto& visit) {
 }
 
 void for_each_field(MaybeConst<Estimator> auto& estimator, const auto& visit) {
-  visit("measurement_noise", estimator.measurement_noise, Per::output);
-  visit("process_noise", estimator.process_noise, Per::state);
-  visit("input_noise", estimator.input_noise, Per::input);
-  visit("input_disturbance", estimator.input_disturbance, Per::input);
-  visit("output_disturbance", estimator.output_disturbance, Per::output);
+  visit("measurement_noise", estimator.measurement_noise, Per::output, Form::positive);
+  visit("process_noise", estimator.process_noise, Per::state, Form::size);
+  visit("input_noise", estimator.input_noise, Per::input, Form::size);
+  visit("input_disturbance", estimator.input_disturbance, Per::input, Form::size);
+  visit("output_disturbance", estimator.output_disturbance, Per::output, Form::size);
 }
 
 void for_each_field(MaybeConst<AffineMap> auto& map, const auto& visit) {

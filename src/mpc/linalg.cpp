@@ -30,6 +30,14 @@ MatrixXd above(const MatrixXd& A, const MatrixXd& B) {
   return both;
 }
 
+MatrixXd selection(const Eigen::ArrayX<bool>& chosen) {
+  MatrixXd columns = zeros(chosen.size(), chosen.count());
+  for (Index i = 0, j = 0; i < chosen.size(); ++i) {
+    if (chosen(i)) columns(i, j++) = 1;
+  }
+  return columns;
+}
+
 MatrixXd symmetrised(const MatrixXd& S) { return (S + S.transpose()) / 2; }
 
 VectorXd reciprocals(const VectorXd& v) { return (v.array() > 0).select(v.cwiseInverse(), 0); }

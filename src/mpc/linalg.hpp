@@ -22,6 +22,8 @@ MatrixXd inner(const MatrixXd& A, const MatrixXd& B);
 /// [A B] and [A; B].
 MatrixXd beside(const MatrixXd& A, const MatrixXd& B);
 MatrixXd above(const MatrixXd& A, const MatrixXd& B);
+/// The columns of the identity at which `chosen` is true.
+MatrixXd selection(const Eigen::ArrayX<bool>& chosen);
 /// (S + S')/2
 MatrixXd symmetrised(const MatrixXd& S);
 /// 1/v, and 0 where v is not positive.

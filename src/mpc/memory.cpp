@@ -1,7 +1,7 @@
 #include "mpc/memory.hpp"
 
 #include "dfgm/error.hpp"
-#include "mpc/observer_design.hpp"
+#include "mpc/predictor.hpp"
 
 namespace dfgm::mpc {
 namespace {

@@ -32,15 +32,6 @@ Coordinates coordinates_of(const MatrixXd& projector, Index rank) {
   return {.left = inner(basis, projector), .right = basis};
 }
 
-/// The columns of the identity at which `chosen` is true.
-MatrixXd selection(const Eigen::ArrayX<bool>& chosen) {
-  MatrixXd columns = zeros(chosen.size(), chosen.count());
-  for (Index i = 0, j = 0; i < chosen.size(); ++i) {
-    if (chosen(i)) columns(i, j++) = 1;
-  }
-  return columns;
-}
-
 /// The states that have a unit, measured in it.
 Coordinates in_units(const VectorXd& units) {
   const MatrixXd kept = selection(units.array() > 0);

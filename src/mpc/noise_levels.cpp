@@ -1,9 +1,8 @@
-#include "mpc/noise_levels.hpp"
-
 #include <algorithm>
 #include <cmath>
 
 #include "mpc/bounds.hpp"
+#include "mpc/signal_sizes.hpp"
 
 namespace dfgm::mpc {
 namespace {

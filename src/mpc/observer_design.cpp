@@ -1,11 +1,10 @@
-#include "mpc/observer_design.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "mpc/field_error.hpp"
 #include "mpc/modes.hpp"
+#include "mpc/predictor.hpp"
 #include "mpc/riccati.hpp"
 
 namespace dfgm::mpc {

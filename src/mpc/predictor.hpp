@@ -1,9 +1,8 @@
 #pragma once
 
 #include "dfgm/design.hpp"
-#include "mpc/noise_levels.hpp"
 #include "mpc/reduction.hpp"
-#include "mpc/sampling.hpp"
+#include "mpc/signal_sizes.hpp"
 
 namespace dfgm::mpc {
 
@@ -27,5 +26,8 @@ Predictor make_predictor(const Design& design, GivenScales given, bool as_releas
 
 /// The system of the state (x, d).
 System with_disturbance_states(const Predictor& predictor);
+
+/// Throws `FieldError`, with the mode at fault, if there is no stable filter.
+control::Observer design_observer(const Design& design, const Predictor& predictor);
 
 }  // namespace dfgm::mpc

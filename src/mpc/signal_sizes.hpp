@@ -69,4 +69,13 @@ class Gauge {
 /// The size of each column's signal at which it moves outputs of these sizes by 1; 0 if none does.
 VectorXd matching_sizes(const MatrixXd& gains, const VectorXd& output_sizes);
 
+/// Standard deviations a sample, in scaled units. They are also the default drifts of disturbances.
+struct NoiseLevels {
+  VectorXd input, measurement;
+};
+
+/// For a completed design with an estimator. A level that is not given follows those that are; with
+/// none, it is a tenth of its signal's size.
+NoiseLevels noise_levels(const Design& design, const Gauge& gauge);
+
 }  // namespace dfgm::mpc

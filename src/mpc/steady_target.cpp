@@ -155,10 +155,7 @@ SteadyTarget::SteadyTarget(const Design& design, const Predictor& p) {
 
   const VectorXd units = natural_units(p, R_root, weighted, watched);
   const VectorXd per_unit = reciprocals(units.head(n));
-  MatrixXd seen = zeros(n, (per_unit.array() > 0).count());
-  for (Index i = 0, j = 0; i < n; ++i) {
-    if (per_unit(i) > 0) seen(i, j++) = 1;
-  }
+  const MatrixXd seen = selection(per_unit.array() > 0);
   SteadyFamily family = steady_states(per_unit.asDiagonal() * p.A * units.head(n).asDiagonal(),
                                       per_unit.asDiagonal() * p.B * units.tail(m).asDiagonal(),
                                       per_unit.asDiagonal() * given.topRows(n),

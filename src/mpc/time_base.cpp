@@ -1,8 +1,7 @@
-#include "mpc/time_base.hpp"
-
 #include <algorithm>
 #include <cmath>
 
+#include "mpc/complete.hpp"
 #include "mpc/field_error.hpp"
 #include "mpc/linalg.hpp"
 

@@ -40,28 +40,6 @@ void check_share(const std::string& key, double share) {
   throw FieldError(key, fmt::format("is {}, but must be from 0 to 1: 0.1 is 10 %", share));
 }
 
-mpc::Count count_of(Per per, const Design& design, const Scenario& scenario) {
-  const Model& model = design.model;
-  if (per == Per::input) return {model.B.cols(), "input"};
-  if (per == Per::disturbance) return {model.E.cols(), "disturbance"};
-  if (per == Per::output || (per == Per::measurement && design.estimator))
-    return {model.C.rows(), "output"};
-  return {(scenario.plant && per != Per::state ? *scenario.plant : model).A.rows(), "state"};
-}
-
-void check_fields(const std::string& table, const auto& group, const Design& design,
-                  const Scenario& scenario) {
-  for_each_field(
-      group, [&]<class Field>(const char* key, const Field& field, Per per = {}, Form form = {}) {
-        const mpc::Count count = count_of(per, design, scenario);
-        const mpc::Sign sign = form == Form::size ? mpc::Sign::not_negative : mpc::Sign::any;
-        if constexpr (std::is_same_v<Field, Vector>)
-          mpc::check_vector(table + key, field, count, sign);
-        if constexpr (std::is_same_v<Field, Matrix>)
-          mpc::check_matrix(table + key, field, {field.rows(), "step"}, count);
-      });
-}
-
 }  // namespace
 
 Model plant_model(const Design& design, const Scenario& scenario) {
@@ -76,11 +54,12 @@ void check_scenario(const Design& design, const Scenario& scenario) {
     throw FieldError("simulation.steps",
                      fmt::format("is {}, but must be from 1 to {}", scenario.steps, most));
   }
-  check_fields("simulation.", scenario, design, scenario);
+  mpc::check_fields("simulation", scenario, {design.model, plant, design.estimator.has_value()});
 }
 
 void check_variation(const Design& design, const Scenario& scenario, const Variation& variation) {
-  check_fields("campaign.", variation, design, scenario);
+  mpc::check_fields("campaign", variation,
+                    {design.model, plant_model(design, scenario), design.estimator.has_value()});
   check_share("campaign.amplitude", variation.amplitude);
   for (const double share : variation.input_gain) check_share("campaign.input_gain", share);
   for (const double share : variation.output_gain) check_share("campaign.output_gain", share);

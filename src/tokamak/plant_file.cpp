@@ -1,9 +1,8 @@
 // A linear plant in an NPZ, MAT or JSON file.
 #include "io/errors.hpp"
-#include "io/files.hpp"
+#include "io/model_table.hpp"
 #include "io/output.hpp"
 #include "tokamak/open_loop.hpp"
-#include "tokamak/study.hpp"
 
 namespace dfgm::tokamak {
 namespace {
@@ -24,21 +23,10 @@ MatrixXd plant_matrix(const io::Arrays& arrays, const char* name, Index rows, In
   return flipped ? MatrixXd(view(values).transpose()) : MatrixXd(view(values));
 }
 
-void require_continuous_and_undelayed(const io::Arrays& arrays) {
-  for (const char* name :
-       {"Ts", "dt", "input_delay", "InputDelay", "OutputDelay", "InternalDelay"}) {
-    if (!arrays.has(name)) continue;
-    const Matrix values = arrays.values(name);
-    if (view(values).isZero(0)) continue;
-    io::fail("{} is not 0, but the plant must be continuous and have no delay", name);
-  }
-}
-
 OpenLoop plant_from(const io::Arrays& arrays, const Machine& machine, const VectorXd& currents) {
   if (arrays.has("format") && plant_matrix(arrays, "format", 1, 1)(0, 0) != plant_format) {
     io::fail("format must be {}", plant_format);
   }
-  require_continuous_and_undelayed(arrays);
   const Index states = eigen_index(arrays.at("A").rows());
   if (states == 0 || states > max_plant_states) {
     io::fail("A has {} states, but must have from 1 to {}", states, max_plant_states);
@@ -70,21 +58,20 @@ io::OutputArray named_array(const char* name, const MatrixXd& values) {
 
 OpenLoop read_plant(const std::filesystem::path& path, const Machine& machine,
                     const VectorXd& circuit_currents) {
+  const io::ModelFile file = io::read_model_file(path);
   return io::within(path.string(), [&] {
+    if (file.is_continuous == false || any_nonzero(file.model.input_delay) ||
+        any_nonzero(file.model.offset))
+      io::fail(
+          "has a sample time, a delay or an offset, but the plant must be continuous and have "
+          "none");
     const io::Arrays all = io::read_arrays(path);
     return plant_from(all.under(all.prefix_of({"A"})), machine, circuit_currents);
   });
 }
 
-void check_plant_path(const std::filesystem::path& path) {
-  if (path.extension() != ".npz" && path.extension() != ".mat") {
-    io::fail("{}: a plant file must end in .npz or .mat", io::display_name(path));
-  }
-  io::check_arrays_path(path);
-}
-
 void write_plant(const std::filesystem::path& path, const OpenLoop& plant) {
-  check_plant_path(path);
+  io::check_matrices_path(path);
   std::vector<io::OutputArray> arrays{{"format", {}, Vector{plant_format}},
                                       named_array("A", plant.A),
                                       named_array("B", plant.B),

@@ -60,9 +60,6 @@ struct Export {
   sim::Scenario scenario;
 };
 
-/// Throws unless `Study::save_plant` can write there.
-void check_plant_path(const std::filesystem::path& path);
-
 /// Every member throws `Error` on a bad file or an unknown name.
 class Study {
  public:

@@ -93,7 +93,8 @@ TEST(OwnPlant, TakesThePlaceOfTheDerivedOne) {
   };
   EXPECT_THAT(refusal_with("F", Matrix(43, 2)),
               HasSubstr("edited.npz: F is 43 x 2, but the machine needs 44 x 2"));
-  EXPECT_THAT(refusal_with("Ts", {{0.1}}), HasSubstr("the plant must be continuous"));
+  for (const char* name : {"Ts", "sample_time", "input_delay", "offset"})
+    EXPECT_THAT(refusal_with(name, {{0.1}}), HasSubstr("the plant must be continuous")) << name;
   EXPECT_THAT(refusal_with("E", {}), HasSubstr("E is missing"));
   EXPECT_THAT(refusal_with("format", {{NAN}}), HasSubstr("format has an entry that is not finite"));
   EXPECT_THAT(refusal_of([&] { derived.save_plant(chosen, folder.path() / "plant.csv"); }),
