@@ -132,10 +132,11 @@ LearnedStart start_of(const Blueprint& blueprint) {
   if (states == to_model.rows() || states == to_model.rows() + layout.one - layout.target_shifts) {
     return composed(start, to_model);
   }
-  // The oldest networks take reduced states, of which rounding alone may have kept the last.
-  if (states <= to_model.cols() || states > blueprint.design.reduce_to) return start;
-  return composed(start,
-                  to_matrix(identity(eigen_index(states)).leftCols(eigen_index(to_model.cols()))));
+  // The networks of the releases 3ea2d50 and 23ae44e take the reduced states that those chose.
+  const Design& design = blueprint.design;
+  const MatrixXd left = make_predictor(design, GivenScales(design.model), true).projection.left;
+  if (eigen_index(states) != left.rows()) return start;
+  return composed(start, to_matrix(times(left, view(to_model))));
 }
 
 Blueprint make_blueprint(const Design& design, Prestabilise choice) {

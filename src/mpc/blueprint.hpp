@@ -38,7 +38,7 @@ Blueprint make_blueprint(const Design& design, Prestabilise choice = Prestabilis
 /// The signs of reduced states depend on rounding. So a network that is stored takes the model's
 /// own states in their place in θ. Without a reduction, both of these change nothing.
 LearnedStart for_model_states(const Blueprint& blueprint, LearnedStart start);
-/// The design's network, for θ. One that takes θ already stays as it is.
+/// The design's network, for θ.
 LearnedStart start_of(const Blueprint& blueprint);
 
 /// The design with other limits and the same filter, whose default depends on the inputs' limits.

@@ -4,6 +4,7 @@
 
 #include "mpc/common.hpp"
 #include "mpc/core.hpp"
+#include "mpc/linalg.hpp"
 #include "mpc/reweigher.hpp"
 #include "qp/eigen.hpp"
 #include "sim/closed_loop.hpp"
@@ -197,6 +198,25 @@ TEST(DefaultFilter, IsNoFasterThanItsLoopNeeds) {
     EXPECT_LT(input_noise(1), 0.2);
     EXPECT_NEAR(input_noise(1e-4), input_noise(1), 1e-6);
   }
+}
+
+// Release 23ae44e reduced this model without regard to the sizes of its outputs.
+TEST(TypicalSizes, LeaveTheNetworkOfAReleaseItsOwnStates) {
+  const Matrix released_basis{
+      {3.157469e-4, 7.240336e-5}, {7.755127e-6, -8.751501e-4}, {7.612793e-6, 7.018887e-5}};
+  Design design{.model = {.A = {{0.9, 0, 0}, {0, 0.6, 0}, {0, 0, 0.3}},
+                          .B = {{1, 0}, {0, 1}, {0.1, -0.1}},
+                          .C = {{1e7, 2e6, 0}, {0, 1, 1}},
+                          .sample_time = 1},
+                .reduce_to = 2,
+                .horizon = {1},
+                .weights = {.output = {{1e-14, 1}}, .rate = {{0.5, 0.5}}}};
+  design.learned_start.layers = {{Vector(6), Matrix::identity(6)}};
+  const mpc::Blueprint blueprint = mpc::make_blueprint(design);
+  const mpc::MatrixXd gain = view(mpc::start_of(blueprint).layers.front().gain).topLeftCorner(2, 2);
+  const mpc::MatrixXd seen =
+      mpc::times(gain, mpc::times(view(blueprint.observer.from_model), view(released_basis)));
+  EXPECT_LT((seen - mpc::identity(2)).norm(), 0.05);
 }
 
 TEST(DefaultFilter, FollowsNewWeightsInATuning) {
