@@ -86,10 +86,11 @@ void LimitsInForce::take_over(const LimitsInForce& other) {
   try {
     for (std::size_t k = 0; k < other.bounds_.size(); ++k) {
       const Bound bound = other.bounds_[k];
-      if (other.origins_[k] == Origin::set) inherit(other, bound);
-      if (other.origins_[k] == Origin::restored && shares(other, bound)) {
-        copy_bound(declared_, bound, proposal_);
-      }
+      const Origin origin = other.origins_[k];
+      if (origin == Origin::set && !shares(other, bound))
+        throw FieldError(key_of(bound.group), "is not the same combination in this design");
+      if (origin != Origin::design && shares(other, bound))
+        copy_bound(origin == Origin::set ? other.limits_ : declared_, bound, proposal_);
     }
     check_proposal();
   } catch (const Error& error) {
@@ -100,17 +101,8 @@ void LimitsInForce::take_over(const LimitsInForce& other) {
   for (std::size_t k = 0; k < other.bounds_.size(); ++k) {
     const Bound bound = other.bounds_[k];
     if (other.origins_[k] == Origin::design || !shares(other, bound)) continue;
-    const auto first = std::ranges::find(bounds_, bound.group, &Bound::group) - bounds_.begin();
-    origins_[static_cast<std::size_t>(first) + 2 * bound.signal + (bound.is_max ? 1 : 0)] =
-        other.origins_[k];
+    origins_[std::ranges::find(bounds_, bound) - bounds_.begin()] = other.origins_[k];
   }
-}
-
-void LimitsInForce::inherit(const LimitsInForce& other, Bound bound) {
-  if (!shares(other, bound)) {
-    throw FieldError(key_of(bound.group), "is not the same combination in this design");
-  }
-  copy_bound(other.limits_, bound, proposal_);
 }
 
 bool LimitsInForce::shares(const LimitsInForce& other, Bound bound) const noexcept {

@@ -36,8 +36,8 @@ class LimitsInForce {
   struct Bound {
     std::size_t group, signal;
     bool is_max;
+    bool operator==(const Bound&) const = default;
   };
-  void inherit(const LimitsInForce& other, Bound bound);
   void check_proposal() const;
   [[nodiscard]] bool shares(const LimitsInForce& other, Bound bound) const noexcept;
 

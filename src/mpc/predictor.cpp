@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "mpc/field_error.hpp"
-#include "mpc/modes.hpp"
 
 namespace dfgm::mpc {
 namespace {
@@ -19,13 +18,13 @@ Sampled in_scaled_signals(Sampled s, const Model& model) {
 }
 
 /// Balances the signals at their typical sizes. The offset counts as one more disturbance.
-Projection reduce(Sampled& s, std::size_t order, const Gauge& gauge, const Sizes& sizes,
-                  GivenScales given, bool as_released) {
+Coordinates reduce(Sampled& s, std::size_t order, const Gauge& gauge, const Sizes& sizes,
+                   GivenScales given, bool as_released) {
   const MatrixXd others = s.offset.isZero(0) ? s.E : beside(s.E, s.offset);
   const MatrixXd direct = beside(s.F, zeros(s.F.rows(), others.cols() - s.F.cols()));
   VectorXd other_sizes = matching_sizes(gauge.gains(others, direct), sizes.output);
   if (given.disturbances) other_sizes.head(s.E.cols()).setOnes();
-  Projection projection = balanced_truncation(
+  Coordinates projection = balanced_truncation(
       s.A, beside((s.B + s.B_late) * sizes.input.asDiagonal(), others * other_sizes.asDiagonal()),
       sizes.output.cwiseInverse().asDiagonal() * s.C, eigen_index(order), as_released);
   if (projection.left.rows() == 0) {
@@ -136,7 +135,7 @@ Predictor make_predictor(const Design& design, GivenScales given, bool as_releas
   if (design.estimator) predictor.noise = noise_levels(design, gauge);
   predictor.projection = design.reduce_to
                              ? reduce(sampled, *design.reduce_to, gauge, sizes, given, as_released)
-                             : Projection{identity(sampled.A.rows()), identity(sampled.A.rows())};
+                             : Coordinates{identity(sampled.A.rows()), identity(sampled.A.rows())};
   static_cast<Delayed&>(predictor) = with_delay_line(sampled);
   sizes.sight = visibility(predictor.A, sizes.output.cwiseInverse().asDiagonal() * predictor.C);
   check_unstable_modes(design, predictor);

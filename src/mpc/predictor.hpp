@@ -9,7 +9,7 @@ namespace dfgm::mpc {
 /// The model that a controller predicts with: sampled, in scaled deviations, reduced, with its
 /// delay line, and with constant disturbances d that add Bd·d to x⁺ and Cd·d to y.
 struct Predictor : Delayed {
-  Projection projection;  ///< between the model's states and the first states here
+  Coordinates projection;  ///< between the model's states and the first states here
   MatrixXd Bd, Cd;
   MatrixXd Ud;         ///< the disturbance at the inputs is Ud·d
   VectorXd drift;      ///< the standard deviation of d⁺ − d

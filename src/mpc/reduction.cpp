@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "mpc/field_error.hpp"
-#include "mpc/modes.hpp"
 
 namespace dfgm::mpc {
 namespace {
@@ -35,8 +34,8 @@ MatrixXd released_root(MatrixXd A, const MatrixXd& C) {
 /// A state is left out if its Hankel value is rounding, or if it is reached far less than it is
 /// seen, or the reverse: a slow mode magnifies the rounding that links it up to 1e-7. The sizes are
 /// the norms of B and C before the other modes were split off.
-Projection truncate_stable(const MatrixXd& A, const MatrixXd& B, const MatrixXd& C, Index order,
-                           double B_size, double C_size, bool as_released) {
+Coordinates truncate_stable(const MatrixXd& A, const MatrixXd& B, const MatrixXd& C, Index order,
+                            double B_size, double C_size, bool as_released) {
   if (A.size() == 0) return {};
   const auto root = as_released ? released_root : gramian_root;
   const MatrixXd reach = root(A.transpose(), B.transpose());
@@ -50,17 +49,15 @@ Projection truncate_stable(const MatrixXd& A, const MatrixXd& B, const MatrixXd&
                                     (right.col(i).norm() * (sight.norm() + C_size));
     if (as_released || (sight_over_reach > 1e-6 && sight_over_reach < 1e6)) kept.push_back(i);
   }
-  const VectorXd values = hankel.values(kept);
-  const VectorXd weight = values.cwiseSqrt().cwiseInverse();
+  const VectorXd weight = hankel.values(kept).cwiseSqrt().cwiseInverse();
   return {.left = weight.asDiagonal() * left(kept, Eigen::all),
-          .right = right(Eigen::all, kept) * weight.asDiagonal(),
-          .error_bound = 2 * (hankel.values.sum() - values.sum())};
+          .right = right(Eigen::all, kept) * weight.asDiagonal()};
 }
 
 }  // namespace
 
-Projection balanced_truncation(const MatrixXd& A, const MatrixXd& B, const MatrixXd& C, Index order,
-                               bool as_released) {
+Coordinates balanced_truncation(const MatrixXd& A, const MatrixXd& B, const MatrixXd& C,
+                                Index order, bool as_released) {
   // State scales that balance [A B; C 0], with all inputs and outputs lumped into one more node.
   const MatrixXd system =
       above(beside(A, B.rowwise().norm()), beside(C.colwise().norm(), zeros(1, 1)));
@@ -84,14 +81,12 @@ Projection balanced_truncation(const MatrixXd& A, const MatrixXd& B, const Matri
                     "must all be kept",
                     order, exact));
   }
-  const Projection cut = truncate_stable(times(stable.left, times(A, stable.right)),
-                                         times(stable.left, B), times(C, stable.right),
-                                         order - exact, (D.cwiseInverse().asDiagonal() * B).norm(),
-                                         (C * D.asDiagonal()).norm(), as_released);
+  const Coordinates cut = truncate_stable(times(stable.left, times(A, stable.right)),
+                                          times(stable.left, B), times(C, stable.right),
+                                          order - exact, (D.cwiseInverse().asDiagonal() * B).norm(),
+                                          (C * D.asDiagonal()).norm(), as_released);
   return {.left = above(outer.left, times(cut.left, stable.left)),
-          .right = beside(outer.right, times(stable.right, cut.right)),
-          .exact = exact,
-          .error_bound = cut.error_bound};
+          .right = beside(outer.right, times(stable.right, cut.right))};
 }
 
 }  // namespace dfgm::mpc

@@ -1,9 +1,11 @@
 // Sampling, reduction, Riccati equations, and the controller against the regulator.
 #include <random>
 
+#include <numeric>
 #include "mpc/blueprint.hpp"
 #include "mpc/common.hpp"
 #include "mpc/complete.hpp"
+
 #include "mpc/reduction.hpp"
 #include "mpc/riccati.hpp"
 #include "mpc/sampling.hpp"
@@ -110,18 +112,29 @@ TEST(Reduction, KeepsIntegratorsAndUnstableModesAndItsErrorBound) {
   const MatrixXd B = times(T, random_matrix(24, 1, random));
   const MatrixXd C = times(random_matrix(1, 24, random), mpc::solve(T, identity(24)));
 
-  const mpc::Projection p = mpc::balanced_truncation(A, B, C, 9);
-  EXPECT_EQ(p.exact, 3);
+  const mpc::Coordinates p = mpc::balanced_truncation(A, B, C, 9);
   EXPECT_LT((times(p.left, p.right) - identity(9)).norm(), 1e-8);
-  EXPECT_LT(p.error_bound, 0.05);
+  // Twice the sum of the Hankel values that are cut. The stable modes' Gramians have a closed form.
+  const MatrixXd b = mpc::solve(T, B).bottomRows(21);
+  const MatrixXd c = times(C, T).rightCols(21).transpose();
+  const MatrixXd poles = modes.diagonal().tail(21);
+  const MatrixXd sums = (1 - times(poles, poles.transpose()).array()).inverse();
+  const MatrixXd cross = times(b, c.transpose()).cwiseProduct(sums);
+  std::vector<double> hankel;
+  for (const auto value : mpc::eigenvalues(cross)) hankel.push_back(std::abs(value));
+  std::ranges::sort(hankel);
+  const double error_bound = 2 * std::accumulate(hankel.begin(), hankel.end() - 6, 0.0);
+  EXPECT_LT(error_bound, 0.05);
   const MatrixXd reduced = times(p.left, times(A, p.right));
-  EXPECT_NEAR(mpc::spectral_radius(reduced), 1.05, 1e-9);
+  EXPECT_NEAR(mpc::spectral_radius(reduced.topLeftCorner(3, 3)), 1.05, 1e-9);
+  EXPECT_NEAR(reduced.topLeftCorner(3, 3).trace(), 3.05, 1e-7);
+  EXPECT_LT(mpc::spectral_radius(reduced.bottomRightCorner(6, 6)), 1);
   MatrixXd x = zeros(24, 1);
   MatrixXd z = zeros(9, 1);
   for (int k = 0; k < 150; ++k) {  // the step responses grow together
     x = times(A, x) + B;
     z = times(reduced, z) + times(p.left, B);
-    ASSERT_LT(std::abs(times(C, x - times(p.right, z))(0)), p.error_bound) << k;
+    ASSERT_LT(std::abs(times(C, x - times(p.right, z))(0)), error_bound) << k;
   }
 }
 
@@ -136,7 +149,7 @@ TEST(Reduction, LeavesOutAModeThatNoInputReachesInAnyCoordinates) {
     const MatrixXd turn = identity(4) + 0.2 * random_matrix(4, 4, random);
     const MatrixXd T = units.asDiagonal() * turn;
     const MatrixXd back = mpc::solve(turn, identity(4)) * units.cwiseInverse().asDiagonal();
-    const mpc::Projection p = mpc::balanced_truncation(
+    const mpc::Coordinates p = mpc::balanced_truncation(
         times(times(T, modes), back), times(T.leftCols(3), random_matrix(3, 2, random)),
         times(random_matrix(2, 4, random), back), 4);
     EXPECT_EQ(p.left.rows(), 3) << draw;
