@@ -69,7 +69,7 @@ Count solve_exactly(const SolverShape& s) {
                                    2 * (sum_rows(s) + 2 * k * s.n + (s.updates ? s.H : 0) + solve) +
                                    check_combination(s) + 2 * leeways(s) + 11 * s.m + 9 * k + 40;
   const Count on_face = newton_operations(s) + 2 * (2 * k * s.n + solve + response(s) + 4 * k);
-  const Count descend = 9 * on_face + 26 * s.P + 18 * s.A + 60 * (s.n + s.m);
+  const Count descend = 21 * on_face + 50 * s.P + 18 * s.A + 60 * (s.n + s.m);
   // That of `enter`, or of the descent. A step of `settle` takes less.
   const Count step =
       std::max(project + resolve_dependence + 2 * k * k + 24 * k + 16 + most_violated,

@@ -60,10 +60,18 @@ CORE_FUNCTION int leaves_face(const Work* w, real size) {
   return 0;
 }
 
+// Violated soft rows yield to p, and then it is only near a ray.
+CORE_FUNCTION int face_yields(const Work* w) {
+  int yields = 0;
+  for (int k = 0; k < w->size; ++k) yields |= is_beyond(w->side[w->slot_row[k]]);
+  return yields;
+}
+
 // Some row truly moves towards a bound that no ray passes.
 CORE_FUNCTION int is_stopped(const Work* w, real size) {
+  const real least_speed = (face_yields(w) ? (real)0.03 : (real)1e-4) * size;
   for (int i = 0; i < QP.m; ++i) {
-    if (magnitude(w->Ap[i]) > (real)1e-4 * size * QP.even_norm[i] &&
+    if (magnitude(w->Ap[i]) > least_speed * QP.even_norm[i] &&
         is_finite(w->Ap[i] > 0 ? w->u[i] : w->l[i]) &&
         (SOFT.linear[i] == ENDLESS || SOFT.quadratic[i] > 0))
       return 1;
@@ -99,7 +107,7 @@ CORE_FUNCTION int p_is_ray(Work* w) {
   const real shares[3] = {4 * EPSILON, STILL, BY_PRECISION(1e-8, 1e-3)};
   const Trial trial = {w, w->ray, w->Ap, w->Ap, w->Pp, w->Pp, NULL, QP.m};
   copy_all(w->p, QP.n, w->ray);
-  for (int pass = 0; pass < 8; ++pass) {
+  for (int pass = face_yields(w) ? 20 : 8; pass > 0; --pass) {
     product(&QP.P, w->ray, 1, NULL, w->Pp);
     step_on_face(w, w->Pp, w->ray);
   }

@@ -7,19 +7,6 @@ CORE_FUNCTION int lies_far_out(const Work* w) {
   return EPSILON * curved * curved > QP.exact.tolerance * magnitude(w->objective);
 }
 
-// A soft row with no multiplier lies just outside its bounds, and its linear weight makes that
-// count in the objective.
-CORE_FUNCTION int pays_for_rounding(const Work* w) {
-  Pack paid = spread(0);
-  FOR_PACKS(i, QP.m) {
-    const Pack value = load(w->Ax + i), weight = load(SOFT.linear + i);
-    const Pack outside = greatest(load(w->l + i) - value, value - load(w->u + i));
-    const Mask is_idle = both(load(w->y + i) == spread(0), spread(ENDLESS) > weight);
-    paid = paid + choose(both(is_idle, outside > spread(0)), outside * weight, spread(0));
-  }
-  return sum_of_lanes(paid) > QP.exact.tolerance * magnitude(w->objective);
-}
-
 // Sets to 0 each entry of the gradient that is only the rounding of its own `terms`, which
 // refinement would pass on to smaller entries.
 CORE_FUNCTION void denoise_gradient(Work* w) {
@@ -60,7 +47,7 @@ CORE_FUNCTION void verify_exactly(Work* w) {
              left = size_of_gradient(w, w->gradient);
   w->is_rough = (32 * EPSILON * w->step_size > allowed && !w->rows_are_exact) ||
                 (left * QP.condition * w->stretch > allowed && left > gradient_rounding(w) / 4) ||
-                (!w->has_passed && QP.singular && (lies_far_out(w) || pays_for_rounding(w))) ||
+                (!w->has_passed && lies_far_out(w)) ||
                 (sizeof(real) == 8 && (QP.singular || 1000 * left * QP.condition > allowed) &&
                  passes_narrowly(w));
 }

@@ -106,8 +106,8 @@ CORE_FUNCTION void run_rounds(Work* w, int has_first_answer) {
       copy_all(w->y, QP.m, w->kept_y);
       if (rounds > round + 1 + POLISHING_ROUNDS) rounds = round + 1 + POLISHING_ROUNDS;
     }
-    const int goes_on =
-        w->steps_left > 0 && !w->ran_out_of_slots && round + 1 < rounds && prepare_next_round(w);
+    const int goes_on = w->steps_left > 0 && !w->ran_out_of_slots && round + 1 < rounds &&
+                        is_finite(w->objective) && prepare_next_round(w);
     w->has_passed |= has_passed;
     if (!goes_on) break;
   }

@@ -62,9 +62,11 @@ CORE_FUNCTION int rows_pass_plainly(Work* w, In sizes, Findings found, Tolerance
   found.violation = within.tolerance * max_of_lanes(violation);
   found.complementarity = within.tolerance * max_of_lanes(misplaced);
   found.worst_row = max_of_lanes(worst);
-  found.objective += sum_of_lanes(penalty);
+  const real paid = sum_of_lanes(penalty);
+  found.objective += paid;
   record(w, found, within);
-  w->rows_are_exact |= every_lane(is_exact);
+  w->rows_are_exact = (w->rows_are_exact | every_lane(is_exact)) &
+                      (paid <= within.tolerance * magnitude(found.objective));
   return w->status == SOLVED;
 }
 
@@ -114,6 +116,20 @@ CORE_FUNCTION real gradient_rounding(const Work* w) {
           size_of_gradient(w, w->Aty));
 }
 
+// Soft rows that belong within their bounds lie just outside, and their linear weights make that
+// count in the objective.
+CORE_FUNCTION int pays_for_rounding(const Work* w, real tolerance) {
+  Pack paid = spread(0);
+  FOR_PACKS(i, QP.m) {
+    const Pack value = load(w->Ax + i), weight = load(SOFT.linear + i);
+    const Pack outside = greatest(load(w->l + i) - value, value - load(w->u + i));
+    const Mask belongs_within =
+        both(weight > absolute(load(w->y + i)) * spread(1 + tolerance), spread(ENDLESS) > weight);
+    paid = paid + choose(both(belongs_within, outside > spread(0)), outside * weight, spread(0));
+  }
+  return sum_of_lanes(paid) > tolerance * magnitude(w->objective);
+}
+
 // P's condition magnifies what the rows are off by, and their multipliers put a price on it.
 CORE_FUNCTION void weigh_row_errors(Work* w, real tolerance) {
   if (!QP.singular && w->rows_are_exact) return;
@@ -134,6 +150,7 @@ CORE_FUNCTION void weigh_row_errors(Work* w, real tolerance) {
   }
   const real cost = sum_of_lanes(costs) / larger(1, magnitude(w->objective));
   w->is_rough |= !w->rows_are_exact && (!every_lane(is_near) || cost > 10 * tolerance);
+  w->is_rough |= !w->has_passed && pays_for_rounding(w, tolerance);
   // Far out along a flat direction, rounding in a row's terms would excuse its whole bound.
   if (QP.singular && cost * cost > tolerance) {
     w->status = BUDGET_SPENT;

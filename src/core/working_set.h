@@ -147,7 +147,7 @@ CORE_FUNCTION int append_if_independent(Work* w, int row, Segment segment) {
     const Projection found = project(w, row);
     pivot = found.distance2 + compliance;
     if (pivot * QP.condition < LEAST_PIVOT * QP.length2[row] ||
-        pivot < BY_PRECISION(1e-14, 1e-5) * found.scale2)
+        pivot < BY_PRECISION(1e-11, 1e-5) * found.scale2)
       return 0;
   }
   append_row(w, row, segment, pivot);

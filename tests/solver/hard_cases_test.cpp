@@ -314,5 +314,15 @@ TEST(AnUnboundedLp, GetsItsCertificate) {
       Status::unbounded);
 }
 
+// The rows conflict, so some are violated at every x, and their weights lie far apart.
+TEST(AnUnboundedLp, GetsItsCertificateBesideViolatedSoftRows) {
+  Qp qp = hard_rows(Matrix(3, 3),
+                    {{2.4, -1.6, 0}, {4.3, -1.6, 0}, {1.7, 0.1, 0}, {-2, -1.3, 0}, {-2.2, -1.2, 0}},
+                    {5.2, -0.2, -0.7}, {-inf, -5.5, -5.3, 0.5, 0.8}, {-2.7, inf, -1.6, 2.5, 1.8});
+  qp.problem.soft_linear = {0, 0.1, 0, 0, 0.1};
+  qp.problem.soft_quadratic = {0, 1e5, 1, 0, 1};
+  expect_status(qp, Status::unbounded);
+}
+
 }  // namespace
 }  // namespace dfgm::testing
