@@ -38,7 +38,7 @@ class TomlTable {
     return value;
   }
   template <class Value>
-  [[nodiscard]] Value get(std::string_view key, Value fallback) const {
+  [[nodiscard]] Value get(std::string_view key, const Value& fallback) const {
     return has(key) ? get<Value>(key) : fallback;
   }
 

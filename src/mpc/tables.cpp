@@ -5,7 +5,6 @@
 
 #include "mpc/bounds.hpp"
 #include "mpc/engines.hpp"
-#include "qp/block.hpp"
 #include "qp/entries.hpp"
 
 namespace dfgm::mpc {
@@ -44,9 +43,8 @@ void add_limit_rows(const Blueprint& blueprint, control::Tables& tables) {
   };
   for (const Row& row : blueprint.condensed.rows) {
     const bool hard = is_hard(limit_of(limits, row.group), row.signal);
-    const auto used = qp::dense::columns_in_use(qp::dense::whole(blueprint.condensed.problem.A),
-                                                tables.design_limits.size(), 1);
-    add(row, hard && used.end == 0 && tables.shape.margin > 0,
+    const auto coefficients = blueprint.condensed.problem.A.row(tables.design_limits.size());
+    add(row, hard && tables.shape.margin > 0 && !any_nonzero(coefficients),
         hard && row.group == input_group && row.step > 0);
   }
   for (const std::size_t group : {input_group, rate_group}) {
