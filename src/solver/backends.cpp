@@ -97,6 +97,14 @@ Backend automatic_backend(const Settings& settings) {
   return prefers_cuda && !cuda::devices().empty() ? Backend::cuda : Backend::opencl;
 }
 
+Settings on_the_host(Settings settings) noexcept {
+  if (settings.backend != Backend::reference) settings.backend = Backend::cpu;
+  settings.device.reset();
+  settings.kernel = Kernel::automatic;
+  settings.resident = false;
+  return settings;
+}
+
 std::shared_ptr<gpu::Runtime> open_device(Settings& settings) {
   const bool is_cuda = settings.backend == Backend::cuda;
   const std::vector<Device> list = is_cuda ? cuda::devices() : opencl::devices();

@@ -14,6 +14,9 @@ namespace dfgm::solver {
 /// The back end that the other settings imply for `Backend::automatic`; `cpu` if they imply none.
 Backend automatic_backend(const Settings& settings);
 
+/// The settings under which the CPU repeats what these did, but for rounding.
+Settings on_the_host(Settings settings) noexcept;
+
 /// Opens the device of `settings`, whose back end is `opencl` or `cuda`, and fills in its index.
 /// Throws `Error`.
 std::shared_ptr<gpu::Runtime> open_device(Settings& settings);

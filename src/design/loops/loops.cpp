@@ -112,20 +112,8 @@ void in_parallel(std::size_t count, std::size_t threads,
                  const std::function<void(std::size_t index, std::size_t thread)>& work,
                  solver::ThreadPool* pool) {
   if (count == 0) return;
-  std::atomic<std::size_t> next = 0;
   solver::ThreadPool own;
-  (pool != nullptr ? *pool : own)
-      .run(std::min(count, threads_for(threads)), [&](std::size_t thread, const auto& stop) {
-        for (std::size_t i = next++; i < count && !stop; i = next++) work(i, thread);
-      });
-}
-
-Settings on_the_host(Settings settings) noexcept {
-  if (settings.backend != Backend::reference) settings.backend = Backend::cpu;
-  settings.device.reset();
-  settings.kernel = Kernel::automatic;
-  settings.resident = false;
-  return settings;
+  (pool != nullptr ? *pool : own).for_each(count, std::min(count, threads_for(threads)), work);
 }
 
 RecordedStep record(const mpc::Core& controller) {

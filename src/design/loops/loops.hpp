@@ -9,6 +9,7 @@
 #include "design/loops/outcome.hpp"
 #include "dfgm/settings.hpp"
 #include "mpc/blueprint.hpp"
+#include "solver/backends.hpp"
 #include "solver/batch/thread_pool.hpp"
 
 namespace dfgm::design {
@@ -34,8 +35,7 @@ inline std::shared_ptr<const mpc::Blueprint> shared_blueprint(const Design& desi
   return std::make_shared<const mpc::Blueprint>(mpc::make_blueprint(design));
 }
 
-/// The settings under which the CPU repeats what these did, but for rounding.
-Settings on_the_host(Settings settings) noexcept;
+using solver::on_the_host;
 
 /// A step of a controller: θ, the bounds at θ = 0, and the solution.
 struct RecordedStep {

@@ -16,36 +16,21 @@ constexpr double lopsided = 100;
 struct LimitedSignal {
   Vector gain, state_gain;
   double usual = 0;
-  double scale = 1;
-
-  void add(std::size_t start, const Signals& signals, std::size_t i, double factor, bool is_level) {
-    gain[start + i] += factor * signals.scale[i];
-    if (is_level) usual += factor * signals.operating_point[i];
-  }
 };
 
-LimitedSignal limited_signal(const Testbed& testbed, const Design& design, std::size_t group,
-                             std::size_t signal) {
-  const Model& model = design.model;
-  const std::size_t inputs = testbed.outputs();
-  const std::size_t rates = inputs + model.B.cols();
-  LimitedSignal limited{Vector(rates + model.B.cols()), Vector(testbed.states())};
-  if (group < mpc::first_combination) {
-    const Signals& signals = group == mpc::output_group ? model.outputs : model.inputs;
-    const std::array<std::size_t, 3> starts{inputs, rates, 0};
-    limited.add(starts[group], signals, signal, 1, group != mpc::rate_group);
-    limited.scale = signals.scale[signal];
-    return limited;
-  }
-  const Combination& combination = design.limits.combinations[group - mpc::first_combination];
-  const auto add = [&](const Matrix& gains, std::size_t start, const Signals& signals) {
-    for (std::size_t i = 0; i < gains.cols() && !gains.empty(); ++i) {
-      limited.add(start, signals, i, gains(signal, i), start != rates);
+LimitedSignal limited_signal(const Testbed& testbed, const Model& model,
+                             const Combination& combination, std::size_t signal) {
+  LimitedSignal limited{{}, Vector(testbed.states())};
+  const auto add = [&](const Matrix& gains, const Signals& signals, bool is_level) {
+    for (std::size_t i = 0; i < signals.scale.size(); ++i) {
+      const double gain = gains.empty() ? 0 : gains(signal, i);
+      limited.gain.push_back(gain * signals.scale[i]);
+      if (is_level) limited.usual += gain * signals.operating_point[i];
     }
   };
-  add(combination.output, 0, model.outputs);
-  add(combination.input, inputs, model.inputs);
-  add(combination.rate, rates, model.inputs);
+  add(combination.output, model.outputs, true);
+  add(combination.input, model.inputs, true);
+  add(combination.rate, model.inputs, false);
   if (combination.state.empty() || !any_nonzero(combination.state.row(signal))) return limited;
   for (std::size_t i = 0; i < combination.state.cols(); ++i) {
     const double offset = testbed.state_offset.empty() ? 0 : testbed.state_offset[i];
@@ -89,20 +74,24 @@ std::vector<WatchedLimit> set_watched(Testbed& testbed, const Design& design, bo
   Vector state_gains;
   for (std::size_t group = 0; group < mpc::group_count(design.limits); ++group) {
     const Limit& limit = mpc::limit_of(design.limits, group);
+    const Combination combination = mpc::as_combination(design, group);
+    const Signals& signals =
+        group == mpc::output_group ? design.model.outputs : design.model.inputs;
     for (std::size_t signal = 0; signal < limit.min.cols(); ++signal) {
       if (!can_watch(design, group, signal, same_states)) continue;
-      const LimitedSignal limited = limited_signal(testbed, design, group, signal);
+      const LimitedSignal limited = limited_signal(testbed, design.model, combination, signal);
+      const double given = group < mpc::first_combination ? signals.scale[signal] : 1;
       const auto size_at = [&](double scale) {
         return limit_size(limit, signal, limited.usual, scale).value_or(scale);
       };
       const bool has_demand =
           group == mpc::output_group && !demand.empty() && std::isnormal(demand[signal]);
-      const double size = size_at(has_demand ? demand[signal] : limited.scale);
+      const double size = size_at(has_demand ? demand[signal] : given);
       for (const double gain : limited.gain) gains.push_back(gain / size);
       for (const double gain : limited.state_gain) state_gains.push_back(gain / size);
       testbed.watched.min.push_back((mpc::lower_bound(limit, 0, signal) - limited.usual) / size);
       testbed.watched.max.push_back((mpc::upper_bound(limit, 0, signal) - limited.usual) / size);
-      limits.push_back({group, signal, size, size != size_at(limited.scale), limited.usual});
+      limits.push_back({group, signal, size, size != size_at(given), limited.usual});
     }
   }
   testbed.watched.gain =

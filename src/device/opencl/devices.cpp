@@ -55,16 +55,10 @@ Registry& registry() {
 
 Runtimes partition(cl::Device device, std::span<const std::size_t> units) {
   const Device whole = properties(device);
-  if (whole.max_sub_devices < units.size()) {
-    throw Error(fmt::format("the device {} cannot be partitioned into {}; its limit is {} parts",
-                            whole.name, units.size(), whole.max_sub_devices));
-  }
   const std::size_t sum = std::accumulate(units.begin(), units.end(), std::size_t{0});
-  if (std::ranges::min(units) == 0 || std::ranges::max(units) > whole.compute_units ||
-      sum > whole.compute_units) {
-    throw Error(fmt::format(
-        "parts of {} take {} compute units, but it has {}, and each part needs at least 1",
-        whole.name, sum, whole.compute_units));
+  if (sum > whole.compute_units) {
+    throw Error(fmt::format("parts of {} take {} compute units, but it has {}", whole.name, sum,
+                            whole.compute_units));
   }
   std::vector<cl_device_partition_property> counts{CL_DEVICE_PARTITION_BY_COUNTS};
   for (const std::size_t count : units)

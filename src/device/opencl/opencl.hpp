@@ -20,7 +20,8 @@ std::string why_no_device();
 /// Takes an index into that list. Throws `Error`.
 std::shared_ptr<gpu::Runtime> open(std::size_t device);
 
-/// Parts of a device that share no compute unit, with so many units each. Throws `Error`.
+/// Parts of a device that share no compute unit, with so many units each, at least 1. Throws
+/// `Error`.
 std::vector<std::shared_ptr<gpu::Runtime>> open_parts(std::size_t device,
                                                       std::span<const std::size_t> units);
 

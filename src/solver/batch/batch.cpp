@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
 #include <utility>
 
+#include "device/protocol.hpp"
 #include "dfgm/error.hpp"
 #include "solver/backends.hpp"
 #include "solver/batch/choice.hpp"
@@ -14,15 +14,6 @@ namespace dfgm::solver {
 namespace {
 
 constexpr int most_threads = 1024;
-
-// A problem starts from the y that it is given or from zero, and never from a learned start.
-Settings on_host(Settings settings) {
-  settings.warm_start = false;
-  if (settings.backend != Backend::reference) settings.backend = Backend::cpu;
-  settings.device.reset();
-  settings.kernel = Kernel::automatic;
-  return settings;
-}
 
 // Whoever takes a part of a processor wants the rest left alone.
 std::size_t threads_for(std::size_t count, std::size_t chunk, const BatchOptions& options) {
@@ -38,8 +29,11 @@ std::size_t threads_for(std::size_t count, std::size_t chunk, const BatchOptions
 
 }  // namespace
 
+// A problem starts from the y that it is given or from zero, and never from a learned start.
 Batch::Batch(std::shared_ptr<const qp::Plan> plan, const Settings& settings)
-    : plan_(std::move(plan)), settings_(settings), host_settings_(on_host(settings)) {}
+    : plan_(std::move(plan)), settings_(settings), host_settings_(on_the_host(settings)) {
+  host_settings_.warm_start = false;
+}
 
 Batch::Batch(std::shared_ptr<const qp::Plan> plan, const Settings& settings, Devices devices)
     : Batch(std::move(plan), settings) {
@@ -121,16 +115,12 @@ Devices* Batch::automatic_devices(std::size_t count) {
 void Batch::solve_on_host(Job& job, std::size_t threads) {
   const std::size_t chunk =
       std::clamp<std::size_t>(job.count() / (4 * threads), 1, chunk_size(*plan_, settings_));
-  std::atomic<std::size_t> next = 0;
-  pool_.run(threads, [&](std::size_t thread, const std::atomic<bool>& stop) {
-    while (!stop) {
-      const std::size_t first = next.fetch_add(chunk, std::memory_order_relaxed);
-      if (first >= job.count()) return;
-      const Range problems{first, std::min(first + chunk, job.count())};
-      job.solve(problems, engine(thread));
-      job.advance(thread, problems.size());
-    }
-  });
+  pool_.for_each(gpu::steps_of(job.count(), chunk), threads,
+                 [&](std::size_t k, std::size_t thread) {
+                   const Range problems{k * chunk, std::min((k + 1) * chunk, job.count())};
+                   job.solve(problems, engine(thread));
+                   job.advance(thread, problems.size());
+                 });
 }
 
 Engine& Batch::engine(std::size_t thread) {

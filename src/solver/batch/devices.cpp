@@ -32,11 +32,10 @@ void check_listed(std::span<const BatchDevice> listed, std::size_t position, Bac
     throw Error(
         fmt::format("device {} is listed twice, so each must have its compute units", index));
   }
-  if (!device.compute_units) return;
-  if (all[index].max_sub_devices == 0) {
+  if (device.compute_units && all[index].max_sub_devices == 0) {
     throw Error(fmt::format("device {}, {}, cannot be partitioned", index, all[index].name));
   }
-  if (*device.compute_units < 1) {
+  if (device.compute_units.value_or(1) < 1) {
     throw Error(fmt::format("a part of device {} has {} compute units, but must have at least 1",
                             index, *device.compute_units));
   }

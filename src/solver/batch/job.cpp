@@ -22,23 +22,30 @@ struct NamedRows {
   std::string_view column;  // what each stands for
 };
 
-std::vector<NamedRows> named_rows(const qp::Plan& plan, const BatchInput& input,
-                                  std::optional<MatrixView> warm_start) {
-  std::vector<NamedRows> all;
-  if (input.theta) {
-    if (!plan.parameters.given) throw Error("theta is given, but the problem has no parameters");
-    all.push_back({"theta", *input.theta, plan.parameters.count, "parameter"});
-  } else {
-    all = {{"q", input.q, plan.n, "variable"},
-           {"l", input.l, plan.m, "row of A"},
-           {"u", input.u, plan.m, "row of A"}};
-  }
-  if (warm_start) all.push_back({"warm_start", *warm_start, plan.m, "row of A"});
-  return all;
+bool overlap(MatrixView a, MatrixView b) noexcept {
+  const std::less<> before;
+  return before(a.data(), b.data() + b.rows() * b.cols()) &&
+         before(b.data(), a.data() + a.rows() * a.cols());
 }
 
+void reshape(Matrix& matrix, std::size_t rows, std::size_t cols) {
+  // A matrix that was moved from keeps its shape.
+  if (matrix.rows() != rows || matrix.cols() != cols || matrix.empty()) matrix = Matrix(rows, cols);
+}
+
+}  // namespace
+
 // A 0 x 0 matrix will do for no row of A, or, beside a first argument without rows, for no problem.
-std::size_t count_problems(std::span<const NamedRows> all) {
+std::size_t problem_count(const qp::Plan& plan, const BatchInput& input,
+                          std::optional<MatrixView> warm_start) {
+  std::vector<NamedRows> all{{"q", input.q, plan.n, "variable"},
+                             {"l", input.l, plan.m, "row of A"},
+                             {"u", input.u, plan.m, "row of A"}};
+  if (input.theta) {
+    if (!plan.parameters.given) throw Error("theta is given, but the problem has no parameters");
+    all = {{"theta", *input.theta, plan.parameters.count, "parameter"}};
+  }
+  if (warm_start) all.push_back({"warm_start", *warm_start, plan.m, "row of A"});
   const NamedRows* counted = nullptr;
   for (const NamedRows& each : all) {
     const std::size_t rows = each.rows.rows();
@@ -60,24 +67,6 @@ std::size_t count_problems(std::span<const NamedRows> all) {
     }
   }
   return counted == nullptr ? 1 : counted->rows.rows();
-}
-
-bool overlap(MatrixView a, MatrixView b) noexcept {
-  const std::less<> before;
-  return before(a.data(), b.data() + b.rows() * b.cols()) &&
-         before(b.data(), a.data() + a.rows() * a.cols());
-}
-
-void reshape(Matrix& matrix, std::size_t rows, std::size_t cols) {
-  // A matrix that was moved from keeps its shape.
-  if (matrix.rows() != rows || matrix.cols() != cols || matrix.empty()) matrix = Matrix(rows, cols);
-}
-
-}  // namespace
-
-std::size_t problem_count(const qp::Plan& plan, const BatchInput& input,
-                          std::optional<MatrixView> warm_start) {
-  return count_problems(named_rows(plan, input, warm_start));
 }
 
 Job::Job(const qp::Plan& plan, const BatchInput& input, const BatchOptions& options,

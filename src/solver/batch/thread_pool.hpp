@@ -26,6 +26,14 @@ class ThreadPool {
   /// that call returns. So any one call must be able to do all the work. Once all have ended, it
   /// passes on the first exception.
   void run(std::size_t threads, const Work& work);
+  /// Deals the indices below `count` out to so many threads.
+  template <class Each>
+  void for_each(std::size_t count, std::size_t threads, const Each& each) {
+    std::atomic<std::size_t> next = 0;
+    run(threads, [&](std::size_t thread, const std::atomic<bool>& stop) {
+      for (std::size_t i = next++; i < count && !stop; i = next++) each(i, thread);
+    });
+  }
 
  private:
   class Sleepers;
