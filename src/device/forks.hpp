@@ -5,8 +5,6 @@
 #include <pthread.h>
 
 #include <memory>
-#include <tuple>
-#include <utility>
 
 namespace dfgm {
 
@@ -32,26 +30,20 @@ template <class Object>
 class ProcessLocal {
  public:
   ProcessLocal() = default;
-  explicit ProcessLocal(std::unique_ptr<Object> object) noexcept : object_(std::move(object)) {}
-  ProcessLocal(ProcessLocal&& other) noexcept = default;
-  ProcessLocal& operator=(ProcessLocal&& other) noexcept {
-    std::swap(object_, other.object_);
-    std::swap(home_, other.home_);
-    return *this;
-  }
-  ~ProcessLocal() {
-    if (!home_.is_this_one()) std::ignore = object_.release();
-  }
+  explicit ProcessLocal(std::unique_ptr<Object> object) noexcept : object_(object.release()) {}
 
   [[nodiscard]] Object* get() const noexcept {
-    return home_.is_this_one() ? object_.get() : nullptr;
+    return object_.get_deleter().is_this_one() ? object_.get() : nullptr;
   }
   Object* operator->() const noexcept { return get(); }
   explicit operator bool() const noexcept { return get() != nullptr; }
 
  private:
-  std::unique_ptr<Object> object_;
-  HomeProcess home_;
+  struct DeleteAtHome : HomeProcess {
+    void operator()(Object* object) const noexcept { delete (is_this_one() ? object : nullptr); }
+  };
+
+  std::unique_ptr<Object, DeleteAtHome> object_;
 };
 
 }  // namespace dfgm

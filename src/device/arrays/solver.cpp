@@ -16,7 +16,7 @@ ArrayKernels team_kernels(const Device& device, int architecture, const qp::Plan
                           const std::vector<std::string>& files) {
   const std::size_t samples = plan.n + plan.m <= 256 ? 32 : 16;
   Program program{
-      .files = {"arrays/layout.cl", "arrays/team.cl"}, .defines = "-DFLOAT64=1", .registers = 64};
+      .files = {"arrays/layout.cl", "arrays/team.cl"}, .defines = "-DFLOAT64=1", .registers = 80};
   if (device.gpu) program.defines += fmt::format(" -DLANES={}", samples);
   if (architecture >= 80) {
     program.files.insert(program.files.end(), {"arrays/ptx.cuh", "arrays/tensor_product.cuh"});

@@ -1,27 +1,20 @@
 // The portable iteration with the least latency: columns.cl, on the rows that were lately active.
 //
-// The working set grows whenever another row turns active, and at growing intervals it drops the
-// rows that have gone back to zero. Every set gives the same iterates, up to the order of a sum.
+// The working set grows whenever another row turns active, and drops the rows that have gone
+// back to zero. A new set costs as much as ten iterations, so the intervals between drops double.
+// Every set gives the same iterates, up to the order of a sum.
 //
 // Assumes LOCAL_VECTORS and job->gram.
 
 typedef DenseScratch Scratch;
 
-#define WIDEST_SET 64  // but for that of all rows
-
 // Each width is a constant in its own copy of the loop, so that the columns stay in registers.
 FUNCTION bool run_set(const Job* job, LOCAL Scratch* scratch, Iterate* it, int width, int place,
                       int end) {
-#define RUN_AT(w) \
-  if (ON_GPU && w < WIDTH && width <= w) return run_blocks(job, scratch, it, w, place, end)
-  RUN_AT(8);
-  RUN_AT(16);
-  RUN_AT(24);
-  RUN_AT(32);
-  RUN_AT(40);
-  RUN_AT(48);
-  RUN_AT(56);
-  RUN_AT(WIDEST_SET);
+  if (ON_GPU && width == 8) return run_blocks(job, scratch, it, 8, place, end);
+  if (ON_GPU && width == 16) return run_blocks(job, scratch, it, 16, place, end);
+  if (ON_GPU && width == 32) return run_blocks(job, scratch, it, 32, place, end);
+  if (ON_GPU && WIDTH > 48 && width == 48) return run_blocks(job, scratch, it, 48, place, end);
   return run_blocks(job, scratch, it, ON_GPU ? WIDTH : width, place, end);
 }
 
@@ -31,8 +24,8 @@ FUNCTION void iterate(Job* job, LOCAL Scratch* scratch, LOCAL real* spare) {
   int drop_at = after(job, BLOCK);
   while (running(job)) {
     const Tally tally = vote(job, wanted);  // also waits for the last block's readers
-    const int slots = (max(tally.all, 1) + 7) / 8 * 8;
-    const int width = slots < WIDTH && slots <= WIDEST_SET ? slots : WIDTH;
+    const int slots = tally.all <= 8 ? 8 : steps_of(tally.all, 16) * 16;
+    const int width = slots < WIDTH && slots <= 48 ? slots : WIDTH;
     const int place = width == WIDTH ? THREAD
                       : wanted       ? tally.before
                                      : tally.all + THREAD - tally.before;
@@ -41,9 +34,7 @@ FUNCTION void iterate(Job* job, LOCAL Scratch* scratch, LOCAL real* spare) {
     const bool held = run_set(job, scratch, &it, width, place, min(next_halt(job), drop_at));
     job->done = it.done;
     wanted = it.active || it.v != 0 || (wanted && it.done < drop_at);
-    if (it.done == drop_at) {
-      drop_at = after(job, max(2, (it.done - job->request.from.done) / (2 * BLOCK)) * BLOCK);
-    }
+    if (it.done == drop_at) drop_at = after(job, max(2 * BLOCK, it.done - job->request.from.done));
     if (!ON_GPU || (held && test_is_due(job))) {  // PoCL is better off without the condition
       store_iterate(job, THREAD, it.lambda, it.v, it.step);
       LOCAL_BARRIER();

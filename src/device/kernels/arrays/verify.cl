@@ -11,18 +11,8 @@ SUBROUTINE void deliver_vector(Team t, Array array, int vector, int count) {
   const int status = (int)SCALAR(VERDICT);
   if (!array.data || status == OPEN) return;
   const int index = (int)SCALAR(INDEX);
-  for (int first = t.worker; first < count; first += 4 * t.workers) {  // as in `read_row`
-    double values[4];
-#pragma unroll
-    for (int k = 0; k < 4; ++k) {
-      values[k] =
-          has_numbers(status) ? AT(vector, min(first + k * t.workers, count - 1)) : NOT_A_NUMBER;
-    }
-#pragma unroll
-    for (int k = 0; k < 4; ++k) {
-      if (first + k * t.workers < count)
-        write_entry(array, index, first + k * t.workers, values[k]);
-    }
+  FOR_EACH(i, count) {
+    write_entry(array, index, i, has_numbers(status) ? AT(vector, i) : NOT_A_NUMBER);
   }
 }
 
