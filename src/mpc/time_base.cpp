@@ -18,20 +18,7 @@ void require_sampled_look(const Matrix& A, const std::string& key) {
   const auto alternates_and_grows = [](std::complex<double> pole) {
     return pole.real() <= 1e-4 * std::abs(pole) && std::abs(pole) > 1 + 1e-4;
   };
-  // A hold gives no negative pole. Tustin's rule and fits to data do, beside a slow pole near 1.
-  const auto is_negative = [&](std::complex<double> pole) {
-    return pole.real() < -1e-4 * radius && std::abs(pole.imag()) < 1e-4 * radius;
-  };
-  const double slowest = std::ranges::max(poles, {}, [](auto pole) { return pole.real(); }).real();
-  const auto diagonal = view(A).diagonal().array();
-  const bool is_undamped = std::abs(diagonal.sum()) < 1e-4 * radius && (diagonal != 1).all();
   const char* sign = nullptr;
-  if (!all_at_zero && std::ranges::any_of(poles, is_negative) &&
-      (slowest < 0.5 || slowest > 2 || is_undamped)) {
-    sign = "a negative pole, and none that sampling would put near 1";
-  }
-  if (all_at_zero && (diagonal == 0).all() && view(A).cwiseAbs().maxCoeff() > 1)
-    sign = "a chain of integrators that is no line of delays";
   if (std::ranges::any_of(poles, alternates_and_grows)) {
     sign = "a pole in the left half-plane outside the unit circle";
   }

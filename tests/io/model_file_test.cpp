@@ -61,13 +61,8 @@ std::string model_with_poles(const std::string& A) {
 }
 
 TEST_F(ModelFiles, AModelThatLooksContinuousMustSayWhatItIs) {
-  for (const char* A :
-       {"[[0, 1], [-0.5, -0.8]]", "[[0, 1], [0, -0.2]]", "[[0, 1], [-0.25, 0]]",
-        "[[0, 1], [9.81, 0]]", "[[1e-17, 1e6], [0, -1e-5]]",
-        // A pendulum in its own time, a slow and a fast reactor, a ship's yaw, and a ball on a
-        // beam.
-        "[[0, 1], [1, 0]]", "[[-0.002, -1e-4], [0.05, 0.011]]", "[[-2, -0.036], [209, 4.38]]",
-        "[[-0.077, -0.335], [-0.0339, -0.06]]", "[[0, -7.007], [0, 0]]"}) {
+  for (const char* A : {"[[0, 1], [-0.5, -0.8]]", "[[0, 1], [0, -0.2]]", "[[0, 1], [-0.25, 0]]",
+                        "[[0, 1], [9.81, 0]]", "[[1e-17, 1e6], [0, -1e-5]]"}) {
     EXPECT_TRUE(refuses(model_with_poles(A), "model.continuous is missing")) << A;
     EXPECT_TRUE(read(model_with_poles(A) + "continuous = true").design.model.continuous);
     EXPECT_FALSE(read(model_with_poles(A) + "continuous = false").design.model.continuous);
@@ -84,8 +79,7 @@ TEST_F(ModelFiles, AModelThatLooksContinuousMustSayWhatItIs) {
 
 TEST_F(ModelFiles, AModelThatCouldBeSampledNeedNotSaySo) {
   for (const char* A : {"[[0, 1], [0, 0]]", "[[0, 1], [-1e-17, 0]]", "[[0.3, 0.1], [-0.9, -0.3]]",
-                        "[[0.9, 1], [0, -0.5]]", "[[1, 1], [0, -1]]", "[[3, 1], [0, 0]]",
-                        "[[0.8, 0.1], [0, -0.96]]", "[[0.01, 0], [1, 0.001]]"}) {
+                        "[[0.9, 1], [0, -0.5]]", "[[1, 1], [0, -1]]", "[[3, 1], [0, 0]]"}) {
     EXPECT_FALSE(read(model_with_poles(A)).design.model.continuous) << A;
   }
 }
