@@ -11,17 +11,13 @@
 namespace dfgm::gpu {
 namespace {
 
-constexpr std::size_t check_variables = 10;
-constexpr std::size_t check_rows = 12;
-constexpr double check_tolerance = 1e-8;
-
 // Bounds, hard rows of two variables, a soft row and an equality: every loop with a barrier then
 // runs.
 Problem check_problem() {
-  constexpr std::size_t n = check_variables;
+  constexpr std::size_t n = 10;
   Problem problem{.P = Matrix::identity(n),
-                  .A = Matrix(check_rows, n),
-                  .soft_quadratic = Vector(check_rows),
+                  .A = Matrix(n + 2, n),
+                  .soft_quadratic = Vector(n + 2),
                   .equalities = {n + 1}};
   for (std::size_t j = 0; j < n; ++j) {
     if (j > 1) problem.P(j, j - 1) = 0.25;
@@ -34,37 +30,27 @@ Problem check_problem() {
   return problem;
 }
 
-struct CheckSample {
-  Vector q = Vector(check_variables, -3);
-  Vector l = Vector(check_rows, -1);
-  Vector u = Vector(check_rows, 1);
-  Vector y = Vector(check_rows, 0.125);  // better than zero, and far from optimal
+bool kernels_give_known_answers(Runtime& runtime, const ArrayKernels& kernels) {
+  constexpr double tolerance = 1e-8;
+  const auto plan = qp::make_plan(check_problem());
+  const Vector q(plan->n, -3), y(plan->m, 0.125);  // better than zero, and far from optimal
+  Vector l(plan->m, -1), u(plan->m, 1);
+  l.back() = u.back() = 0.5;
 
-  CheckSample() { l.back() = u.back() = 0.5; }
-};
-
-// x, y, and then the other numbers of a result. Stationarity is only rounding error.
-std::vector<Vector> numbers_on_host(const qp::Plan& plan, const CheckSample& sample) {
-  qp::Instance instance(plan, {.tolerance = check_tolerance});
-  Result result{.x = Vector(plan.n), .y = Vector(plan.m)};
-  instance.load({sample.q, sample.l, sample.u});
-  instance.call(&qp::core::Methods::offer_start, sample.y.data());
+  qp::Instance instance(*plan, {.tolerance = tolerance});
+  Result host{.x = q, .y = y};
+  instance.load({q, l, u});
+  instance.call(&qp::core::Methods::offer_start, y.data());
   instance.call(&qp::core::Methods::keep_if_useful);
   instance.verify_iterate();
-  instance.report(result);
-  const Residuals& residuals = result.residuals;
-  return {
-      result.x,           result.y,
-      {result.objective}, {residuals.violation, residuals.complementarity, residuals.stationarity},
-      {result.violation}, {qp::ErrorBound(instance, plan.H_diagonal, plan.H_norm).of(result.x)}};
-}
+  instance.report(host);
+  const auto [violation, complementarity, stationarity] = host.residuals;
+  const double bound = qp::ErrorBound(instance, plan->H_diagonal, plan->H_norm).of(host.x);
+  const std::vector<Vector> expected{host.x,           host.y,
+                                     {host.objective}, {violation, complementarity, stationarity},
+                                     {host.violation}, {bound}};
 
-bool kernels_give_known_answers(Runtime& runtime, const ArrayKernels& kernels) {
-  const auto plan = qp::make_plan(check_problem());
-  const CheckSample sample;
-  const std::vector<Vector> expected = numbers_on_host(*plan, sample);
-
-  const ArraySolver solver(runtime, *plan, {.iterations = 0}, check_tolerance, nullptr, kernels);
+  const ArraySolver solver(runtime, *plan, {.iterations = 0}, tolerance, nullptr, kernels);
   ArrayWorker worker(solver, 1);
   const auto array = [&](const Vector& content) {
     return Array{worker.stream.add(std::as_bytes(std::span(content)))};
@@ -73,9 +59,8 @@ bool kernels_give_known_answers(Runtime& runtime, const ArrayKernels& kernels) {
   std::ranges::transform(expected, out.begin(),
                          [&](const Vector& field) { return array(Vector(field.size(), -1)); });
   const Mirror status(worker.stream, 1, sizeof(Status));
-  worker.solve(
-      {.q = array(sample.q), .l = array(sample.l), .u = array(sample.u), .start = array(sample.y)},
-      {status.device, nullptr, out[0], out[1], out[2], out[3], out[4], out[5]}, 1);
+  worker.solve({.q = array(q), .l = array(l), .u = array(u), .start = array(y)},
+               {status.device, nullptr, out[0], out[1], out[2], out[3], out[4], out[5]}, 1);
   status.download(*worker.stream, 1);
   const auto agrees = [&](const Array& on_device, const Vector& field) {
     Vector found(field.size());

@@ -99,7 +99,8 @@ FUNCTION bool run_blocks(const Job* job, LOCAL DenseScratch* scratch, Iterate* i
       *it = before;
     } else if (wanted < BLOCK && wanted <= restart_at) {  // the block went past the end
       *it = before;
-      stop_short(it, &trail.lambda, wanted, entry_at(&trail.v, wanted - 1), entry_at(&trail.v, wanted));
+      const real last_v = entry_at(&trail.v, wanted - 1);
+      stop_short(it, &trail.lambda, wanted, last_v, entry_at(&trail.v, wanted));
     } else if (restart_at < BLOCK) {
       go_back(it, &trail.lambda, restart_at);
     }

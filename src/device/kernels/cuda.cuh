@@ -45,8 +45,12 @@ FUNCTION real4 operator-(real4 a, real4 b) { return {a.x - b.x, a.y - b.y, a.z -
 FUNCTION real4 operator*(real4 a, real4 b) { return {a.x * b.x, a.y * b.y, a.z * b.z, a.w * b.w}; }
 FUNCTION real4 operator-(real4 a) { return {-a.x, -a.y, -a.z, -a.w}; }
 FUNCTION void operator+=(real4& a, real4 b) { a = a + b; }
-FUNCTION real4 fmin(real4 a, real4 b) { return {fmin(a.x, b.x), fmin(a.y, b.y), fmin(a.z, b.z), fmin(a.w, b.w)}; }
-FUNCTION real4 fmax(real4 a, real4 b) { return {fmax(a.x, b.x), fmax(a.y, b.y), fmax(a.z, b.z), fmax(a.w, b.w)}; }
+FUNCTION real4 fmin(real4 a, real4 b) {
+  return {fmin(a.x, b.x), fmin(a.y, b.y), fmin(a.z, b.z), fmin(a.w, b.w)};
+}
+FUNCTION real4 fmax(real4 a, real4 b) {
+  return {fmax(a.x, b.x), fmax(a.y, b.y), fmax(a.z, b.z), fmax(a.w, b.w)};
+}
 FUNCTION real4 fabs(real4 a) { return {fabs(a.x), fabs(a.y), fabs(a.z), fabs(a.w)}; }
 
 struct alignas(32) real8 {};  // only for its alignment

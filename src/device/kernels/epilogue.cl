@@ -7,7 +7,8 @@ FUNCTION bool test_is_due(const Job* job) {
 // All threads must call. It needs λ and the last step, and a barrier since they were written. The
 // host's check decides the status.
 FUNCTION void stop_if_close_enough(Job* job) {
-  job->stop = from_team(job, IN_TEAM && test_is_due(job) && close_enough(job, job->request.tolerance, job->request.floor));
+  job->stop = from_team(job, IN_TEAM && test_is_due(job) &&
+                                 close_enough(job, job->request.tolerance, job->request.floor));
 }
 
 // Needs λ and v, and a barrier since they were written.

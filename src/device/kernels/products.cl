@@ -44,8 +44,8 @@ FUNCTION Term term_of(const Job* job, RowSum sum, int index) {
   return term;
 }
 
-// out = sum, or out = from − sum. No barrier. A thread takes four columns, so that neighbouring threads read neighbouring memory, and has
-// eight loads in flight.
+// out = sum, or out = from − sum. No barrier. A thread takes four columns, so that
+// neighbouring threads read neighbouring memory, and has eight loads in flight.
 FUNCTION void combine(const Job* job, RowSum sum, bool subtract, VECTOR const real* from,
                       VECTOR real* out) {
   FOR_EACH(j, sum.width / 4) {

@@ -1,7 +1,7 @@
 // The portable iteration with the least latency: columns.cl, on the rows that were lately active.
 //
 // The working set grows whenever another row turns active, and drops the rows that have gone
-// back to zero. A new set costs as much as ten iterations, so the intervals between drops double.
+// back to zero. A new set costs as much as ten iterations, so the intervals between drops grow.
 // Every set gives the same iterates, up to the order of a sum.
 //
 // Assumes LOCAL_VECTORS and job->gram.
@@ -34,7 +34,8 @@ FUNCTION void iterate(Job* job, LOCAL Scratch* scratch, LOCAL real* spare) {
     const bool held = run_set(job, scratch, &it, width, place, min(next_halt(job), drop_at));
     job->done = it.done;
     wanted = it.active || it.v != 0 || (wanted && it.done < drop_at);
-    if (it.done == drop_at) drop_at = after(job, max(2 * BLOCK, it.done - job->request.from.done));
+    const int blocks = (it.done - job->request.from.done) / BLOCK;
+    if (it.done == drop_at) drop_at = after(job, max(2, blocks / 2) * BLOCK);
     if (!ON_GPU || (held && test_is_due(job))) {  // PoCL is better off without the condition
       store_iterate(job, THREAD, it.lambda, it.v, it.step);
       LOCAL_BARRIER();

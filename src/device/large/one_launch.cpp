@@ -1,9 +1,8 @@
-#include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <cmath>
 
 #include "device/large/forms.hpp"
+#include "qp/simd.hpp"
 
 namespace dfgm::gpu::large {
 namespace {
@@ -23,9 +22,7 @@ Bytes slab_table(const qp::Plan& plan, const Layout& layout) {
 // ‖Rᵢ‖∞
 Bytes reach_table(const qp::Plan& plan, Precision precision) {
   return tabulate(1, plan.m, precision, [&](std::size_t, std::size_t i) {
-    double largest = 0;
-    for (std::size_t j = 0; j < plan.n; ++j) largest = std::max(largest, std::abs(plan.R(i, j)));
-    return largest;
+    return qp::simd::max_norm(plan.R.row(i), plan.n);
   });
 }
 

@@ -13,8 +13,9 @@ class Products final : public qp::ProductDevice {
   Products(Runtime& runtime, const qp::Plan& plan, std::size_t least_bytes)
       : tiling_(build_tiling(runtime, "one_product", Precision::f64)),
         function_(runtime.build(tiling_.program, "one_product")),
-        vector_bytes_(round_up(std::max({plan.n, plan.m, plan.parameters.count})) * sizeof(double)),
-        stream_(runtime) {
+        stream_(runtime),
+        x_(stream_, round_up(std::max({plan.n, plan.m, plan.parameters.count})), sizeof(double)),
+        y_(stream_, round_up(std::max(plan.n, plan.m)), sizeof(double)) {
     const qp::Parameters& maps = plan.parameters;
     for (const auto* matrix : {&plan.H, &plan.P, &maps.q_gain, &maps.l_gain, &maps.u_gain}) {
       if (matrix->bytes() < least_bytes) continue;
@@ -33,7 +34,7 @@ class Products final : public qp::ProductDevice {
   const double* multiply(const qp::PanelMatrix& M, const double* x) noexcept override {
     const auto found = products_.find(&M);
     if (found == products_.end()) return nullptr;
-    std::fill(std::copy_n(x, M.cols(), host(*host_x_)), host(*host_x_) + round_up(M.cols()), 0);
+    std::fill(std::copy_n(x, M.cols(), host_x_), host_x_ + round_up(M.cols()), 0);
     return run(found->second, M.rows(), M.cols(), false);
   }
 
@@ -41,9 +42,8 @@ class Products final : public qp::ProductDevice {
                          const double* weights) noexcept override {
     const auto found = products_.find(&M);
     if (found == products_.end()) return nullptr;
-    double* const x = host(*host_x_);
-    std::fill_n(x, round_up(M.rows()), 0);
-    for (const std::uint32_t i : rows) x[i] += weights[i];
+    std::fill_n(host_x_, round_up(M.rows()), 0);
+    for (const std::uint32_t i : rows) host_x_[i] += weights[i];
     return run(found->second, M.rows(), M.cols(), true);
   }
 
@@ -53,31 +53,25 @@ class Products final : public qp::ProductDevice {
     Checksum checksum;
   };
 
-  static double* host(const Buffer& buffer) noexcept {
-    return reinterpret_cast<double*>(buffer.host());
-  }
-
   const double* run(const Product& product, std::size_t rows, std::size_t cols,
                     bool transposed) noexcept {
     const auto& [table, checksum] = product;
     const std::size_t inputs = transposed ? rows : cols;
     const std::size_t outputs = transposed ? cols : rows;
-    const std::array<Argument, 6> arguments{
-        transposed ? 1 : 0, integer(rows), integer(cols), table, x_, y_};
-    stream_->upload(*x_, 0, {host_x_->host(), round_up(inputs) * sizeof(double)});
+    const std::array<Argument, 6> arguments{transposed ? 1 : 0, integer(rows), integer(cols), table,
+                                            x_.device,          y_.device};
+    x_.upload(*stream_, round_up(inputs));
     stream_->launch(*function_, tiling_.grid(outputs), arguments);
-    stream_->download(*y_, 0, {host_y_->host(), qp::padded(outputs) * sizeof(double)});
-    const bool right = stream_->finish() && checksum.holds(host(*host_x_), host(*host_y_));
-    return right ? host(*host_y_) : nullptr;
+    y_.download(*stream_, qp::padded(outputs));
+    const auto* y = reinterpret_cast<const double*>(y_.host);
+    return stream_->finish() && checksum.holds(host_x_, y) ? y : nullptr;
   }
 
   Tiling tiling_;
   std::unique_ptr<Function> function_;
-  std::size_t vector_bytes_;
   Stream stream_;
-  const Buffer *x_ = stream_.allocate(vector_bytes_), *y_ = stream_.allocate(vector_bytes_);
-  const Buffer* host_x_ = stream_.allocate_on_host(vector_bytes_);
-  const Buffer* host_y_ = stream_.allocate_on_host(vector_bytes_);
+  Mirror x_, y_;
+  double* host_x_ = reinterpret_cast<double*>(x_.host);
   std::map<const void*, Product> products_;  // by the address of the plan's matrix
 };
 

@@ -13,21 +13,14 @@ template <class T>
 using Rows = std::vector<std::vector<T>>;
 
 template <class T>
-Rows<T> rows_of(const qp::PaddedMatrix<double>& matrix) {
-  Rows<T> rows;
+Rows<T> rows_of(const qp::PaddedMatrix<double>& matrix, bool transpose) {
+  Rows<T> rows(transpose ? matrix.cols() : matrix.rows());
   for (std::size_t i = 0; i < matrix.rows(); ++i) {
-    rows.emplace_back(matrix.row(i), matrix.row(i) + matrix.cols());
+    for (std::size_t j = 0; j < matrix.cols(); ++j) {
+      rows[transpose ? j : i].push_back(static_cast<T>(matrix(i, j)));
+    }
   }
   return rows;
-}
-
-template <class T>
-Rows<T> columns_of(const qp::PaddedMatrix<double>& matrix) {
-  Rows<T> columns(matrix.cols(), std::vector<T>(matrix.rows()));
-  for (std::size_t i = 0; i < matrix.rows(); ++i) {
-    for (std::size_t j = 0; j < matrix.cols(); ++j) columns[j][i] = static_cast<T>(matrix(i, j));
-  }
-  return columns;
 }
 
 template <class T>
@@ -42,9 +35,9 @@ class PlainLoops final : public qp::BackendInterface {
  public:
   explicit PlainLoops(const qp::Plan& plan)
       : m_(plan.m),
-        G_(rows_of<T>(plan.G)),
-        Gt_(columns_of<T>(plan.G)),
-        Rt_(columns_of<T>(plan.R)),
+        G_(rows_of<T>(plan.G, false)),
+        Gt_(rows_of<T>(plan.G, true)),
+        Rt_(rows_of<T>(plan.R, true)),
         cap_offset_(plan.rows.cap_offset.begin(), plan.rows.cap_offset.end()),
         cap_slope_(plan.rows.cap_slope.begin(), plan.rows.cap_slope.end()),
         weight_(plan.rows.residual_weight.begin(), plan.rows.residual_weight.end()),

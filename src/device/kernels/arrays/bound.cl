@@ -25,7 +25,8 @@ SUBROUTINE void meet_chain(Team t, int chain, int point, double x_norm) {
 // h(a) + h*(y) − ya, for the row's penalty h and its conjugate, with the rounding error of a.
 FUNCTION double gap_of_row(RowFacts row, double y, double above, double below, double rounding) {
   const double outside = fmax(above, below);
-  const double penalty = outside > 0 && !isinf(row.soft_linear) ? outside * (row.soft_linear + row.soft_quadratic * outside / 2) : 0;
+  const double slope = row.soft_linear + row.soft_quadratic * outside / 2;
+  const double penalty = outside > 0 && !isinf(row.soft_linear) ? outside * slope : 0;
   const double excess = fabs(y) - row.soft_linear;
   const double conjugate =
       excess > 0 && row.soft_quadratic > 0 ? excess * excess / (2 * row.soft_quadratic) : 0;

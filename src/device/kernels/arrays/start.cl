@@ -1,10 +1,17 @@
 // A sample's start, and its way into and out of the arrays of the iteration.
 
-SUBROUTINE double dual_cost_of_row(Team t, int i, double lambda) {
-  if (lambda == 0) return 0;
-  const RowFacts row = FACTS_OF_ROW(i);
-  return dual_term(lambda, shifted_bound(t, i, lambda > 0), row.scale, row.soft_linear,
-                   row.soft_quadratic);
+// A thread's share of the dual cost, given z = G'λ.
+SUBROUTINE double share_of_cost(Team t, int lambda, int z) {
+  double cost = 0;
+  FOR_EACH(i, t.m) {
+    const double own = AT(lambda, i);
+    if (own == 0) continue;
+    const RowFacts row = FACTS_OF_ROW(i);
+    cost += dual_term(own, shifted_bound(t, i, own > 0), row.scale, row.soft_linear,
+                      row.soft_quadratic);
+  }
+  FOR_EACH(j, t.plan->free_count) cost += AT(z, j) * AT(z, j) / 2;
+  return cost;
 }
 
 // Turns the y on offer into λ, and tells whether it is finite and its dual cost below that of zero;
@@ -15,16 +22,14 @@ FUNCTION int start_is_useful(Team t) {
   FOR_EACH(i, t.m) {
     const RowFacts row = FACTS_OF_ROW(i);
     const double y = AT(t.y, i);
-    const double bound = shifted_bound(t, i, y > 0);
-    const double lambda = y == 0 || isinf(bound) ? 0 : clip_to_weight(y / row.scale, row.limit);
-    cost += y * 0 + dual_cost_of_row(t, i, lambda);
-    AT(t.y, i) = lambda;
+    const int is_zero = y == 0 || isinf(shifted_bound(t, i, y > 0));
+    AT(t.y, i) = is_zero ? 0 : clip_to_weight(y / row.scale, row.limit);
+    cost += y * 0;
   }
   GROUP_BARRIER();
-  const int z = t.gradient;
-  multiply(t, t.plan->Gt, t.y, 1, NO_BASE, z);
+  multiply(t, t.plan->Gt, t.y, 1, NO_BASE, t.gradient);
   GROUP_BARRIER();
-  FOR_EACH(j, t.plan->free_count) cost += AT(z, j) * AT(z, j) / 2;
+  cost += share_of_cost(t, t.y, t.gradient);
   combine(t, &cost, 0, 1);
   return cost < 0;
 }

@@ -25,9 +25,9 @@ KERNEL void act(LOOP_PARAMETERS) {
   APPLY(plant_advance, PLACE(x), NO_BASE, PLACE(next_x));
   GROUP_BARRIER();  // the products are there, and x may change
 
-  const Dice dice = dice_of(t, first, count, step);
   FOR_EACH(i, LOOP->states) {
-    OWN(x, i) = OWN(next_x, i) + noise(dice, PROCESS_STREAM, i, ENTRY(double, process_noise, i));
+    const double error = noise(t, RUN, step, PROCESS_STREAM, i, ENTRY(double, process_noise, i));
+    OWN(x, i) = OWN(next_x, i) + error;
   }
   meter(t, count, wild, totals);
 }

@@ -18,12 +18,13 @@ FUNCTION Argument foresee(Team t, int channel, int first_unit, int step, int ste
 }
 
 // Finishes y, and gives the outputs or the state with their noise.
-FUNCTION Argument measure(Team t, Dice dice) {
+FUNCTION Argument measure(Team t, int run, int step) {
   const Argument measured = {PLACE(measured), SHAPE.is_filtered ? SHAPE.outputs : SHAPE.states};
-  FOR_EACH(i, SHAPE.outputs) finish_output(t, dice.step, i);
+  FOR_EACH(i, SHAPE.outputs) finish_output(t, step, i);
   FOR_EACH(i, measured.count) {
     const double value = SHAPE.is_filtered ? OWN(y, i) : OWN(x, i) + ENTRY(double, state_offset, i);
-    const double error = noise(dice, MEASUREMENT_STREAM, i, ENTRY(double, measurement_noise, i));
+    const double error =
+        noise(t, run, step, MEASUREMENT_STREAM, i, ENTRY(double, measurement_noise, i));
     OWN(measured, i) =
         unscaled(UNIT((SHAPE.is_filtered ? OUTPUT_UNITS : STATE_UNITS) + i), value + error);
   }
@@ -47,7 +48,7 @@ KERNEL void observe(LOOP_PARAMETERS, GLOBAL void* draws) {
   APPLY(plant_output, PLACE(x), NO_BASE, PLACE(y));
   GROUP_BARRIER();  // and the product
 
-  given.measurement = measure(t, dice_of(t, first, count, step));
+  given.measurement = measure(t, RUN, step);
   double found[2];
   found[1] = !begin_step(t, given);
   found[0] = reconcile(t);

@@ -2,28 +2,19 @@
 
 enum { MEASUREMENT_STREAM, PROCESS_STREAM };
 
-// Where a run's noise comes from in one step.
-typedef struct {
-  unsigned seed_low, seed_high, run, step;
-} Dice;
-
-// A lane past the end repeats the last run.
-FUNCTION Dice dice_of(Team t, int first, int count, int step) {
-  const Dice dice = {LOOP->seed_low, LOOP->seed_high, (unsigned)(first + min(t.sample, count - 1)),
-                     (unsigned)step};
-  return dice;
-}
+// The run whose noise a lane draws. One past the end repeats the last.
+#define RUN (first + min(t.sample, count - 1))
 
 // Box and Muller's normal number, from the first two words of Philox4x32-10.
-SUBROUTINE double noise(Dice dice, int stream, int entry, double deviation) {
+SUBROUTINE double noise(Team t, int run, int step, int stream, int entry, double deviation) {
   if (deviation == 0) return 0;
-  unsigned a = dice.run, b = dice.step, c = entry, d = stream;
+  unsigned a = run, b = step, c = entry, d = stream;
 #pragma unroll
   for (unsigned turn = 0; turn < 10; ++turn) {
     const unsigned long first = 0xD2511F53UL * a, second = 0xCD9E8D57UL * c;
-    a = (unsigned)(second >> 32) ^ b ^ (dice.seed_low + turn * 0x9E3779B9U);
+    a = (unsigned)(second >> 32) ^ b ^ (LOOP->seed_low + turn * 0x9E3779B9U);
     b = (unsigned)second;
-    c = (unsigned)(first >> 32) ^ d ^ (dice.seed_high + turn * 0xBB67AE85U);
+    c = (unsigned)(first >> 32) ^ d ^ (LOOP->seed_high + turn * 0xBB67AE85U);
     d = (unsigned)first;
   }
   const double radius = sqrt(-2 * log(((a >> 9) + 0.5) * 0x1p-23));

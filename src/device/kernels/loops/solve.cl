@@ -21,14 +21,6 @@ FUNCTION void expand_run(Team t) {
   }
 }
 
-// A thread's share of the dual cost, given z = G'λ.
-SUBROUTINE double share_of_cost(Team t, int lambda, int z) {
-  double cost = 0;
-  FOR_EACH(i, t.m) cost += dual_cost_of_row(t, i, AT(lambda, i));
-  FOR_EACH(j, t.plan->free_count) cost += AT(z, j) * AT(z, j) / 2;
-  return cost;
-}
-
 // Offers in t.y the `last` multipliers, moved a step along the horizon if that lowers their dual
 // cost; see the core's `shift_if_better`.
 FUNCTION void offer_start(Team t, int last) {
