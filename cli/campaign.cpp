@@ -1,6 +1,6 @@
 // dfgm campaign
 #include "command.hpp"
-#include "design/campaign/tables.hpp"
+#include "design/campaign/statistics.hpp"
 #include "io/files.hpp"
 #include "io/results.hpp"
 #include "progress.hpp"
@@ -69,9 +69,18 @@ bool run_campaign(Command& command) {
                       design::campaign_page(path.filename().string(), campaign, all, statistics));
   }
   progress.reset();
-  command.show(design::campaign_summary(campaign, all, statistics),
-               [&] { return to_json(campaign, all, statistics, true); });
-  return !statistics.verdict.assessment.failed() && statistics.troubled.count == 0;
+  command.show(design::campaign_summary(campaign, all, statistics), [&] {
+    Json object = statistics.figures;
+    for (const io::OutputArray& array : design::envelope_arrays(all, statistics)) {
+      const auto* counts = std::get_if<io::Integers>(&array.values);
+      object["envelopes"][array.name] =
+          counts != nullptr ? Json(*counts)
+                            : report::rows_json(matrix_from(std::get<Vector>(array.values),
+                                                            array.rows(), array.cols()));
+    }
+    return report::one_line(object);
+  });
+  return !statistics.verdict.assessment.failed() && statistics.figures["troubled"]["count"] == 0;
 }
 
 }  // namespace dfgm::cli

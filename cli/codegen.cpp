@@ -6,13 +6,6 @@
 namespace dfgm::cli {
 namespace {
 
-/// "12,345"
-std::string codegen_digits(std::uint64_t count) {
-  std::string text = std::to_string(count);
-  for (std::size_t end = text.size(); end > 3;) text.insert(end -= 3, ",");
-  return text;
-}
-
 /// A path that a shell passes on as it is, and a compiler does not take for a flag.
 std::string codegen_shell_word(const std::string& path) {
   std::string text = path.starts_with('-') ? "./" + path : path;
@@ -27,17 +20,17 @@ Content codegen_summary(const codegen::Code& code, const std::vector<std::string
   const std::string in_float64 =
       footprint.float64_operations == 0
           ? ""
-          : fmt::format(", and {} in float64", codegen_digits(footprint.float64_operations));
+          : fmt::format(", and {} in float64", fmt::group_digits(footprint.float64_operations));
   Content all =
       field("problem", counted(code.variables, "variable") + ", " + counted(code.rows, "row"));
   all += field("method", code.method);
-  all +=
-      field("RAM", codegen_digits(footprint.ram) + " bytes an instance, and about 2 kB of stack");
+  all += field("RAM", fmt::format("{} bytes an instance, and about 2 kB of stack",
+                                  fmt::group_digits(footprint.ram)));
   all += field("flash", fmt::format("{} bytes of data, and about {:.0f} kB of code",
-                                    codegen_digits(footprint.data),
+                                    fmt::group_digits(footprint.data),
                                     static_cast<double>(footprint.code) / 1000));
   all += field("worst step", fmt::format("at most {} floating-point operations{}",
-                                         codegen_digits(footprint.operations), in_float64));
+                                         fmt::group_digits(footprint.operations), in_float64));
   for (const std::string& note : code.notes) all += field("note", note);
   all += field("written", fmt::to_string(fmt::join(paths, ", ")));
   return all + field("self-test",

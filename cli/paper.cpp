@@ -5,7 +5,7 @@
 #include <set>
 
 #include "baseline/blas.hpp"
-#include "design/review/move_error.hpp"
+#include "design/review/trial.hpp"
 #include "iter.hpp"
 #include "mpc/core.hpp"
 #include "progress.hpp"
@@ -49,7 +49,7 @@ class Experiment {
   /// `iter` must outlive this.
   explicit Experiment(const IterRun& iter)
       : plan_(qp::make_plan(iter.scenarios.front().loop.blueprint->condensed.problem)),
-        error_of_(*iter.scenarios.front().loop.blueprint) {
+        error_of_(design::move_error(*iter.scenarios.front().loop.blueprint)) {
     ProgressLine progress("finding the optima", iter.scenarios.size());
     solver::Engine exact(plan_, Settings{});
     for (const auto& [scenario, plasma, loop] : iter.scenarios) {

@@ -2,9 +2,8 @@
 
 #include <atomic>
 #include <cstddef>
-#include <stop_token>
+#include <future>
 #include <string>
-#include <thread>
 
 namespace dfgm::cli {
 
@@ -24,12 +23,10 @@ class ProgressLine {
   }
 
  private:
-  void draw_until(const std::stop_token& stop) const;
-
-  std::string activity_;
   std::size_t steps_;
   std::atomic<std::size_t> done_ = 0;
-  std::jthread painter_;  // last, so that it is joined first
+  std::future<void> painter_;
+  std::promise<void> life_;  // last, so that its end stops the painter before that is waited for
 };
 
 }  // namespace dfgm::cli

@@ -22,18 +22,19 @@ io::Specification parse_tool(Command& command, auto& options) {
   return io::read_for_loops(command.files.front());
 }
 
-/// Checks the outputs, and returns `work()`, which reports to `progress`.
+/// Checks the outputs, and returns what the tool finds.
 auto run_tool(const Command& command, const io::Specification& spec, const char* activity,
-              design::Progress& progress, const auto& work) {
+              auto options, const auto& tool) {
   command.check_outputs(spec.sources);
   ProgressLine line(activity, 100);
-  progress = [&line](double share) { line.advance_to_share(share); };
-  return spec.locating(work);
+  options.progress = [&line](double share) { line.advance_to_share(share); };
+  return spec.locating([&] { return tool(spec, options); });
 }
 
-template <class Found>
-void show(const Command& command, const Found& found,
-          report::Page (*page_of)(std::string_view, const Found&), bool is_worth_saving = false) {
+void show(const Command& command, const auto& found, bool is_worth_saving = false) {
+  if constexpr (requires { found.spec; }) {
+    if (command.output) io::save_controller_file(*command.output, found.spec);
+  }
   report::Page page = page_of(command.files.front().filename().string(), found);
   if (is_worth_saving && !command.output)
     page.body.text += "\nTo write the controller, add -o FILE.toml.\n";
@@ -45,9 +46,8 @@ void show(const Command& command, const Found& found,
 bool run_review(Command& command) {
   design::ReviewOptions options;
   const io::Specification spec = parse_tool(command, options);
-  const design::Review review = run_tool(command, spec, "reviewing", options.progress,
-                                         [&] { return design::review(spec, options); });
-  show(command, review, design::review_page);
+  const design::Review review = run_tool(command, spec, "reviewing", options, design::review);
+  show(command, review);
   return review.passed();
 }
 
@@ -64,11 +64,8 @@ bool run_tune(Command& command) {
     options.priorities.yardstick = other.design.weights;
     command.check_outputs(other.sources);
   }
-  design::Progress progress;
-  const design::TuneReport tuned = run_tool(command, spec, "tuning", progress,
-                                            [&] { return design::tune(spec, options, progress); });
-  if (command.output) io::save_controller_file(*command.output, tuned.spec);
-  show(command, tuned, design::tune_page, tuned.gain.holds);
+  const design::TuneReport tuned = run_tool(command, spec, "tuning", options, design::tune);
+  show(command, tuned, tuned.gain.holds);
   return true;
 }
 
@@ -77,11 +74,8 @@ bool run_learn(Command& command) {
   command.add_output("-o", "OUT.toml", "Write the controller with its network", command.output,
                      io::check_controller_path);
   const io::Specification spec = parse_tool(command, options);
-  const design::Learned learned = run_tool(command, spec, "learning", options.progress,
-                                           [&] { return design::learn(spec, options); });
-  if (command.output) io::save_controller_file(*command.output, learned.spec);
-  show(command, learned, design::learn_page,
-       budget_verdict(learned).pays || settings_verdict(learned).pays);
+  const design::Learned learned = run_tool(command, spec, "learning", options, design::learn);
+  show(command, learned, budget_verdict(learned).pays || settings_verdict(learned).pays);
   return true;
 }
 

@@ -60,7 +60,7 @@ struct Yardstick {
   Yardstick(const Specification& spec, TuneOptions given)
       : options(std::move(given)),
         evaluator(spec, options),
-        unseen(evaluator.unseen(spec.design)),
+        unseen(evaluator.run(spec.design, RunSet::unseen)),
         score(score_of(unseen, options.priorities).score) {}
 
   TuneOptions options;
@@ -83,7 +83,7 @@ void tune_once(const Specification& poor, const Yardstick& yardstick, const std:
   const std::clock_t start = std::clock();
   const TuneReport report = tune(poor, options);
   ratios.seconds += static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
-  const Runs runs = yardstick.evaluator.unseen(report.spec.design);
+  const Runs runs = yardstick.evaluator.run(report.spec.design, RunSet::unseen);
   const Score score = score_of(runs, options.priorities);
   ratios.start.push_back(report.before.score / yardstick.score);
   ratios.tuned.push_back(score.score / yardstick.score);

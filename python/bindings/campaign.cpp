@@ -1,6 +1,6 @@
 // Campaigns. A shard crosses to another process as the bytes of a checkpoint.
 #include "arrays.hpp"
-#include "design/campaign/tables.hpp"
+#include "design/campaign/statistics.hpp"
 #include "io/errors.hpp"
 #include "settings.hpp"
 #include "simulation.hpp"
@@ -70,7 +70,7 @@ nb::tuple statistics_fields(const Campaign& campaign, const Shard& all, std::siz
     if (path) report::save_page(*path, design::campaign_page("a controller", campaign, all, found));
     return found;
   });
-  return nb::make_tuple(to_str(to_json(campaign, all, statistics, false)),
+  return nb::make_tuple(to_str(report::one_line(statistics.figures)),
                         to_dict(design::run_arrays(all, statistics)),
                         to_dict(design::envelope_arrays(all, statistics)));
 }

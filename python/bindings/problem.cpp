@@ -1,23 +1,12 @@
-#include "problem.hpp"
-
-#include <algorithm>
+// A problem as a dict of keywords, and back.
 #include <utility>
 
 #include "arrays.hpp"
 #include "io/errors.hpp"
+#include "solver.hpp"
 
 namespace dfgm::python {
 namespace {
-
-template <class Visit>
-void for_each_part(const Visit& visit) {
-  visit("P", &Problem::P);
-  visit("A", &Problem::A);
-  visit("soft_linear", &Problem::soft_linear);
-  visit("soft_quadratic", &Problem::soft_quadratic);
-  visit("equalities", &Problem::equalities);
-  visit("parameters", &Problem::parameters);
-}
 
 /// The table with None for each key that it lacks. Refuses any other key.
 template <class... Keys>
@@ -77,22 +66,26 @@ nb::object parameter_table(const ParameterMaps& maps) {
 
 }  // namespace
 
-ProblemChanges::ProblemChanges(const nb::dict& keywords) {
-  for_each_part([&](const char* name, auto part) {
+ProblemChanges changes_of(const nb::dict& keywords) {
+  ProblemChanges changes;
+  const auto take = [&]<class Part>(const char* name, Part Problem::*part) {
     if (!keywords.contains(name)) return;
-    given_.emplace_back(name);
-    if (!keywords[name].is_none()) read(name, keywords[name], values_.*part);
-  });
-  if (given_.size() == keywords.size()) return;
-  completed("update", keywords, "P", "A", "soft_linear", "soft_quadratic", "equalities",
-            "parameters");  // raises
-}
-
-Problem ProblemChanges::applied_to(Problem problem) {
-  for_each_part([&](std::string_view name, auto part) {
-    if (std::ranges::count(given_, name) > 0) problem.*part = std::move(values_.*part);
-  });
-  return problem;
+    Part value;
+    if (!keywords[name].is_none()) read(name, keywords[name], value);
+    changes.push_back([part, given = std::move(value)](Problem& problem) mutable {
+      problem.*part = std::move(given);
+    });
+  };
+  take("P", &Problem::P);
+  take("A", &Problem::A);
+  take("soft_linear", &Problem::soft_linear);
+  take("soft_quadratic", &Problem::soft_quadratic);
+  take("equalities", &Problem::equalities);
+  take("parameters", &Problem::parameters);
+  if (changes.size() < keywords.size())  // then this raises
+    completed("update", keywords, "P", "A", "soft_linear", "soft_quadratic", "equalities",
+              "parameters");
+  return changes;
 }
 
 nb::dict to_dict(const Problem& problem) {

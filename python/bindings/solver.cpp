@@ -2,14 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <string>
 #include <tuple>
 #include <utility>
 
 #include "arrays.hpp"
 #include "dfgm/error.hpp"
-#include "problem.hpp"
 #include "qp/validate.hpp"
 #include "result.hpp"
 #include "settings.hpp"
@@ -19,8 +17,6 @@ namespace {
 
 using namespace nb::literals;
 
-constexpr double no_bound = std::numeric_limits<double>::infinity();
-
 Sizes sizes_of(const Problem& problem) {
   Sizes sizes{problem.P.rows(), problem.A.rows()};
   if (problem.parameters) sizes.parameters = qp::parameter_count(*problem.parameters);
@@ -28,7 +24,8 @@ Sizes sizes_of(const Problem& problem) {
 }
 
 void make_solver(SharedSolver* self, const nb::dict& given, const nb::dict& keywords) {
-  const Problem problem = ProblemChanges(given).applied_to({});
+  Problem problem;
+  for (const auto& change : changes_of(given)) change(problem);
   const Settings settings = settings_of(keywords);
   without_gil([&] { new (self) SharedSolver(problem, settings); });
 }
@@ -53,9 +50,10 @@ void update_solver(SharedSolver& self, const nb::dict& given) {
       return Sizes{P.matrix().rows(), A.matrix().rows(), parameters};
     });
   }
-  ProblemChanges changes(given);
+  const ProblemChanges changes = changes_of(given);
   update_in_turn(self, [&](Solver& solver) {
-    const Problem problem = changes.applied_to(solver.problem());
+    Problem problem = solver.problem();
+    for (const auto& change : changes) change(problem);
     solver.update(problem);
     return sizes_of(problem);
   });
@@ -64,11 +62,8 @@ void update_solver(SharedSolver& self, const nb::dict& given) {
 template <class... Spans>
 OwnedResult solve_in_turn(SharedSolver& self, Spans... data) {
   Result result = self.turns.take([&] { return self.solver.solve(data...); });
-  if (self.settings.warm_start) {
-    self.start = result.y;
-  } else {
-    self.start.clear();
-  }
+  self.start = result.y;
+  if (!self.settings.warm_start) self.start.clear();
   return {std::move(result)};
 }
 
@@ -89,8 +84,8 @@ nb::object bound_row(const SharedSolver& self, const char* name, nb::handle valu
 
 OwnedResult solve_sample(SharedSolver& self, nb::handle q, nb::handle l, nb::handle u) {
   const Numbers linear("q", q);
-  Numbers lower("l", l, -no_bound);
-  Numbers upper("u", u, no_bound);
+  Numbers lower("l", l, -HUGE_VAL);
+  Numbers upper("u", u, HUGE_VAL);
   linear.require_vector(self.sizes.n, "variable");
   const auto lows = bounds_for("l", lower, self.sizes.m);
   return solve_in_turn(self, linear.entries(), lows, bounds_for("u", upper, self.sizes.m));

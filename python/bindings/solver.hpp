@@ -7,6 +7,12 @@
 
 namespace dfgm::python {
 
+/// Each sets a field of a problem, needs no GIL, and works once. A keyword of None empties its
+/// field.
+using ProblemChanges = std::vector<std::function<void(Problem&)>>;
+ProblemChanges changes_of(const nb::dict& keywords);
+nb::dict to_dict(const Problem& problem);
+
 /// The lengths of a sample's arguments.
 struct Sizes {
   std::size_t n = 0, m = 0;

@@ -1,7 +1,6 @@
 // A controller file's contents, from a file or from dicts with its keys, and back. Both ways go
 // through the file's own reader and writer, so that keys, forms and messages are the same.
 #include <string>
-#include <utility>
 
 #include "arrays.hpp"
 #include "io/controller_file.hpp"

@@ -13,7 +13,7 @@ namespace {
 /// From the arguments of the package's function, by name. None leaves a default.
 template <class Options>
 Options options_of(const nb::dict& given, const nb::dict& keywords) {
-  Options options{.settings = settings_of(keywords)};
+  Options options{.settings = settings_of(keywords), .progress = progress_of(given["progress"])};
   for_each_field(options, [&]<class Value>(const char* name, Value& target, const auto&...) {
     if (given[name].is_none() || nb::try_cast(given[name], target)) return;
     io::fail("{} is {}, but must be {}", name, nb::repr(given[name]).c_str(),
@@ -26,13 +26,12 @@ Options options_of(const nb::dict& given, const nb::dict& keywords) {
   return options;
 }
 
-/// Returns `work()`, and writes its page if that is asked for.
-template <class Found>
-Found run_tool(const io::Specification& spec, const nb::dict& given,
-               report::Page (*page_of)(std::string_view, const Found&), const auto& work) {
+/// Returns what the tool finds, and writes its page if that is asked for.
+auto run_tool(const auto& tool, const io::Specification& spec, const auto& options,
+              const nb::dict& given) {
   const auto path = report_path(given["report"]);
   return without_gil([&] {
-    Found found = spec.locating(work);
+    auto found = spec.locating([&] { return tool(spec, options); });
     if (path) report::save_page(*path, page_of("a controller", found));
     return found;
   });
@@ -40,10 +39,8 @@ Found run_tool(const io::Specification& spec, const nb::dict& given,
 
 nb::str review_spec(const io::Specification& spec, const nb::dict& keywords,
                     const nb::dict& given) {
-  auto options = options_of<design::ReviewOptions>(given, keywords);
-  options.progress = progress_of(given["progress"]);
-  return to_str(to_json(
-      run_tool(spec, given, design::review_page, [&] { return design::review(spec, options); })));
+  const auto options = options_of<design::ReviewOptions>(given, keywords);
+  return to_str(to_json(run_tool(design::review, spec, options, given)));
 }
 
 nb::tuple tune_spec(const io::Specification& spec, const nb::dict& keywords,
@@ -52,18 +49,14 @@ nb::tuple tune_spec(const io::Specification& spec, const nb::dict& keywords,
   if (const auto* other = nb::cast<const io::Specification*>(given["yardstick"])) {
     options.priorities.yardstick = other->design.weights;
   }
-  const design::Progress progress = progress_of(given["progress"]);
-  const auto tuned = run_tool(spec, given, design::tune_page,
-                              [&] { return design::tune(spec, options, progress); });
+  const auto tuned = run_tool(design::tune, spec, options, given);
   return nb::make_tuple(tuned.spec, to_str(to_json(tuned)), to_str(verdict(tuned)));
 }
 
 nb::tuple learn_spec(const io::Specification& spec, const nb::dict& keywords,
                      const nb::dict& given) {
-  auto options = options_of<design::LearnOptions>(given, keywords);
-  options.progress = progress_of(given["progress"]);
   const auto learned =
-      run_tool(spec, given, design::learn_page, [&] { return design::learn(spec, options); });
+      run_tool(design::learn, spec, options_of<design::LearnOptions>(given, keywords), given);
   return nb::make_tuple(
       learned.spec, to_str(to_json(learned)),
       to_str(budget_verdict(learned).text + "\n" + settings_verdict(learned).text));

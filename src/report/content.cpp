@@ -96,8 +96,6 @@ Content table(const Table& rows) {
 
 Content heading(std::string_view text) { return {element("h2", text) + '\n'}; }
 
-Content subheading(std::string_view text) { return {element("h3", text) + '\n'}; }
-
 Content caption(std::string_view text) { return {element("p", text) + '\n'}; }
 
 Content figure(std::string_view title, std::string_view unit, const Content& chart,

@@ -45,7 +45,6 @@ Content table(const Table& rows);
 // The rest shows only on a page.
 
 Content heading(std::string_view text);
-Content subheading(std::string_view text);
 Content caption(std::string_view text);
 /// A chart under its title. `remark` says what the picture cannot show.
 Content figure(std::string_view title, std::string_view unit, const Content& chart,

@@ -12,7 +12,6 @@ body { max-width: 1280px; margin: 0 auto; padding: 28px 24px; background: #f5f7f
   font: 15px/1.45 system-ui, "Segoe UI", Helvetica, Arial, sans-serif; overflow-wrap: anywhere }
 h1 { margin: 0 0 14px; font-size: 28px; letter-spacing: -.02em }
 h2 { margin: 34px 0 10px; font-size: 20px }
-h3 { margin: 20px 0 8px; font-size: 15px }
 p { margin: 6px 0 12px; max-width: 76em; color: var(--soft) }
 footer { margin-top: 36px; color: var(--soft); font-size: 13px }
 figure, .card, details { background: #fff; border: 1px solid var(--rule); border-radius: 8px }

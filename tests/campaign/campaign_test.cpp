@@ -6,7 +6,7 @@
 #include <cmath>
 #include <set>
 
-#include "design/campaign/tables.hpp"
+#include "design/campaign/statistics.hpp"
 #include "dfgm/error.hpp"
 #include "mpc/core.hpp"
 #include "subjects.hpp"
@@ -105,7 +105,7 @@ TEST(Campaign, HasTheWorstVerdictOfItsRunsWhateverWasCleared) {
 /// The largest error of the mean of y at a step, over the size of y there.
 double error_of_mean(const Campaign& campaign, std::size_t step) {
   const Statistics statistics = statistics_of(campaign, campaign.run({.runs = 4}));
-  EXPECT_EQ(statistics.diverged.count, 0U);
+  EXPECT_EQ(statistics.figures["diverged"]["count"], 0U);
   mpc::Core controller(campaign.blueprint(), {});
   double mean = 0;
   for (std::size_t run = 0; run < 4; ++run)
@@ -142,11 +142,11 @@ TEST(Campaign, AnEarlierVersionsRunsAreDoneAgainIfItsSizesWereFarOff) {
 }
 
 TEST(Statistics, IntervalsAreWilsons) {
-  EXPECT_NEAR(rate_of(81, 263).low, 0.2553, 1e-4);
-  EXPECT_NEAR(rate_of(81, 263).high, 0.3662, 1e-4);
-  EXPECT_EQ(rate_of(0, 20).low, 0);
-  EXPECT_NEAR(rate_of(0, 20).high, 0.1611, 1e-4);
-  EXPECT_EQ(rate_of(20, 20).high, 1);
+  EXPECT_NEAR(rate_of(81, 263)["low"], 0.2553, 1e-4);
+  EXPECT_NEAR(rate_of(81, 263)["high"], 0.3662, 1e-4);
+  EXPECT_EQ(rate_of(0, 20)["low"], 0);
+  EXPECT_NEAR(rate_of(0, 20)["high"], 0.1611, 1e-4);
+  EXPECT_EQ(rate_of(20, 20)["high"], 1);
   EXPECT_EQ(report::percent(0.99996), "99.996 %");
   EXPECT_EQ(report::percent(1), "100 %");
 }
@@ -175,10 +175,11 @@ TEST(Statistics, EnvelopesAndLimitsAreThoseOfTheReplays) {
   }
   const auto violators = std::ranges::count_if(excesses, [](double e) { return e > 1.01e-3; });
   EXPECT_GT(violators, 0);
-  EXPECT_EQ(statistics.violated.count, violators);
-  EXPECT_EQ(statistics.limits.at(0).violated.count, violators);
-  EXPECT_NEAR(statistics.limits.at(0).worst, std::ranges::max(excesses), 1e-12);
-  EXPECT_EQ(excesses[statistics.worst_runs.at(0)], std::ranges::max(excesses));
+  EXPECT_EQ(statistics.figures["violated"]["count"], violators);
+  EXPECT_EQ(statistics.figures["limits"].at(0)["violated"]["count"], violators);
+  EXPECT_NEAR(statistics.figures["limits"].at(0)["worst"], std::ranges::max(excesses), 1e-12);
+  EXPECT_EQ(excesses[statistics.figures["worst_runs"].at(0).get<std::size_t>()],
+            std::ranges::max(excesses));
 }
 
 TEST(Statistics, LimitsOnStatesAreWatchedOrNamed) {
@@ -188,10 +189,13 @@ TEST(Statistics, LimitsOnStatesAreWatchedOrNamed) {
     campaign = {}
   )";
   const Campaign own(spec_of(text), 0, {});
-  EXPECT_NEAR(statistics_of(own, own.run({.runs = 1})).limits.at(1).worst, 1.5, 1e-12);
+  EXPECT_NEAR(statistics_of(own, own.run({.runs = 1})).figures["limits"].at(1)["worst"], 1.5,
+              1e-12);
   const Campaign other(
       spec_of(text + "plant = { A = [[1, 0.2], [0, 1]], B = [0.0, 0.1], C = [1.0, 0.0] }"), 0, {});
-  EXPECT_THAT(statistics_of(other, other.run({.runs = 1})).unwatched,
+  EXPECT_THAT(statistics_of(other, other.run({.runs = 1}))
+                  .figures["unwatched"]
+                  .get<std::vector<std::string>>(),
               ::testing::ElementsAre("speed"));
 }
 
@@ -204,7 +208,8 @@ TEST(Statistics, AHardInputLimitThatSkipsTheFirstMoveIsWatched) {
     campaign = {}
   )"),
                           0, {});
-  EXPECT_NEAR(statistics_of(campaign, campaign.run({.runs = 1})).limits.at(0).worst, 0.5, 1e-9);
+  EXPECT_NEAR(statistics_of(campaign, campaign.run({.runs = 1})).figures["limits"].at(0)["worst"],
+              0.5, 1e-9);
 }
 
 TEST(CampaignPage, ShowsDivergenceAndKeepsNamesAsText) {
@@ -217,7 +222,7 @@ TEST(CampaignPage, ShowsDivergenceAndKeepsNamesAsText) {
                           0, {});
   const Shard all = campaign.run({.runs = 4});
   const Statistics statistics = statistics_of(campaign, all);
-  EXPECT_TRUE(std::isnan(statistics.tracking.mean));
+  EXPECT_TRUE(std::isnan(statistics.figures["tracking"]["mean"].get<double>()));
   EXPECT_TRUE(std::isnan(statistics.y.max(39, 0)));
   const std::string page = format_page(campaign_page("a<i>", campaign, all, statistics));
   EXPECT_THAT(page, HasSubstr("4 of 4 runs diverged"));

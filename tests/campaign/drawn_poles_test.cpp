@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "design/verdict/nyquist.hpp"
+#include "design/verdict/drawn_poles.hpp"
 #include "mpc/core.hpp"
 #include "subjects.hpp"
 

@@ -5,10 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "design/learn/normal_equations.hpp"
-#include "design/learn/trainer.hpp"
 #include "design/learn/training.hpp"
-#include "design/learn/vectors.hpp"
+#include "design/vectors.hpp"
 #include "support/draws.hpp"
 
 namespace dfgm::design::learning {
@@ -41,7 +39,7 @@ Vector unit_vector(std::size_t size, std::size_t k) {
 constexpr double difference_step = 1e-6;
 
 TEST(Fit, TheGradientMatchesFiniteDifferences) {
-  const Perceptron network({2, 5, 4, 2});
+  const Perceptron network{{2, 5, 4, 2}};
   for (const double knee : {0.05, HUGE_VAL}) {
     const Examples examples = known_function(20, 1, knee);
     Fit fit(network, examples);
@@ -58,7 +56,7 @@ TEST(Fit, TheGradientMatchesFiniteDifferences) {
 }
 
 TEST(Fit, TheJacobianAndItsTransposeMatchFiniteDifferences) {
-  const Perceptron network({2, 5, 4, 2});
+  const Perceptron network{{2, 5, 4, 2}};
   const Examples examples = known_function(12, 2, HUGE_VAL);
   Fit fit(network, examples);
   const Point point = fit.at(some_weights(network));
@@ -78,7 +76,7 @@ TEST(Fit, TheJacobianAndItsTransposeMatchFiniteDifferences) {
 }
 
 TEST(Fit, TheNormalEquationsHoldAndPredictTheFall) {
-  const Perceptron network({2, 4, 2});
+  const Perceptron network{{2, 4, 2}};
   const Examples examples = known_function(40, 4, HUGE_VAL);
   Fit fit(network, examples);
   const Point point = fit.at(some_weights(network));
@@ -97,7 +95,7 @@ TEST(Fit, TheNormalEquationsHoldAndPredictTheFall) {
 class EachTrainer : public ::testing::TestWithParam<std::string> {};
 
 TEST_P(EachTrainer, FitsAKnownFunction) {
-  const Perceptron network({2, 12, 2});
+  const Perceptron network{{2, 12, 2}};
   const Trained trained = train(network, known_function(96, 5, 1), known_function(32, 6, 1),
                                 {.trainer = GetParam(), .epochs = 1000, .starts = 2});
   const Examples unseen = known_function(200, 7, HUGE_VAL);
@@ -110,7 +108,7 @@ INSTANTIATE_TEST_SUITE_P(Training, EachTrainer,
                                            "quickprop", "gauss-newton", "levenberg-marquardt"));
 
 TEST(Training, StopsEarlyAndKeepsTheWeightsThatValidateBest) {
-  const Perceptron network({2, 12, 2});
+  const Perceptron network{{2, 12, 2}};
   Examples noisy = known_function(10, 8, 1);
   testing::Draws draws(9);
   for (double& target : entries(noisy.targets)) target += draws.between(0, 0.5);
@@ -126,7 +124,7 @@ TEST(Training, StopsEarlyAndKeepsTheWeightsThatValidateBest) {
 }
 
 TEST(Training, TheBestOfSeveralStartsGoesOn) {
-  const Perceptron network({2, 3, 2});
+  const Perceptron network{{2, 3, 2}};
   const Examples examples = known_function(30, 11, 1);
   const auto loss_after_trial = [&](std::size_t starts, std::uint64_t seed) {
     const Schedule schedule{.trainer = "momentum", .epochs = 80, .starts = starts, .seed = seed};

@@ -5,7 +5,7 @@
 
 #include "design/learn/budget_meter.hpp"
 #include "design/learn/learn.hpp"
-#include "design/learn/vectors.hpp"
+#include "design/vectors.hpp"
 #include "dfgm/error.hpp"
 #include "mpc/core.hpp"
 #include "mpc/engines.hpp"
@@ -106,7 +106,7 @@ TEST(Learn, TheMeterAgreesWithTheSolver) {
   const auto error_of = [&](const Design& used, int iterations) {
     mpc::Core controller(used, {.iterations = iterations});
     controller.step(Vector(4), Vector{0, 10});
-    return learning::largest_gap(copy(controller.variables()), step.x);
+    return largest_gap(copy(controller.variables()), step.x);
   };
   EXPECT_NEAR(error_of(design, needs.with.iterations), needs.with.error, 1e-9);
   EXPECT_NEAR(error_of(aircraft().design, needs.without.iterations), needs.without.error, 1e-9);
@@ -163,11 +163,11 @@ TEST(Learn, TheReportSaysWhereItDoesNotPay) {
     return std::pair(budget_verdict(learned).pays, settings_verdict(learned).pays);
   };
   EXPECT_EQ(pays({{50}, {6}, {1e-4}}), std::pair(true, true));
-  EXPECT_THAT(learn_page("x", learned).body.markup, ::testing::Not(HasSubstr("does not pay")));
+  EXPECT_THAT(page_of("x", learned).body.markup, ::testing::Not(HasSubstr("does not pay")));
   EXPECT_EQ(pays({{95}, {9.5}, {1e-4}}), std::pair(false, false));
   EXPECT_EQ(pays({{50}, {11}, {1e-5}}),
             std::pair(false, false));  // the network costs more than it saves
-  EXPECT_THAT(learn_page("x", learned).body.markup, HasSubstr("the learned start does not pay"));
+  EXPECT_THAT(page_of("x", learned).body.markup, HasSubstr("the learned start does not pay"));
   learned.options.settings.iterations = 100;
   EXPECT_EQ(pays({{200}, {11}, {1e-5}}), std::pair(false, true));
   EXPECT_THAT(notes(learned), ::testing::Contains(HasSubstr("The worst sample needs more")));

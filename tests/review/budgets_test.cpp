@@ -2,7 +2,6 @@
 
 #include <limits>
 
-#include "design/review/move_error.hpp"
 #include "design/review/review.hpp"
 #include "dfgm/solver.hpp"
 #include "mpc/common.hpp"
@@ -71,7 +70,7 @@ TEST(MoveError, IsOverTheRangeOrElseTheScale) {
   design.model.inputs.scale = {2, 5};
   design.weights.input = {{1, 1}};
   design.limits.input = {.min = {{-4, 0}}, .max = {{4, infinite_bound}}};
-  const design::MoveError error_of(mpc::make_blueprint(design));
+  const design::MoveError error_of = design::move_error(mpc::make_blueprint(design));
   EXPECT_DOUBLE_EQ(error_of(Vector{12, 4}, Vector{0, 0}), 5 / std::sqrt(2.0));
 }
 
@@ -81,7 +80,7 @@ TEST(ReviewBudgets, HaveTheErrorsOfTheBackEndThatIsNamed) {
   const Settings settings{.backend = test_backend(), .iterations = 20, .device = test_device()};
   const design::Draws draws(spec, 0);
   const auto blueprint = std::make_shared<const mpc::Blueprint>(mpc::make_blueprint(spec.design));
-  const design::MoveError error_of(*blueprint);
+  const design::MoveError error_of = design::move_error(*blueprint);
   mpc::Core device(blueprint, settings);
   double worst = 0;
   const auto compare = [&] {
@@ -188,7 +187,7 @@ TEST(Review, KeepsNamesAsTextInItsPage) {
   design::Specification spec = limited_cart();
   spec.design.model.inputs.names = {"<b>force"};
   const std::string page = report::format_page(
-      design::review_page("<i>", design::review(spec, {.goal = {.accuracy = 0.1}, .runs = 1})));
+      design::page_of("<i>", design::review(spec, {.goal = {.accuracy = 0.1}, .runs = 1})));
   EXPECT_THAT(page, HasSubstr("&lt;b&gt;force"));
   EXPECT_THAT(page, ::testing::Not(HasSubstr("<i>")));
 }

@@ -170,8 +170,7 @@ TEST(ReviewLoop, SettlesWhereTheSimulationDoes) {
     const sim::Trace trace =
         sim::simulate(core, *sim::make_plant(core.design(), scenario), scenario);
     const design::LinearLoop loop =
-        design::linear_loop(core.blueprint(), *qp::make_plan(core.blueprint().condensed.problem),
-                            design::Draws({design, scenario}, 0).testbed());
+        design::linear_loop(core.blueprint(), design::Draws({design, scenario}, 0).testbed());
     const auto sum = [&](Matrix design::Settled::*signal) {
       return 2 * (loop.reference.*signal)(0, 0) - (loop.disturbance.*signal)(0, 0) +
              0.25 * (loop.input_disturbance.*signal)(0, 0) +

@@ -23,7 +23,8 @@ inline Vector from_optimum(Vector x, double width) {
 }
 
 inline double sphere(const Vector& x) {
-  return design::search::squared_length(from_optimum(x, 10.24));
+  const Vector apart = from_optimum(x, 10.24);
+  return design::dot(apart, apart);
 }
 
 inline double rosenbrock(const Vector& x) {

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "common.hpp"
-#include "design/tune/method.hpp"
+#include "design/tune/search.hpp"
 #include "mpc/complete.hpp"
 
 namespace dfgm::testing {

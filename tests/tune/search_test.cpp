@@ -92,7 +92,7 @@ TEST(Search, DrawsAreThoseOfTheStandardsEngine) {
   EXPECT_EQ(random.uniform(), static_cast<double>(9981545732273789042U >> 11U) * 0x1p-53);
 
   const Vector z = random.normals(20'000);
-  EXPECT_NEAR(design::search::squared_length(z) / 20'000, 1, 0.03);
+  EXPECT_NEAR(design::dot(z, z) / 20'000, 1, 0.03);
   Vector counts(3);
   for (int k = 0; k < 4000; ++k) ++counts[random.roulette(Vector{1, 0, 3})];
   EXPECT_NEAR(counts[0], 1000, 100);

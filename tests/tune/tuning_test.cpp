@@ -49,7 +49,9 @@ TEST(Tuning, FromPoorWeightsReachesTheShippedAircraft) {
   const TuneOptions options{.evaluations = 80, .runs = 3, .unseen = 12, .threads = 1};
   const TuneReport report = tune(poor, options);
   const double goal =
-      design::score_of(design::Evaluator(shipped, options).unseen(shipped.design), {}).score;
+      design::score_of(
+          design::Evaluator(shipped, options).run(shipped.design, design::RunSet::unseen), {})
+          .score;
   EXPECT_GT(report.before.score, 1.1 * goal);
   EXPECT_LT(report.after.score, goal);
   EXPECT_THAT(verdict(report), HasSubstr("Better: on 12 unseen runs, the score fell by"));
@@ -78,7 +80,7 @@ TEST(Tuning, RescuesAControllerThatDiverges) {
   EXPECT_TRUE(report.spec.design.learned_start.layers.empty());
   EXPECT_THAT(notes(report), Contains(HasSubstr("learned start")));
   EXPECT_THAT(to_json(report), HasSubstr(R"("improved":true,"gain":null)"));
-  EXPECT_THAT(tune_page("t", report).body.markup, ::testing::Not(HasSubstr("nan")));
+  EXPECT_THAT(page_of("t", report).body.markup, ::testing::Not(HasSubstr("nan")));
 }
 
 TEST(Tuning, NeverTradesStabilityForAShortRunsScore) {
@@ -100,7 +102,7 @@ TEST(Tuning, SaysWhenNothingHelpsOrNothingVaries) {
   const TuneReport lost = tune(first_order(2, 30), options);
   EXPECT_FALSE(lost.gain.holds);
   EXPECT_THAT(notes(lost), Contains(HasSubstr("diverge even with the best")));
-  EXPECT_THAT(tune_page("t", lost).body.markup, HasSubstr("60 failed"));
+  EXPECT_THAT(page_of("t", lost).body.markup, HasSubstr("60 failed"));
 
   Specification same = first_order(1, 50);
   same.scenario.initial_state = {1};
@@ -136,13 +138,15 @@ TEST(Tuning, ProgressRisesToOneAndCanStopTheWork) {
   TuneOptions options = small_budget();
   options.threads = 2;
   Vector shares;
-  tune(first_order(1, 50), options, [&](double share) { shares.push_back(share); });
+  options.progress = [&](double share) { shares.push_back(share); };
+  tune(first_order(1, 50), options);
   EXPECT_TRUE(std::ranges::is_sorted(shares));
   EXPECT_EQ(shares.back(), 1);
   const auto stop = [](double share) {
     if (share > 0.5) throw Error("stopped");
   };
-  EXPECT_THAT([&] { tune(first_order(1, 50), options, stop); }, refuses_with("stopped"));
+  options.progress = stop;
+  EXPECT_THAT([&] { tune(first_order(1, 50), options); }, refuses_with("stopped"));
 }
 
 TEST(Tuning, RefusesBadOptions) {

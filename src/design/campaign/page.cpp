@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "design/campaign/tables.hpp"
+#include "design/campaign/statistics.hpp"
 
 namespace dfgm::design {
 namespace {
@@ -34,7 +34,7 @@ Content violations_in_time(const Envelopes& envelopes, double sample_time) {
                              .height = 340});
 }
 
-Content risk_charts(const Design& design, const Shard& all, const Statistics& statistics) {
+Content risk_charts(const Design& design, const Shard& all) {
   Content figures =
       report::draw({.title = "Runs above a cost",
                     .unit = "%",
@@ -43,7 +43,8 @@ Content risk_charts(const Design& design, const Shard& all, const Statistics& st
                     .log_y = true,
                     .series = {exceedance(all, &RunSummary::tracking, "tracking", "c0"),
                                exceedance(all, &RunSummary::effort, "effort", "c2")}});
-  if (statistics.violated.count == 0) return report::roomy_grid(figures);
+  if (std::ranges::none_of(all.runs, &RunSummary::violating_steps))
+    return report::roomy_grid(figures);
   const auto violation = [](const RunSummary& run) {
     return run.violating_steps > 0 ? 100 * run.violation : 0;
   };
@@ -59,7 +60,8 @@ Content risk_charts(const Design& design, const Shard& all, const Statistics& st
 
 report::Page campaign_page(std::string_view name, const Campaign& campaign, const Shard& all,
                            const Statistics& statistics) {
-  const std::size_t number = statistics.worst_runs.empty() ? 0 : statistics.worst_runs.front();
+  const std::size_t number =
+      statistics.figures.value(report::Json::json_pointer("/worst_runs/0"), std::size_t{0});
   const report::Run worst = campaign.replay(number, on_the_host(campaign.settings()));
   const auto add_envelope = [&](report::LineChart& chart, Matrix sim::Trace::*signals,
                                 std::size_t i) {
@@ -74,7 +76,7 @@ report::Page campaign_page(std::string_view name, const Campaign& campaign, cons
       "Tracking and effort are the outputs' and the inputs' parts of the cost, as means over a "
       "run. Its violation is the furthest that it goes past a limit, as a share of the limit's "
       "size. The rates hold for the sizes that were drawn, which are the keys of [campaign].");
-  body += risk_charts(worst.design(), all, statistics) + report::heading("Envelopes");
+  body += risk_charts(worst.design(), all) + report::heading("Envelopes");
   body +=
       report::caption(fmt::format("The bands hold all runs, each until it diverges. The lines show "
                                   "run {} as the CPU replays it.",

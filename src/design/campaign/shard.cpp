@@ -19,92 +19,57 @@ constexpr std::size_t word_size = 8;
 
 [[noreturn]] void fail_as_damaged() { io::fail("is damaged or cut short"); }
 
-class WordWriter {
- public:
-  explicit WordWriter(std::string& bytes) : bytes_(bytes) {}
+template <class Number>
+using Word = std::conditional_t<std::is_floating_point_v<Number>, double, std::uint64_t>;
 
-  template <class Number>
-  void word(Number number) {
-    using Wide = std::conditional_t<std::is_floating_point_v<Number>, double, std::uint64_t>;
-    const auto bits = std::bit_cast<std::uint64_t>(static_cast<Wide>(number));
-    for (std::size_t i = 0; i < word_size; ++i) bytes_ += static_cast<char>(bits >> (8 * i));
-  }
-  template <class Entry>
-  void size(const std::vector<Entry>& list) {
-    word(list.size());
-  }
-  void size(const Matrix& matrix) {
-    word(matrix.rows());
-    word(matrix.cols());
-  }
-  static bool goes_on() { return true; }
+/// A number passes to the end of a string, or from the start of a view.
+template <class Number>
+void pass(std::string& bytes, Number number) {
+  const auto bits = std::bit_cast<std::uint64_t>(static_cast<Word<Number>>(number));
+  for (std::size_t i = 0; i < word_size; ++i) bytes += static_cast<char>(bits >> (8 * i));
+}
 
- private:
-  std::string& bytes_;
-};
+template <class Number>
+void pass(std::string_view& bytes, Number& number) {
+  if (bytes.size() < word_size) fail_as_damaged();
+  std::uint64_t bits = 0;
+  for (std::size_t i = word_size; i-- > 0;)
+    bits = bits << 8U | static_cast<unsigned char>(bytes[i]);
+  bytes.remove_prefix(word_size);
+  number = static_cast<Number>(std::bit_cast<Word<Number>>(bits));
+}
 
-class WordReader {
- public:
-  explicit WordReader(std::string_view bytes) : bytes_(bytes) {}
-
-  template <class Number>
-  void word(Number& number) {
-    using Wide = std::conditional_t<std::is_floating_point_v<Number>, double, std::uint64_t>;
-    number = static_cast<Number>(std::bit_cast<Wide>(next()));
-  }
-  template <class Entry>
-  void size(std::vector<Entry>& list) {
-    list.resize(count(1));
-  }
-  void size(Matrix& matrix) {
-    const std::size_t rows = count(1);
-    matrix = Matrix(rows, count(rows));
-  }
-  [[nodiscard]] bool goes_on() const { return !bytes_.empty(); }
-  std::uint64_t next() {
-    if (bytes_.size() < word_size) fail_as_damaged();
-    std::uint64_t bits = 0;
-    for (std::size_t i = 0; i < word_size; ++i) {
-      bits |= std::uint64_t{static_cast<unsigned char>(bytes_[i])} << (8 * i);
-    }
-    bytes_.remove_prefix(word_size);
-    return bits;
-  }
-
- private:
-  /// Of entries that each have this many words still to come.
-  std::size_t count(std::size_t words) {
-    const std::uint64_t entries = next();
-    if (words > 0 && entries > bytes_.size() / word_size / words) fail_as_damaged();
-    return entries;
-  }
-
-  std::string_view bytes_;
-};
-
-template <class AnyShard, class Words>
-void visit_words(AnyShard& shard, Words& words) {
-  const auto each = [&words](auto&... numbers) { (words.word(numbers), ...); };
-  const auto list = [&words](auto& values) {
-    words.size(values);
-    for (auto& entry : values) words.word(entry);
+template <class AnyShard>
+void visit_words(AnyShard& shard, auto& bytes) {
+  constexpr bool reads = !std::is_const_v<AnyShard>;
+  const auto each = [&](auto&... numbers) { (pass(bytes, numbers), ...); };
+  const auto count = [&](std::size_t size, std::size_t words_of_each = 1) {
+    pass(bytes, size);
+    if (reads && words_of_each > 0 && size > bytes.size() / word_size / words_of_each)
+      fail_as_damaged();
+    return size;
+  };
+  const auto list = [&](auto& values, const auto& pass_entry) {
+    [[maybe_unused]] const std::size_t size = count(values.size());
+    if constexpr (reads) values.resize(size);
+    for (auto& entry : values) pass_entry(entry);
   };
   each(shard.identity.spec, shard.identity.seed, shard.first);
-  words.size(shard.runs);
-  for (auto& run : shard.runs) {
+  list(shard.runs, [&](auto& run) {
     each(run.tracking, run.effort, run.violation, run.mean_violation, run.steps,
          run.violating_steps, run.troubled_steps, run.binding_steps, run.diverged);
-  }
+  });
   auto& all = shard.envelopes;
   for (auto* edge : {&all.least, &all.most}) {
-    words.size(*edge);
-    for (auto& entry : entries(*edge)) words.word(entry);
+    const std::size_t rows = count(edge->rows());
+    [[maybe_unused]] const std::size_t cols = count(edge->cols(), rows);
+    if constexpr (reads) *edge = Matrix(rows, cols);
+    for (auto& entry : entries(*edge)) each(entry);
   }
-  for (auto* counts : {&all.sum, &all.alive, &all.violating, &all.offenders}) list(*counts);
-  list(all.worst);
-  // A file may end here, and then none of its runs is cleared.
-  if (!words.goes_on()) return;
-  for (auto& run : shard.runs) words.word(run.cleared);
+  for (auto* counts : {&all.sum, &all.alive, &all.violating, &all.offenders}) list(*counts, each);
+  list(all.worst, each);
+  if (bytes.empty()) return;  // a file may end here, and then none of its runs is cleared
+  for (auto& run : shard.runs) each(run.cleared);
 }
 
 auto shape_of(const Envelopes& all) {
@@ -134,9 +99,8 @@ void Shard::append(const Shard& next) {
 
 std::string encode_shard(const Shard& shard) {
   std::string bytes = fmt::format("{}{}\n{}\n", shard_heading, shard_format, shard.identity.solver);
-  WordWriter writer(bytes);
-  visit_words(shard, writer);
-  writer.word(hash_of(bytes));
+  visit_words(shard, bytes);
+  pass(bytes, hash_of(bytes));
   return bytes;
 }
 
@@ -151,11 +115,12 @@ void check_shard_heading(std::string_view start) {
 Shard decode_shard(std::string_view bytes) {
   check_shard_heading(bytes);
   std::string_view body = bytes.substr(0, bytes.size() - word_size);
-  if (WordReader(bytes.substr(body.size())).next() != hash_of(body)) fail_as_damaged();
+  std::string hash;
+  pass(hash, hash_of(body));
+  if (!bytes.ends_with(hash)) fail_as_damaged();
   io::take_line(body);
   Shard shard{.identity = {.solver = std::string(io::take_line(body))}};
-  WordReader reader(body);
-  visit_words(shard, reader);
+  visit_words(shard, body);
   return shard;
 }
 

@@ -5,10 +5,8 @@
 #include <functional>
 
 #include "design/loops/watched.hpp"
-#include "mpc/bounds.hpp"
 #include "mpc/units.hpp"
 #include "qp/floating_point.hpp"
-#include "report/report.hpp"
 
 namespace dfgm::design {
 namespace {
@@ -17,22 +15,24 @@ constexpr double normal_quantile = 1.959963984540054;  // of 97.5 %
 constexpr std::size_t worst_of_a_kind = 3;
 
 using Runs = std::vector<RunSummary>;
+using report::Json;
 
-template <class Member>
-Rate rate_with(const Runs& runs, Member RunSummary::*member) {
-  const auto has = [member](const RunSummary& run) { return static_cast<bool>(run.*member); };
-  return rate_of(static_cast<std::size_t>(std::ranges::count_if(runs, has)), runs.size());
-}
-
-report::Spread spread_in(const Runs& runs, double RunSummary::*member) {
+/// Over the runs that did not diverge; NaN if all did.
+Json measure_of(const Runs& runs, double RunSummary::*member) {
   Vector values;
   for (const RunSummary& run : runs) {
     if (!run.diverged) values.push_back(run.*member);
   }
-  constexpr double none = qp::not_a_number;
-  return values.empty() ? report::Spread{none, none, none, none, none} : report::spread_of(values);
+  const report::Spread spread =
+      report::spread_of(values.empty() ? Vector{qp::not_a_number} : values);
+  return {{"mean", spread.mean},
+          {"median", spread.median},
+          {"p99", spread.p99},
+          {"worst", spread.most}};
 }
 
+/// The example of a failure; then a few each of the first to diverge, the most troubled, the worst
+/// violations and the highest costs.
 std::vector<std::size_t> worst_runs_of(const Runs& runs, const CampaignVerdict& verdict) {
   std::vector<std::size_t> listed;
   if (verdict.assessment.failed()) listed.push_back(verdict.example);
@@ -51,19 +51,6 @@ std::vector<std::size_t> worst_runs_of(const Runs& runs, const CampaignVerdict& 
   add(false, [](const RunSummary& run) { return run.violation - violation_tolerance; });
   add(false, &RunSummary::cost);
   return listed;
-}
-
-std::vector<LimitStatistics> limit_statistics(const Draws& draws, const Shard& all) {
-  std::vector<LimitStatistics> statistics;
-  for (const WatchedLimit& limit : draws.limits()) {
-    const std::size_t row = statistics.size();
-    statistics.push_back(
-        {report::signal_name(draws.design(), limit.group, limit.signal),
-         unit_of(draws.design().model, limit),
-         rate_of(static_cast<std::size_t>(all.envelopes.offenders[row]), all.runs.size()),
-         all.envelopes.worst[row] * limit.size});
-  }
-  return statistics;
 }
 
 /// Of the envelopes' columns from `first` on.
@@ -89,13 +76,16 @@ Band band_of(const Testbed& testbed, const Envelopes& all, const Signals& signal
 
 }  // namespace
 
-Rate rate_of(std::size_t count, std::size_t runs) {
+Json rate_of(std::size_t count, std::size_t runs) {
   const auto n = static_cast<double>(runs);
   const double rate = static_cast<double>(count) / n;
   const double pull = normal_quantile * normal_quantile / n;
   const double centre = (rate + pull / 2) / (1 + pull);
   const double half = std::sqrt(pull * (rate * (1 - rate) + pull / 4)) / (1 + pull);
-  return {count, rate, count == 0 ? 0 : centre - half, count == runs ? 1 : centre + half};
+  return {{"count", count},
+          {"rate", rate},
+          {"low", count == 0 ? 0 : centre - half},
+          {"high", count == runs ? 1 : centre + half}};
 }
 
 Statistics statistics_of(const Campaign& campaign, const Shard& all, std::size_t threads,
@@ -108,21 +98,44 @@ Statistics statistics_of(const Campaign& campaign, const Shard& all, std::size_t
     binding += run.binding_steps;
     steps += run.steps;
   }
+  Json drawn;
+  sim::for_each_field(draws.variation(), [&](const char* key, const auto& value, auto...) {
+    if (Json entry = value; !entry.empty()) drawn[key] = entry;
+  });
+  Json limits = Json::array();
+  for (const WatchedLimit& limit : draws.limits()) {
+    const std::size_t row = limits.size();
+    limits.push_back({{"name", report::signal_name(draws.design(), limit.group, limit.signal)},
+                      {"violated", rate_of(all.envelopes.offenders[row], all.runs.size())},
+                      {"worst", all.envelopes.worst[row] * limit.size}});
+  }
+  const auto rate_with = [&](auto member) {
+    return rate_of(std::ranges::count_if(all.runs, member), all.runs.size());
+  };
   const CampaignVerdict verdict = assess_campaign(campaign, all.runs, threads, progress);
-  return {.verdict = verdict,
-          .violated = rate_with(all.runs, &RunSummary::violating_steps),
-          .unstable = rate_of(std::ranges::count(verdict.unstable, 1), all.runs.size()),
-          .diverged = rate_with(all.runs, &RunSummary::diverged),
-          .troubled = rate_with(all.runs, &RunSummary::troubled_steps),
-          .binding_share = binding / std::max(1.0, steps),
-          .tracking = spread_in(all.runs, &RunSummary::tracking),
-          .effort = spread_in(all.runs, &RunSummary::effort),
-          .violation = spread_in(all.runs, &RunSummary::violation),
-          .limits = limit_statistics(draws, all),
-          .unwatched = unwatched_limits(draws),
-          .worst_runs = worst_runs_of(all.runs, verdict),
-          .y = band_of(draws.testbed(), all.envelopes, model.outputs, 0),
-          .u = band_of(draws.testbed(), all.envelopes, model.inputs, model.C.rows())};
+  return {verdict,
+          {{"backend", to_string(campaign.settings().backend)},
+           {"precision", to_string(campaign.settings().precision)},
+           {"seed", draws.seed()},
+           {"runs", all.runs.size()},
+           {"steps", draws.steps()},
+           {"drawn", drawn},
+           {"verdict", to_string(verdict.assessment.verdict)},
+           {"reason", verdict.assessment.reason},
+           {"violated", rate_with(&RunSummary::violating_steps)},
+           {"unstable", rate_of(std::ranges::count(verdict.unstable, 1), all.runs.size())},
+           {"diverged", rate_with(&RunSummary::diverged)},
+           {"troubled", rate_with(&RunSummary::troubled_steps)},
+           {"stable", verdict.stable},
+           {"binding_share", binding / std::max(1.0, steps)},
+           {"tracking", measure_of(all.runs, &RunSummary::tracking)},
+           {"effort", measure_of(all.runs, &RunSummary::effort)},
+           {"violation", measure_of(all.runs, &RunSummary::violation)},
+           {"limits", limits},
+           {"unwatched", unwatched_limits(draws)},
+           {"worst_runs", worst_runs_of(all.runs, verdict)}},
+          band_of(draws.testbed(), all.envelopes, model.outputs, 0),
+          band_of(draws.testbed(), all.envelopes, model.inputs, model.C.rows())};
 }
 
 }  // namespace dfgm::design

@@ -1,12 +1,10 @@
-#include "design/campaign/tables.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
-#include "report/json.hpp"
+#include "design/campaign/statistics.hpp"
+#include "design/loops/watched.hpp"
 
 namespace dfgm::design {
 namespace {
@@ -15,9 +13,9 @@ using report::Content, report::format_number, report::Json, report::percent;
 
 constexpr std::size_t most_sizes_listed = 6;
 
-std::vector<std::string> rate_row(std::string name, const Rate& rate) {
-  return {std::move(name), std::to_string(rate.count), percent(rate.rate),
-          percent(rate.low) + " to " + percent(rate.high)};
+std::vector<std::string> rate_row(std::string name, const Json& rate) {
+  return {std::move(name), rate["count"].dump(), percent(rate["rate"]),
+          percent(rate["low"]) + " to " + percent(rate["high"])};
 }
 
 std::string sizes_in_words(const Vector& sizes) {
@@ -34,45 +32,26 @@ io::OutputArray column_array(std::string name, const Shard& all, Member RunSumma
   return {std::move(name), {all.runs.size()}, std::move(values)};
 }
 
-Json rate_json(const Rate& rate) {
-  return {{"count", rate.count}, {"rate", rate.rate}, {"low", rate.low}, {"high", rate.high}};
-}
-
-Json measure_json(const report::Spread& spread) {
-  return {{"mean", spread.mean},
-          {"median", spread.median},
-          {"p99", spread.p99},
-          {"worst", spread.most}};
-}
-
-Json array_json(const io::OutputArray& array) {
-  if (const auto* counts = std::get_if<io::Integers>(&array.values)) return *counts;
-  return report::rows_json(matrix_from(std::get<Vector>(array.values), array.rows(), array.cols()));
-}
-
-Content limits_table(const Statistics& statistics) {
+Content limits_table(const Draws& draws, const Json& limits) {
   report::Table rows{{"violated limit", "runs", "rate", "95 % interval", "worst excess"}};
-  for (const LimitStatistics& limit : statistics.limits) {
-    if (limit.violated.count == 0) continue;
-    rows.push_back(rate_row(limit.name, limit.violated));
-    rows.back().push_back(format_number(limit.worst) +
-                          (limit.unit.empty() ? "" : " " + limit.unit));
+  for (std::size_t i = 0; i < limits.size(); ++i) {
+    if (limits[i]["violated"]["count"] == 0) continue;
+    const std::string unit = unit_of(draws.design().model, draws.limits()[i]);
+    rows.push_back(rate_row(limits[i]["name"], limits[i]["violated"]));
+    rows.back().push_back(format_number(limits[i]["worst"]) + (unit.empty() ? "" : " " + unit));
   }
   return report::table(rows);
 }
 
-Content measures_table(const Statistics& statistics) {
-  const auto row = [](const char* name, const report::Spread& spread,
-                      std::string (*format)(double)) {
-    return std::vector<std::string>{name, format(spread.mean), format(spread.median),
-                                    format(spread.p99), format(spread.most)};
-  };
-  return report::table(
-      report::Table{{statistics.diverged.count > 0 ? "of the runs that held" : "of a run", "mean",
-                     "median", "p99", "worst"},
-                    row("tracking", statistics.tracking, format_number),
-                    row("effort", statistics.effort, format_number),
-                    row("violation", statistics.violation, percent)});
+Content measures_table(const Json& figures) {
+  const char* title = figures["diverged"]["count"] > 0 ? "of the runs that held" : "of a run";
+  report::Table rows{{title, "mean", "median", "p99", "worst"}};
+  for (const std::string key : {"tracking", "effort", "violation"}) {
+    rows.push_back({key});
+    for (const double value : figures[key])
+      rows.back().push_back(key == "violation" ? percent(value) : format_number(value));
+  }
+  return report::table(rows);
 }
 
 Content variation_table(const sim::Variation& variation) {
@@ -111,28 +90,30 @@ Content campaign_field(const Campaign& campaign, std::string_view runs) {
 
 Content campaign_summary(const Campaign& campaign, const Shard& all, const Statistics& statistics) {
   using report::field;
+  const Json& figures = statistics.figures;
+  const std::vector<std::string> unwatched = figures["unwatched"];
+  const std::vector<std::size_t> worst_runs = figures["worst_runs"];
   Content summary =
-      report::banner(statistics.verdict.assessment, statistics.troubled.count > 0) +
+      report::banner(statistics.verdict.assessment, figures["troubled"]["count"] > 0) +
       report::controller_field(*campaign.blueprint()) +
       campaign_field(campaign, report::counted(all.runs.size(), "run")) +
       field("solver", all.identity.solver) +
-      field("limits", fmt::format("bind in {} of steps", percent(statistics.binding_share)));
-  if (!statistics.unwatched.empty()) {
-    summary += field("not watched", fmt::to_string(fmt::join(statistics.unwatched, ", ")));
-  }
+      field("limits", fmt::format("bind in {} of steps", percent(figures["binding_share"])));
+  if (!unwatched.empty())
+    summary += field("not watched", fmt::to_string(fmt::join(unwatched, ", ")));
   summary += variation_table(campaign.draws().variation());
   summary += report::table(report::Table{{"runs that", "count", "rate", "95 % interval"},
-                                         rate_row("violate a limit", statistics.violated),
-                                         rate_row("are unstable", statistics.unstable),
-                                         rate_row("diverge", statistics.diverged),
-                                         rate_row("have a troubled step", statistics.troubled)});
-  summary += limits_table(statistics) + measures_table(statistics) +
-             runs_table(all, statistics.worst_runs);
-  if (statistics.worst_runs.empty()) return summary;
+                                         rate_row("violate a limit", figures["violated"]),
+                                         rate_row("are unstable", figures["unstable"]),
+                                         rate_row("diverge", figures["diverged"]),
+                                         rate_row("have a troubled step", figures["troubled"])});
+  summary += limits_table(campaign.draws(), figures["limits"]) + measures_table(figures) +
+             runs_table(all, worst_runs);
+  if (worst_runs.empty()) return summary;
   return summary +
          report::paragraph(fmt::format("These are the worst runs. To see the first alone, add "
                                        "--replay {0}, or call replay({0}) in Python.",
-                                       statistics.worst_runs.front()));
+                                       worst_runs.front()));
 }
 
 std::vector<io::OutputArray> run_arrays(const Shard& all, const Statistics& statistics) {
@@ -164,45 +145,6 @@ std::vector<io::OutputArray> envelope_arrays(const Shard& all, const Statistics&
           OutputArray::of("u_max", statistics.u.max),
           {"running", {steps}, all.envelopes.alive},
           {"violating", {steps}, all.envelopes.violating}};
-}
-
-std::string to_json(const Campaign& campaign, const Shard& all, const Statistics& statistics,
-                    bool with_envelopes) {
-  const Draws& draws = campaign.draws();
-  Json drawn;
-  sim::for_each_field(draws.variation(), [&](const char* key, const auto& value, auto...) {
-    if (Json entry = value; !entry.empty()) drawn[key] = entry;
-  });
-  Json limits = Json::array();
-  for (const LimitStatistics& limit : statistics.limits) {
-    limits.push_back(
-        {{"name", limit.name}, {"violated", rate_json(limit.violated)}, {"worst", limit.worst}});
-  }
-  Json object{{"backend", to_string(campaign.settings().backend)},
-              {"precision", to_string(campaign.settings().precision)},
-              {"seed", draws.seed()},
-              {"runs", all.runs.size()},
-              {"steps", draws.steps()},
-              {"drawn", drawn},
-              {"verdict", to_string(statistics.verdict.assessment.verdict)},
-              {"reason", statistics.verdict.assessment.reason},
-              {"violated", rate_json(statistics.violated)},
-              {"unstable", rate_json(statistics.unstable)},
-              {"diverged", rate_json(statistics.diverged)},
-              {"troubled", rate_json(statistics.troubled)},
-              {"stable", statistics.verdict.stable},
-              {"binding_share", statistics.binding_share},
-              {"tracking", measure_json(statistics.tracking)},
-              {"effort", measure_json(statistics.effort)},
-              {"violation", measure_json(statistics.violation)},
-              {"limits", limits},
-              {"unwatched", statistics.unwatched},
-              {"worst_runs", statistics.worst_runs}};
-  if (with_envelopes) {
-    for (const io::OutputArray& array : envelope_arrays(all, statistics))
-      object["envelopes"][array.name] = array_json(array);
-  }
-  return report::one_line(object);
 }
 
 }  // namespace dfgm::design

@@ -1,14 +1,14 @@
-#include "design/campaign/verdict.hpp"
-
+// The verdict on a campaign. It needs only the draws and the runs' summaries, so it is the same
+// whatever device, shards or checkpoints those came from.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 #include <tuple>
 
+#include "design/campaign/statistics.hpp"
 #include "design/loops/watched.hpp"
 #include "design/verdict/assess.hpp"
-#include "design/verdict/nyquist.hpp"
 #include "mpc/bounds.hpp"
 #include "mpc/units.hpp"
 

@@ -1,9 +1,8 @@
 #include "design/learn/budget_meter.hpp"
 
 #include <algorithm>
-#include <cmath>
 
-#include "design/learn/vectors.hpp"
+#include "design/vectors.hpp"
 #include "qp/floating_point.hpp"
 #include "qp/gradient/cpu.hpp"
 

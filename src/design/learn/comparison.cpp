@@ -7,7 +7,7 @@
 
 #include "design/learn/budget_meter.hpp"
 #include "design/learn/samples.hpp"
-#include "design/learn/vectors.hpp"
+#include "design/vectors.hpp"
 #include "mpc/core.hpp"
 #include "mpc/engines.hpp"
 #include "qp/network.hpp"
@@ -46,30 +46,6 @@ void solve_again(const RecordedRun& run, solver::Engine& engine, Costs& costs) {
   }
 }
 
-/// The sums behind R².
-class GoodnessOfFit {
- public:
-  GoodnessOfFit(const qp::Plan& plan, qp::Network network)
-      : plan_(plan), network_(std::move(network)), mean_(plan.m) {}
-
-  // Welford's update of the mean and of the squares about it.
-  void add(const RecordedStep& step) {
-    const Vector lambda = scaled_multipliers(plan_, step.y);
-    const Vector miss = plus(scaled_multipliers(plan_, network_(step.theta)), -1, lambda);
-    unexplained_ += dot(miss, miss);
-    const Vector deviation = plus(lambda, -1, mean_);
-    mean_ = plus(std::move(mean_), 1 / ++count_, deviation);
-    total_ += dot(deviation, plus(lambda, -1, mean_));
-  }
-  [[nodiscard]] double value() const { return total_ > 0 ? 1 - unexplained_ / total_ : NAN; }
-
- private:
-  const qp::Plan& plan_;
-  qp::Network network_;
-  Vector mean_;
-  double count_ = 0, unexplained_ = 0, total_ = 0;
-};
-
 void measure_budgets(const RecordedRun& run, BudgetMeter& meter, Comparison& comparison) {
   std::span<const double> previous;
   for (const RecordedStep& step : run) {
@@ -90,10 +66,11 @@ Comparison compare(const Draws& draws, const std::shared_ptr<const mpc::Blueprin
                    LoopOptions loops, const LearnedStart& start, const Settings& settings) {
   solver::Engine without(mpc::plan_of(blueprint->condensed), settings);
   solver::Engine with(without.shared_plan(), settings);
-  const qp::Network network = mpc::network_of(blueprint->condensed, start);
+  qp::Network network = mpc::network_of(blueprint->condensed, start);
   with.supply_starts(network);
   BudgetMeter meter(with.plan(), network);
-  GoodnessOfFit goodness(with.plan(), network);
+  Vector mean(with.plan().m);
+  double count = 0, unexplained = 0, total = 0;  // the sums behind R²
   Comparison comparison;
   RecordedRun run;
   const auto end_run = [&] {
@@ -107,12 +84,20 @@ Comparison compare(const Draws& draws, const std::shared_ptr<const mpc::Blueprin
   loops.after_step = [&](std::size_t /*run*/, std::size_t step, const mpc::Core& controller) {
     if (step == 0) end_run();
     run.push_back(record(controller));
-    if (binds(controller)) return goodness.add(run.back());
-    run.back().x = run.back().y = {};
+    if (!binds(controller)) run.back().x = run.back().y = {};
+    if (run.back().y.empty()) return;
+    const Vector lambda = scaled_multipliers(with.plan(), run.back().y);
+    const Vector miss =
+        plus(scaled_multipliers(with.plan(), network(run.back().theta)), -1, lambda);
+    unexplained += dot(miss, miss);
+    // Welford's update of the mean and of the squares about it.
+    const Vector deviation = plus(lambda, -1, mean);
+    mean = plus(std::move(mean), 1 / ++count, deviation);
+    total += dot(deviation, plus(lambda, -1, mean));
   };
   run_loops(draws, blueprint, loops);
   end_run();
-  comparison.goodness_of_fit = goodness.value();
+  comparison.goodness_of_fit = total > 0 ? 1 - unexplained / total : NAN;
   return comparison;
 }
 

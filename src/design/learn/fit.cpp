@@ -1,12 +1,10 @@
 #include "design/learn/fit.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include "design/learn/vectors.hpp"
-#include "qp/block_product.hpp"
 #include "qp/dense.hpp"
+#include "qp/eigen.hpp"
 
 namespace dfgm::design::learning {
 namespace {
@@ -25,51 +23,16 @@ ConstBlock without_offsets(ConstBlock layer) {
   return layer.part(0, 0, layer.rows - 1, layer.cols);
 }
 
-/// Each entry, but at least `floor`, and a column of ones.
-Matrix layer_inputs(const Matrix& values, double floor) {
-  Matrix inputs(values.rows(), values.cols() + 1);
-  for (std::size_t n = 0; n < values.rows(); ++n) {
-    std::ranges::transform(values.row(n), inputs.row(n).begin(),
-                           [floor](double value) { return std::max(value, floor); });
-    inputs.row(n).back() = 1;
-  }
-  return inputs;
-}
-
 /// Multiplies by the slope of each hidden unit, which is 0 where the unit is.
 void pass_through(const Matrix& units, Matrix& changes) {
-  for (std::size_t n = 0; n < changes.rows(); ++n) {
-    const std::span<double> row = changes.row(n);
-    std::ranges::transform(row, units.row(n), row.begin(),
-                           [](double change, double unit) { return unit > 0 ? change : 0.0; });
-  }
-}
-
-void multiply_entries(const Matrix& factors, Matrix& values) {
-  std::ranges::transform(entries(values), entries(factors), values.data(), std::multiplies());
-}
-
-/// Sums the loss, and scales each example's residuals and slopes by its √(ρ'/examples).
-void weigh_examples(double knee, Point& point) {
-  const auto count = static_cast<double>(point.residuals.rows());
-  for (std::size_t n = 0; n < point.residuals.rows(); ++n) {
-    const std::span<double> residuals = point.residuals.row(n);
-    const double square = dot(residuals, residuals);
-    const double base = 1 + square / (knee * knee);
-    const double root = std::sqrt(std::sqrt(base));
-    point.loss += 2 * square / ((root + 1) * (root * root + 1) * count);  // ρ/2, without cancelling
-    const double weight = std::sqrt(root / base / count);
-    for (double& residual : residuals) residual *= weight;
-    for (double& slope : point.slopes.row(n)) slope *= weight;
-  }
+  const auto is_on = view(units).leftCols(view(changes).cols()).array() > 0;
+  view(changes) = is_on.select(view(changes), 0);
 }
 
 }  // namespace
 
-Perceptron::Perceptron(std::vector<std::size_t> widths) : widths_(std::move(widths)), starts_{0} {
-  for (std::size_t k = 0; k < layers(); ++k) {
-    starts_.push_back(starts_.back() + (widths_[k] + 1) * widths_[k + 1]);
-  }
+std::size_t Perceptron::start(std::size_t k) const noexcept {
+  return k == 0 ? 0 : start(k - 1) + (widths[k - 1] + 1) * widths[k];
 }
 
 // A variance of 1/inputs, and less in the last layer, so that the first guess is near zero. The
@@ -91,18 +54,25 @@ Point Fit::at(Vector weights) {
   Point point{.weights = std::move(weights)};
   Matrix sums = examples_.inputs;
   for (std::size_t k = 0; k < network_.layers(); ++k) {
-    point.inputs.push_back(layer_inputs(sums, k == 0 ? -HUGE_VAL : 0));
-    sums = product_of(point.inputs.back(), network_.layer(point.weights, k));
+    Matrix& inputs = point.inputs.emplace_back(sums.rows(), sums.cols() + 1);
+    view(inputs).leftCols(view(sums).cols()) = view(sums).cwiseMax(k == 0 ? -HUGE_VAL : 0);
+    view(inputs).rightCols(1).setOnes();
+    sums = product_of(inputs, network_.layer(point.weights, k));
   }
   point.slopes = Matrix(sums.rows(), sums.cols());
-  const std::span<const double> targets = entries(examples_.targets);
-  const std::span<double> misses = entries(sums);
-  for (std::size_t k = 0; k < misses.size(); ++k) {
-    point.slopes.data()[k] = std::max(targets[k], misses[k]) > 0 ? 1 : 0;
-    misses[k] = point.slopes.data()[k] * (misses[k] - targets[k]);
-  }
+  const auto targets = view(examples_.targets).array();
+  view(point.slopes) = (targets.max(view(sums).array()) > 0).cast<double>();
+  view(sums) = view(point.slopes).array() * (view(sums).array() - targets);
   point.residuals = qp::dense::product(sums, examples_.metric);
-  weigh_examples(examples_.knee, point);
+
+  const auto count = static_cast<double>(sums.rows());
+  const Eigen::ArrayXd squares = view(point.residuals).rowwise().squaredNorm();
+  const Eigen::ArrayXd base = 1 + squares / (examples_.knee * examples_.knee);
+  const Eigen::ArrayXd root = base.sqrt().sqrt();
+  point.loss = 2 * (squares / ((root + 1) * (root * root + 1))).mean();  // ρ/2, without cancelling
+  const Eigen::ArrayXd shares = (root / base / count).sqrt();            // √(ρ'/examples)
+  view(point.residuals).array().colwise() *= shares;
+  view(point.slopes).array().colwise() *= shares;
   return point;
 }
 
@@ -114,7 +84,7 @@ Matrix Fit::times_jacobian(const Point& point, const Vector& change) {
     sums = product_of(sums, without_offsets(network_.layer(point.weights, k)));
     add_product(whole(sums), 1, whole(point.inputs[k]), network_.layer(change, k));
   }
-  multiply_entries(point.slopes, sums);
+  view(sums).array() *= view(point.slopes).array();
   return qp::dense::product(sums, examples_.metric);
 }
 
@@ -122,7 +92,7 @@ std::vector<Matrix> Fit::propagate_back(const Point& point, const Matrix& residu
   ++passes_;
   std::vector<Matrix> deltas(network_.layers());
   deltas.back() = qp::dense::product_with_transpose(residuals, examples_.metric);
-  multiply_entries(point.slopes, deltas.back());
+  view(deltas.back()).array() *= view(point.slopes).array();
   for (std::size_t k = network_.layers() - 1; k > 0; --k) {
     const ConstBlock W = without_offsets(network_.layer(point.weights, k));
     deltas[k - 1] = product_of(deltas[k], W.transposed());

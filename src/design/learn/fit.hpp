@@ -24,27 +24,20 @@ namespace dfgm::design::learning {
 
 /// The shape of a network with rectified hidden units. Its weights are one vector, in which layer k
 /// is a matrix with a row for each input, a last row of offsets, and a column for each output.
-class Perceptron {
- public:
-  /// The inputs, each hidden layer, and the outputs.
-  explicit Perceptron(std::vector<std::size_t> widths);
+struct Perceptron {
+  std::vector<std::size_t> widths{};  ///< the inputs, each hidden layer, and the outputs
 
-  [[nodiscard]] std::size_t layers() const noexcept { return widths_.size() - 1; }
-  [[nodiscard]] std::size_t weight_count() const noexcept { return starts_.back(); }
-  [[nodiscard]] const std::vector<std::size_t>& widths() const noexcept { return widths_; }
-
-  [[nodiscard]] qp::dense::ConstBlock layer(const Vector& weights, std::size_t k) const noexcept {
-    return {&weights[starts_[k]], widths_[k] + 1, widths_[k + 1], widths_[k + 1]};
+  [[nodiscard]] std::size_t layers() const noexcept { return widths.size() - 1; }
+  /// Where layer k starts among the weights.
+  [[nodiscard]] std::size_t start(std::size_t k) const noexcept;
+  [[nodiscard]] std::size_t weight_count() const noexcept { return start(layers()); }
+  [[nodiscard]] auto layer(auto& weights, std::size_t k) const noexcept {
+    using Entry = std::remove_pointer_t<decltype(weights.data())>;
+    return qp::dense::BlockOf<Entry>{&weights[start(k)], widths[k] + 1, widths[k + 1],
+                                     widths[k + 1]};
   }
-  [[nodiscard]] qp::dense::Block layer(Vector& weights, std::size_t k) const noexcept {
-    return {&weights[starts_[k]], widths_[k] + 1, widths_[k + 1], widths_[k + 1]};
-  }
-
   /// For inputs and outputs of about 1.
   [[nodiscard]] Vector random_weights(std::mt19937_64& generator) const;
-
- private:
-  std::vector<std::size_t> widths_, starts_;
 };
 
 /// A row an example.
@@ -90,6 +83,37 @@ class Fit {
   const Perceptron& network_;
   const Examples& examples_;
   std::size_t passes_ = 0;
+};
+
+/// (J'J + damping·I)·change = −gradient at one point, solved roughly by conjugate gradients.
+/// Neither J nor J'J is stored, so memory grows with the weights and not with their square.
+///
+/// The preconditioner is that of Martens and Grosse (2015): a layer's block of J'J is about the
+/// Kronecker product of the second moments of its inputs and of its back-propagated derivatives.
+class NormalEquations {
+ public:
+  /// Both must outlive this.
+  NormalEquations(Fit& fit, const Point& point);
+
+  struct Solution {
+    Vector change{};
+    double predicted_fall = 0;  ///< of the loss, if the residuals were linear
+  };
+  Solution solve(double damping);
+
+  [[nodiscard]] const Vector& gradient() const noexcept { return gradient_; }
+  /// Of J'J, roughly: a scale for the damping.
+  [[nodiscard]] double mean_diagonal() const;
+
+ private:
+  struct Factors {
+    Matrix inputs, derivatives;
+  };
+
+  Fit& fit_;
+  const Point& point_;
+  Vector gradient_;
+  std::vector<Factors> moments_;
 };
 
 }  // namespace dfgm::design::learning

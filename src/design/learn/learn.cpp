@@ -1,16 +1,10 @@
 #include "design/learn/learn.hpp"
 
-#include <algorithm>
-#include <utility>
-
-#include "design/learn/coding.hpp"
+#include "design/learn/samples.hpp"
 #include "mpc/engines.hpp"
 
 namespace dfgm::design {
 namespace {
-
-/// Training keeps about eight numbers for each sample and unit; this bounds them to 2 GB.
-constexpr std::size_t most_sample_units = std::size_t{1} << 25;
 
 void check_options(const LearnOptions& options) {
   io::require_between("runs", options.runs, 1, 10'000'000);
@@ -25,18 +19,9 @@ void check_options(const LearnOptions& options) {
   }
 }
 
-void check_memory(const learning::Perceptron& network, std::size_t samples) {
-  std::size_t units = 0;
-  for (const std::size_t width : network.widths()) units += width;
-  if (samples * units <= most_sample_units && network.widths().back() <= 4096) return;
-  io::fail(
-      "{} samples for a network of {} units, {} of them outputs, are too much to train; "
-      "the limits are 4096 outputs and, at this size, {} samples",
-      samples, units, network.widths().back(), most_sample_units / units);
-}
-
-void require_samples(const DataSet& set, std::string_view purpose) {
-  if (set.samples > 0) return;
+void count_samples(DataSet& set, std::size_t count, std::string_view purpose) {
+  set.samples = count;
+  if (count > 0) return;
   io::fail(
       "no limit binds in the {} {} runs, so a learned start has nothing to do; use more runs, or "
       "larger disturbances in [campaign]",
@@ -48,7 +33,9 @@ void require_samples(const DataSet& set, std::string_view purpose) {
 Learned learn(const Specification& spec, const LearnOptions& options) {
   using namespace learning;
   check_options(options);
-  Specification plain = spec;
+  Learned learned{
+      spec, options, {options.runs}, {(options.runs + 3) / 4}, {(options.runs + 19) / 20}};
+  Specification& plain = learned.spec;
   plain.design.learned_start = {};
   const Draws draws(plain, options.seed);
   const auto blueprint = shared_blueprint(plain.design);
@@ -65,33 +52,19 @@ Learned learn(const Specification& spec, const LearnOptions& options) {
                        .threads = options.threads,
                        .progress = part_of(options.progress, from, to)};
   };
-  DataSet training_set{options.runs};
-  const std::vector<SolvedSample> training =
-      draw_samples(draws, blueprint, *plan, next_loops(training_set, 0, 0.12), options.samples);
-  training_set.samples = training.size();
-  require_samples(training_set, "training");
-  DataSet validation_set{(options.runs + 3) / 4};
-  const std::vector<SolvedSample> validation = draw_samples(
-      draws, blueprint, *plan, next_loops(validation_set, 0.12, 0.15), (options.samples + 3) / 4);
-  validation_set.samples = validation.size();
-  require_samples(validation_set, "validation");
+  const Samples training = draw_samples(draws, blueprint, *plan,
+                                        next_loops(learned.training_set, 0, 0.12), options.samples);
+  count_samples(learned.training_set, training.theta.rows(), "training");
+  const Samples validation =
+      draw_samples(draws, blueprint, *plan, next_loops(learned.validation_set, 0.12, 0.15),
+                   (options.samples + 3) / 4);
+  count_samples(learned.validation_set, validation.theta.rows(), "validation");
 
-  const Coding coding(*plan, training);
-  const Perceptron network = coding.network(options.hidden);
-  check_memory(network, training.size());
-  Trained trained = train(network, coding.examples(training), coding.examples(validation),
-                          {options.trainer, options.epochs, options.starts, options.seed,
-                           part_of(options.progress, 0.15, 0.85)});
-  const LearnedStart start = coding.learned_start(network, trained.weights);
+  const LearnedStart start = train_start(*plan, training, validation, learned);
   plain.design.learned_start = mpc::for_model_states(*blueprint, start);
-
-  DataSet unseen_set{(options.runs + 19) / 20};
-  Comparison comparison =
-      compare(draws, blueprint, next_loops(unseen_set, 0.85, 1), start, options.settings);
-  unseen_set.samples = comparison.network_us.size();
-  require_samples(unseen_set, "unseen");
-  Learned learned{std::move(plain), options, training_set,       validation_set,
-                  unseen_set,       network, std::move(trained), std::move(comparison)};
+  learned.comparison =
+      compare(draws, blueprint, next_loops(learned.unseen_set, 0.85, 1), start, options.settings);
+  count_samples(learned.unseen_set, learned.comparison.network_us.size(), "unseen");
   learned.options.progress = {};
   return learned;
 }

@@ -9,7 +9,6 @@
 
 #include "design/choices.hpp"
 #include "design/learn/comparison.hpp"
-#include "design/learn/trainer.hpp"
 #include "design/learn/training.hpp"
 #include "dfgm/settings.hpp"
 #include "report/page.hpp"
@@ -54,7 +53,7 @@ struct Learned {
   Specification spec{};  ///< with the new network
   LearnOptions options{};
   DataSet training_set{}, validation_set{}, unseen_set{};
-  learning::Perceptron network;
+  learning::Perceptron network{};
   learning::Trained trained{};
   learning::Comparison comparison{};
 };
@@ -80,6 +79,6 @@ std::vector<std::string> notes(const Learned& learned);
 /// One object on one line: see docs/learn.md.
 std::string to_json(const Learned& learned);
 
-report::Page learn_page(std::string_view title, const Learned& learned);
+report::Page page_of(std::string_view title, const Learned& learned);
 
 }  // namespace dfgm::design

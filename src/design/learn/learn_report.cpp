@@ -72,7 +72,7 @@ Content training_fields(const Learned& learned) {
                                    learned.options.seed)) +
          field("network",
                fmt::format("{} units, {} weights; {} to evaluate and judge",
-                           fmt::join(learned.network.widths(), "-"), learned.network.weight_count(),
+                           fmt::join(learned.network.widths, "-"), learned.network.weight_count(),
                            format_time(spread_of(comparison.network_us).mean))) +
          field("training", fmt::format("{}, best of {} starts, {} after {} epochs",
                                        learned.options.trainer, learned.options.starts,
@@ -175,7 +175,7 @@ std::vector<std::string> notes(const Learned& learned) {
   return notes;
 }
 
-report::Page learn_page(std::string_view title, const Learned& learned) {
+report::Page page_of(std::string_view title, const Learned& learned) {
   const learning::Comparison& comparison = learned.comparison;
   Content body = training_fields(learned) + report::heading("On unseen runs");
   body += report::caption(
@@ -196,7 +196,7 @@ std::string to_json(const Learned& learned) {
   const learning::Comparison& comparison = learned.comparison;
   Json object;
   object["trainer"] = learned.options.trainer;
-  object["widths"] = learned.network.widths();
+  object["widths"] = learned.network.widths;
   object["epochs"] = learned.trained.history.back().epoch;
   object["training_loss"] = learned.trained.best.training;
   object["validation_loss"] = learned.trained.best.validation;

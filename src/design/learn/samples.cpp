@@ -28,36 +28,6 @@ double novelty(const qp::RowData& rows, const Vector& lambda, const Vector& prev
   return std::sqrt(previous.empty() ? from_zero : std::min({from_zero, in_place, shifted}));
 }
 
-/// Keeps the samples with the least keys. With a key of −log(uniform)/weight, that draws them by
-/// weight (Efraimidis and Spirakis, 2006).
-class Reservoir {
- public:
-  explicit Reservoir(std::size_t capacity) : capacity_(capacity) {}
-
-  void offer(double key, std::size_t run, std::size_t step, std::span<const double> theta,
-             const Vector& lambda) {
-    const std::scoped_lock lock(mutex_);
-    const Place place{key, run, step};
-    if (kept_.size() == capacity_ && kept_.rbegin()->first < place) return;
-    kept_[place] = {{theta.begin(), theta.end()}, lambda};
-    if (kept_.size() > capacity_) kept_.erase(std::prev(kept_.end()));
-  }
-
-  std::vector<SolvedSample> take() {
-    std::vector<SolvedSample> samples;
-    samples.reserve(kept_.size());
-    for (auto& entry : kept_) samples.push_back(std::move(entry.second));
-    return samples;
-  }
-
- private:
-  using Place = std::tuple<double, std::size_t, std::size_t>;
-
-  std::size_t capacity_;
-  std::mutex mutex_;
-  std::map<Place, SolvedSample> kept_;
-};
-
 }  // namespace
 
 bool binds(const mpc::Core& controller) {
@@ -73,10 +43,11 @@ Vector scaled_multipliers(const qp::Plan& plan, std::span<const double> y) {
   return lambda;
 }
 
-std::vector<SolvedSample> draw_samples(const Draws& draws,
-                                       const std::shared_ptr<const mpc::Blueprint>& blueprint,
-                                       const qp::Plan& plan, LoopOptions loops, std::size_t count) {
-  Reservoir reservoir(count);
+// Keeping the least keys −log(uniform)/weight draws by weight (Efraimidis and Spirakis, 2006).
+Samples draw_samples(const Draws& draws, const std::shared_ptr<const mpc::Blueprint>& blueprint,
+                     const qp::Plan& plan, LoopOptions loops, std::size_t count) {
+  std::mutex mutex;
+  std::map<std::tuple<double, std::size_t, std::size_t>, std::pair<Vector, Vector>> kept;  // θ, λ
   std::vector<Vector> previous(loops.count);  // of each run that is under way
   loops.after_step = [&](std::size_t run, std::size_t step, const mpc::Core& controller) {
     Vector lambda =
@@ -85,14 +56,22 @@ std::vector<SolvedSample> draw_samples(const Draws& draws,
     if (const double weight = novelty(plan.rows, lambda, last); weight > 0) {
       const RandomGenerator random{~draws.seed(),
                                    static_cast<std::uint32_t>(run)};  // apart from the run's own
-      const double uniform = random.uniform(Stream::level, step, 0);
-      reservoir.offer(-std::log(uniform) / std::sqrt(weight), run, step, controller.theta(),
-                      lambda);
+      const std::tuple key(-std::log(random.uniform(Stream::level, step, 0)) / std::sqrt(weight),
+                           run, step);
+      const std::scoped_lock lock(mutex);
+      if (kept.size() < count || key < kept.rbegin()->first)
+        kept[key] = {copy_of(controller.theta()), lambda};
+      if (kept.size() > count) kept.erase(std::prev(kept.end()));
     }
     last = step + 1 < draws.steps() ? std::move(lambda) : Vector();
   };
   run_loops(draws, blueprint, loops);
-  return reservoir.take();
+  Samples samples{{kept.size(), plan.parameters.count}, {kept.size(), plan.m}};
+  for (std::size_t n = 0; const auto& [key, sample] : kept) {
+    std::ranges::copy(sample.first, samples.theta.row(n).begin());
+    std::ranges::copy(sample.second, samples.lambda.row(n++).begin());
+  }
+  return samples;
 }
 
 }  // namespace dfgm::design::learning

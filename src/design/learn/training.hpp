@@ -3,12 +3,24 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
 #include "design/learn/fit.hpp"
 
 namespace dfgm::design::learning {
+
+/// What a trainer keeps from one step to the next. Each uses some of it.
+struct Memory {
+  double rate = 0, damping = 0;
+  Vector change{}, gradient{}, rates{};
+};
+
+/// A step of a method that lowers the loss of one fit, on all its examples at once. False if it can
+/// go no further.
+using Trainer = bool(Fit&, Point&, Memory&);
+const std::map<std::string, Trainer*>& trainers();
 
 struct Schedule {
   std::string trainer{};

@@ -1,5 +1,5 @@
 dfgm_library(dfgm_review
-  review.cpp page.cpp budgets.cpp move_error.cpp trial.cpp linear_loop.cpp
+  review.cpp page.cpp budgets.cpp trial.cpp linear_loop.cpp
   conditioning.cpp conflicts.cpp offset.cpp poles.cpp rounding.cpp)
 target_link_libraries(dfgm_review PUBLIC dfgm_loops dfgm_report PRIVATE Eigen3::Eigen)
 # The time goes into the solver and the decompositions, which are compiled elsewhere.

@@ -1,9 +1,9 @@
-#include "design/review/budgets.hpp"
-
+// Which budgets to try, and which to recommend.
 #include <fmt/core.h>
 
 #include <cmath>
 
+#include "design/review/review.hpp"
 #include "report/numbers.hpp"
 
 namespace dfgm::design {
@@ -22,21 +22,6 @@ bool is_in_time(const BudgetRow& row, const Goal& goal) {
   return !goal.deadline_us || row.worst_time_us <= *goal.deadline_us;
 }
 
-/// The least budget from which on all are accurate; else null.
-const BudgetRow* least_accurate_enough(const std::vector<BudgetRow>& rows, const Goal& goal) {
-  const BudgetRow* least = nullptr;
-  for (auto row = rows.rbegin(); row != rows.rend() && is_accurate(*row, goal); ++row)
-    least = &*row;
-  return least;
-}
-
-/// The largest budget up to which all are in time; else null.
-const BudgetRow* largest_in_time(const std::vector<BudgetRow>& rows, const Goal& goal) {
-  const BudgetRow* largest = nullptr;
-  for (auto row = rows.begin(); row != rows.end() && is_in_time(*row, goal); ++row) largest = &*row;
-  return largest;
-}
-
 std::string describe_budget(const BudgetRow& row) {
   return fmt::format("K = {} has a worst E of {:.1e} and a worst time of {}",
                      row.iterations.value_or(0), row.worst_error,
@@ -44,13 +29,16 @@ std::string describe_budget(const BudgetRow& row) {
 }
 
 Recommendation choose_budget(const std::vector<BudgetRow>& rows, const Goal& goal) {
-  const BudgetRow* accurate = least_accurate_enough(rows, goal);
+  const BudgetRow* accurate = nullptr;  // the least budget from which on all are
+  for (auto row = rows.rbegin(); row != rows.rend() && is_accurate(*row, goal); ++row)
+    accurate = &*row;
   if (accurate != nullptr && is_in_time(*accurate, goal)) {
     return {accurate->iterations, true,
             fmt::format("{}. It is the least budget that keeps E within {:g}.",
                         describe_budget(*accurate), goal.accuracy.value_or(ample_accuracy))};
   }
-  const BudgetRow* timely = largest_in_time(rows, goal);
+  const BudgetRow* timely = nullptr;  // the largest budget up to which all are
+  for (auto row = rows.begin(); row != rows.end() && is_in_time(*row, goal); ++row) timely = &*row;
   if (timely == nullptr) {
     return {.text =
                 fmt::format("No budget meets the deadline: {}.", describe_budget(rows.front()))};

@@ -33,39 +33,32 @@ Finding hessian_finding(const Evidence& evidence) {
 
 struct Stiffness {
   double condition = 1;
-  std::size_t row = 0;  // to blame for the flattest direction
+  Eigen::Index row = 0;  // to blame for the flattest direction
 };
 
 /// Of the dual cost over the multipliers that are free at the optimum: 1/λmin(GG' + 1/c), since
 /// λmax(GG') ≤ 1. The gradient iterations for a digit grow with its square root.
 Stiffness stiffness_of(const Evidence& evidence, const Vector& y) {
   const qp::Plan& plan = *evidence.plan;
-  std::vector<std::size_t> rows;
+  std::vector<Eigen::Index> rows;
+  Vector give, ease;
   for (std::size_t i = 0; i < plan.m; ++i) {
     const bool capped =
         std::abs(y[i]) >= plan.rows.soft_linear[i] * (1 - 1e-9) && plan.rows.soft_quadratic[i] == 0;
-    if (y[i] != 0 && plan.rows.scale[i] > 0 && !capped) rows.push_back(i);
+    if (y[i] == 0 || !(plan.rows.scale[i] > 0) || capped) continue;
+    rows.push_back(eigen_index(i));
+    give.push_back(std::abs(y[i]) > plan.rows.soft_linear[i] ? plan.rows.compliance[i] : 0);
+    // Many limits on inputs add up to one on an output, and that is the one that can be eased.
+    ease.push_back(evidence.blueprint.condensed.rows[i].group >= mpc::output_group ? 10 : 1);
   }
   if (rows.empty()) return {};
-  Eigen::MatrixXd G(plan.G.cols(), rows.size());
-  Eigen::VectorXd give = Eigen::VectorXd::Zero(G.cols());
-  for (Eigen::Index k = 0; k < G.cols(); ++k) {
-    const std::size_t i = rows[static_cast<std::size_t>(k)];
-    G.col(k) = view({plan.G.row(i), plan.G.cols()});
-    if (std::abs(y[i]) > plan.rows.soft_linear[i]) give(k) = plan.rows.compliance[i];
-  }
-  Eigen::MatrixXd curvature = mpc::inner(G, G);
-  curvature.diagonal() += give;
+  const Eigen::MatrixXd G = view(plan.G)(rows, Eigen::all);
+  Eigen::MatrixXd curvature = mpc::times(G, G.transpose());
+  curvature.diagonal() += view(give);
   const Eigen::VectorXd flattest = mpc::spectral_root(curvature).row(0);
-  // Many limits on inputs add up to one on an output, and that is the one that can be eased.
-  Eigen::VectorXd blame = flattest.cwiseAbs();
-  for (std::size_t k = 0; k < rows.size(); ++k) {
-    if (evidence.blueprint.condensed.rows[rows[k]].group >= mpc::output_group)
-      blame(eigen_index(k)) *= 10;
-  }
-  Eigen::Index share = 0;
-  blame.maxCoeff(&share);
-  return {1 / std::max(flattest.squaredNorm(), 1e-16), rows[static_cast<std::size_t>(share)]};
+  std::size_t blamed = 0;
+  flattest.cwiseAbs().cwiseProduct(view(ease)).maxCoeff(&blamed);
+  return {1 / std::max(flattest.squaredNorm(), 1e-16), rows[blamed]};
 }
 
 Finding binding_finding(const Evidence& evidence) {

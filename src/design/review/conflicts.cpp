@@ -17,10 +17,6 @@
 namespace dfgm::design {
 namespace {
 
-std::string limit_name(const Design& design, const mpc::Row& row) {
-  return report::signal_name(design, row.group, row.signal);
-}
-
 std::string listed(const std::set<std::string>& names) {
   constexpr std::size_t most = 5;
   if (names.size() <= most) return fmt::format("{}", fmt::join(names, ", "));
@@ -29,15 +25,12 @@ std::string listed(const std::set<std::string>& names) {
                      names.size() - most);
 }
 
-/// The least ‖(z, θ)‖ under all limits, soft ones too: infeasible if they conflict in every state.
-Problem any_state_problem(const Problem& condensed) {
-  const mpc::MatrixXd A = mpc::beside(view(condensed.A), -view(condensed.parameters->l.gain));
-  return {.P = to_matrix(mpc::identity(A.cols())), .A = to_matrix(A)};
-}
-
 void find_lasting_conflict(const mpc::Blueprint& blueprint, Findings& findings) {
   const auto [l, u] = mpc::design_bounds(blueprint);
-  Problem problem = any_state_problem(blueprint.condensed.problem);
+  // The least ‖(z, θ)‖ under all limits, soft ones too: infeasible if they conflict in every state.
+  const Problem& condensed = blueprint.condensed.problem;
+  const mpc::MatrixXd A = mpc::beside(view(condensed.A), -view(condensed.parameters->l.gain));
+  Problem problem{.P = to_matrix(mpc::identity(A.cols())), .A = to_matrix(A)};
   if (problem.P.rows() > max_variables) return;
   const Vector q(problem.P.rows());
   const Settings on_cpu{.backend = Backend::cpu};
@@ -45,11 +38,12 @@ void find_lasting_conflict(const mpc::Blueprint& blueprint, Findings& findings) 
   // With stiff penalties, only the rows of a conflict stay far from their bounds.
   problem.soft_quadratic.assign(problem.A.rows(), 1e6);
   const Vector y = Solver(problem, on_cpu).solve(q, l, u).y;
-  const double largest = std::abs(std::ranges::max(y, {}, [](double v) { return std::abs(v); }));
+  const double largest = view(y).cwiseAbs().maxCoeff();
   std::set<std::string> names;
   for (std::size_t i = 0; i < y.size(); ++i) {
     if (std::abs(y[i]) > 1e-3 * largest) {
-      names.insert(limit_name(blueprint.design, blueprint.condensed.rows[i]));
+      const mpc::Row& row = blueprint.condensed.rows[i];
+      names.insert(report::signal_name(blueprint.design, row.group, row.signal));
     }
   }
   findings.push_back({"limits", Level::warning,
@@ -87,10 +81,9 @@ void find_unreachable_references(const Evidence& evidence, Findings& findings) {
       }
     }
     for (std::size_t j = 0; j < design.model.B.cols() && shows_inputs; ++j) {
-      double u = evidence.loop.bias.u(j, 0);
-      for (std::size_t i = 0; i < r.size(); ++i) {
-        u += evidence.loop.reference.u(j, i) * mpc::scaled(outputs, i, r[i]);
-      }
+      const double u =
+          evidence.loop.bias.u(j, 0) +
+          view(evidence.loop.reference.u.row(j)).dot(view(sim::scaled_levels(copy_of(r), outputs)));
       if (lies_outside(design.limits.input, inputs, j, mpc::unscaled(inputs, j, u))) {
         names.insert(inputs.names[j]);
       }
@@ -110,7 +103,7 @@ void find_unmovable_rows(const Evidence& evidence, Findings& findings) {
   for (const std::uint32_t i : evidence.plan->fixed_rows) {
     const mpc::Row& row = evidence.blueprint.condensed.rows[i];
     if (mpc::is_hard(mpc::limit_of(design.limits, row.group), row.signal)) {
-      names.insert(limit_name(design, row));
+      names.insert(report::signal_name(design, row.group, row.signal));
     }
   }
   if (names.empty()) return;

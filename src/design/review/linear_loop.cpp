@@ -21,9 +21,7 @@ class Parts {
  public:
   explicit Parts(Index size) : size_(size) {}
   MatrixXd next(Index count) {
-    MatrixXd part = mpc::zeros(count, size_);
-    for (Index i = 0; i < count; ++i) part(i, used_++) = 1;
-    return part;
+    return MatrixXd::Identity(size_, size_).middleRows(std::exchange(used_, used_ + count), count);
   }
 
  private:
@@ -32,19 +30,16 @@ class Parts {
 };
 
 /// The first move from (θ, 1), for z = −P⁻¹q.
-MatrixXd control_law(const mpc::Blueprint& blueprint, bool singular) {
+MatrixXd control_law(const mpc::Blueprint& blueprint) {
   const Problem& problem = blueprint.condensed.problem;
   MatrixXd P = view(problem.P);
-  if (singular) P.diagonal().array() += 1e-10 * std::max(P.diagonal().maxCoeff(), 1e-100);
+  if (mpc::plans_of(blueprint).own->singular)
+    P.diagonal().array() += 1e-10 * std::max(P.diagonal().maxCoeff(), 1e-100);
   const AffineMap& q = problem.parameters->q;
   const MatrixXd z = -mpc::solve(P, mpc::beside(view(q.gain), view(q.offset)));
   const MatrixXd first =
       view(blueprint.condensed.inputs).topRows(eigen_index(blueprint.design.model.B.cols()));
   return times(first, above(z, mpc::identity(z.cols())));
-}
-
-MatrixXd repeated(const MatrixXd& rows, std::size_t count) {
-  return rows.replicate(eigen_index(count), 1);
 }
 
 /// Each is a map of (ξ, w). The state ξ is the plant's, the estimator's prior and the previous
@@ -54,7 +49,7 @@ struct LoopStep {
   MatrixXd next, y, u;
 };
 
-LoopStep one_step(const mpc::Blueprint& blueprint, bool singular, const Testbed& testbed) {
+LoopStep one_step(const mpc::Blueprint& blueprint, const Testbed& testbed) {
   const control::Observer& observer = blueprint.observer;
   const mpc::Layout& layout = blueprint.condensed.layout;
   const Index states = eigen_index(testbed.states());
@@ -87,10 +82,11 @@ LoopStep one_step(const mpc::Blueprint& blueprint, bool singular, const Testbed&
     const MatrixXd expected = times(view(observer.output_map), above(prior, above(previous, v)));
     estimate += times(view(observer.filter_gain), y - expected);
   }
-  const MatrixXd theta = above(above(estimate, repeated(r, layout.reference_steps)),
-                               above(previous, repeated(v, layout.disturbance_steps)));
+  const MatrixXd theta =
+      above(above(estimate, r.replicate(eigen_index(layout.reference_steps), 1)),
+            above(previous, v.replicate(eigen_index(layout.disturbance_steps), 1)));
   const MatrixXd no_shifts = mpc::zeros(eigen_index(layout.one - layout.target_shifts), one.cols());
-  const MatrixXd u = times(control_law(blueprint, singular), above(above(theta, no_shifts), one));
+  const MatrixXd u = times(control_law(blueprint), above(above(theta, no_shifts), one));
 
   const MatrixXd next_prior =
       times(view(observer.transition), above(above(estimate, u), above(v, one)));
@@ -121,9 +117,8 @@ std::vector<std::complex<double>> gathered(std::vector<std::complex<double>> pol
 
 }  // namespace
 
-LinearLoop linear_loop(const mpc::Blueprint& blueprint, const qp::Plan& plan,
-                       const Testbed& testbed) {
-  LoopStep step = one_step(blueprint, plan.singular, testbed);
+LinearLoop linear_loop(const mpc::Blueprint& blueprint, const Testbed& testbed) {
+  LoopStep step = one_step(blueprint, testbed);
   const Index states = step.next.rows();
   const Index inputs = eigen_index(testbed.inputs());
   for (MatrixXd* map : {&step.next, &step.y, &step.u}) {  // a constant is what it was before
@@ -156,7 +151,7 @@ LinearLoop linear_loop(const mpc::Blueprint& blueprint, const qp::Plan& plan,
 
 // The state also holds the last p at the inputs.
 MismatchLoop mismatch_loop(const mpc::Blueprint& blueprint, const Testbed& testbed) {
-  const LoopStep step = one_step(blueprint, mpc::plans_of(blueprint).own->singular, testbed);
+  const LoopStep step = one_step(blueprint, testbed);
   const Index states = step.next.rows();
   const Index inputs = eigen_index(testbed.inputs());
   const Index outputs = eigen_index(testbed.outputs());
@@ -192,10 +187,6 @@ double time_constant_of(std::complex<double> pole) noexcept {
 
 bool is_unstable(const LinearLoop& loop) noexcept {
   return std::abs(loop.poles.front()) > 1 + circle_width;
-}
-
-bool is_stable(const mpc::Blueprint& blueprint, const Testbed& testbed) {
-  return !is_unstable(linear_loop(blueprint, *mpc::plans_of(blueprint).own, testbed));
 }
 
 }  // namespace dfgm::design

@@ -6,7 +6,6 @@
 
 #include "design/loops/testbed.hpp"
 #include "mpc/blueprint.hpp"
-#include "qp/plan.hpp"
 
 namespace dfgm::design {
 
@@ -23,8 +22,7 @@ struct LinearLoop {
 };
 
 /// With the plant of `testbed`, and no drawn mismatch.
-LinearLoop linear_loop(const mpc::Blueprint& blueprint, const qp::Plan& plan,
-                       const Testbed& testbed);
+LinearLoop linear_loop(const mpc::Blueprint& blueprint, const Testbed& testbed);
 
 /// ξ⁺ = Aξ + Bp and s = Cξ + Dp. The signals s are the move and the plant's outputs, and p is what
 /// is added to each on its way.
@@ -45,6 +43,5 @@ std::vector<std::complex<double>> growing_poles(std::vector<std::complex<double>
 [[nodiscard]] double time_constant_of(std::complex<double> pole) noexcept;
 
 [[nodiscard]] bool is_unstable(const LinearLoop& loop) noexcept;
-[[nodiscard]] bool is_stable(const mpc::Blueprint& blueprint, const Testbed& testbed);
 
 }  // namespace dfgm::design

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "design/review/checks.hpp"
 #include "mpc/linalg.hpp"
@@ -26,13 +25,9 @@ struct Avoidable {
 // of W·y, with W² the diagonal of Q, so that no choice of units changes them.
 Avoidable avoidable_part(const Evidence& evidence) {
   const Matrix& weights = evidence.blueprint.design.weights.output;
-  MatrixXd W = mpc::zeros(eigen_index(weights.rows()), eigen_index(weights.rows()));
-  const MatrixXd nothing = W;
-  MatrixXd inverse = W;
-  for (Eigen::Index i = 0; i < W.rows(); ++i) {
-    W(i, i) = std::sqrt(view(weights)(i, i));
-    if (W(i, i) > 0) inverse(i, i) = 1 / W(i, i);
-  }
+  const MatrixXd W = view(weights).diagonal().cwiseSqrt().asDiagonal();
+  const MatrixXd inverse = mpc::reciprocals(W.diagonal()).asDiagonal();
+  const MatrixXd nothing = mpc::zeros(W.rows(), W.cols());
   const mpc::Svd Q = mpc::svd(times(inverse, times(view(weights), inverse)));
   const Eigen::Index weighed = Q.rank(1e-12);
   if (weighed == 0) return {nothing};
@@ -59,22 +54,6 @@ MatrixXd holdable_steps(const Avoidable& avoidable, const Matrix& weights) {
     if (view(weights)(j, j) == 0) steps(j, j) = 1;
   }
   return steps;
-}
-
-struct Offset {
-  double size = 0;
-  std::size_t output = 0, cause = 0;
-};
-
-Offset largest_offset(const Matrix& offsets, bool on_diagonal) {
-  Offset largest;
-  for (std::size_t i = 0; i < offsets.rows(); ++i) {
-    for (std::size_t j = 0; j < offsets.cols(); ++j) {
-      if (on_diagonal && i != j) continue;
-      if (std::abs(offsets(i, j)) > largest.size) largest = {std::abs(offsets(i, j)), i, j};
-    }
-  }
-  return largest;
 }
 
 std::string amount_of(const Signals& signals, std::size_t i, double scales) {
@@ -146,19 +125,22 @@ std::vector<Cause> causes_of(const Evidence& evidence, const Avoidable& avoidabl
 // Only an output's own reference gives a ratio that no choice of units changes, and so a warning.
 void find_offset(const Evidence& evidence, const Avoidable& avoidable, const Cause& cause,
                  Findings& findings) {
-  const Matrix offsets = to_matrix(times(avoidable.map, cause.errors));
-  const bool grave = cause.is_reference && largest_offset(offsets, true).size > large_offset;
-  const Offset offset = largest_offset(offsets, grave);
-  if (offset.size < least_offset) return;
+  MatrixXd offsets = times(avoidable.map, cause.errors).cwiseAbs();
+  const bool grave = cause.is_reference && offsets.diagonal().maxCoeff() > large_offset;
+  if (grave) offsets = MatrixXd(offsets.diagonal().asDiagonal());
+  std::size_t output = 0, signal = 0;
+  if (offsets.size() == 0 ||
+      !(offsets.transpose().eval().maxCoeff(&signal, &output) >= least_offset))
+    return;
   const Signals& outputs = evidence.blueprint.design.model.outputs;
   const std::string step =
       cause.signals == nullptr
           ? cause.words
-          : fmt::format("A step of {} {} {}", amount_of(*cause.signals, offset.cause, 1),
-                        cause.words, cause.signals->names[offset.cause]);
+          : fmt::format("A step of {} {} {}", amount_of(*cause.signals, signal, 1), cause.words,
+                        cause.signals->names[signal]);
   findings.push_back({"offset", grave ? Level::warning : Level::note,
-                      fmt::format("{} leaves {} off by {}.", step, outputs.names[offset.output],
-                                  amount_of(outputs, offset.output, offset.size)),
+                      fmt::format("{} leaves {} off by {}.", step, outputs.names[output],
+                                  amount_of(outputs, output, offsets.maxCoeff())),
                       offset_advice(evidence, cause.unmeasured)});
 }
 

@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -89,7 +88,7 @@ Content pole_chart(const Review& review) {
 
 }  // namespace
 
-report::Page review_page(std::string_view name, const Review& review) {
+report::Page page_of(std::string_view name, const Review& review) {
   const Recommendation& chosen = review.recommendation;
   Content body = report::field(
       "review", fmt::format("{}; recommended budget: {}", review.passed() ? "passed" : "not passed",

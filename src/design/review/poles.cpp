@@ -19,7 +19,7 @@ std::string stabilising_advice(const Evidence& evidence) {
   const Design& design = evidence.blueprint.design;
   if (evidence.spec.scenario.plant) {
     const Draws on_model({.design = evidence.spec.design}, 0);
-    if (!is_unstable(linear_loop(evidence.blueprint, *evidence.plan, on_model.testbed()))) {
+    if (!is_unstable(linear_loop(evidence.blueprint, on_model.testbed()))) {
       return "The plant differs too much from the model, on which the loop is stable. Use a closer "
              "model, or try a larger weights.rate.";
     }

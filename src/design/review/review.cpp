@@ -12,56 +12,40 @@
 namespace dfgm::design {
 namespace {
 
-struct Enlarged {
-  Specification spec{};
-  int factor = 1;
-};
-
+constexpr std::array budget_ladder{5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10'000, 20'000};
 constexpr double ample_binding_share = 0.03;
 constexpr int largest_factor = 64;
-
-struct Tally {
-  double binding_share = 0;
-  std::size_t bad_runs = 0;
-};
-
-Tally tally_of(const Draws& draws, const std::shared_ptr<const mpc::Blueprint>& blueprint,
-               const LoopOptions& options) {
-  Tally tally;
-  for (const RunSummary& run : run_loops(draws, blueprint, options)) {
-    tally.binding_share += run.binding_steps / static_cast<double>(options.count * draws.steps());
-    tally.bad_runs += run.diverged || run.troubled_steps > 0 ? 1 : 0;
-  }
-  return tally;
-}
-
-void double_sizes(sim::Variation& variation) {
-  for (Vector* sizes : {&variation.reference, &variation.disturbance, &variation.input_disturbance,
-                        &variation.output_disturbance, &variation.initial_state}) {
-    for (double& size : *sizes) size *= 2;
-  }
-}
 
 /// A budget is judged where limits bind. So where a specification leaves the sizes of its draws
 /// open and limits hardly bind, its jumps and initial states are doubled until they do: up to 64
 /// times, and never so far that a further run diverges or has a troubled step.
-Enlarged enlarged(const Specification& spec, std::uint64_t seed,
-                  const std::shared_ptr<const mpc::Blueprint>& blueprint,
-                  const LoopOptions& options) {
-  Enlarged best{spec};
-  if (spec.variation || blueprint->condensed.rows.empty()) return best;
-  const Draws chosen(spec, seed);
-  Tally so_far = tally_of(chosen, blueprint, options);
+/// Returns the factor.
+int enlarge(Specification& spec, std::uint64_t seed,
+            const std::shared_ptr<const mpc::Blueprint>& blueprint, const LoopOptions& options) {
+  if (spec.variation || blueprint->condensed.rows.empty()) return 1;
   Specification larger = spec;
-  sim::Variation& variation = larger.variation.emplace(chosen.variation());
-  for (int factor = 2; factor <= largest_factor && so_far.binding_share < ample_binding_share;
-       factor *= 2) {
-    double_sizes(variation);
-    const Tally tally = tally_of(Draws(larger, seed), blueprint, options);
-    if (tally.bad_runs > so_far.bad_runs) break;
-    if (tally.binding_share <= so_far.binding_share) continue;
-    best = {larger, factor};
-    so_far = tally;
+  int best = 1;
+  double best_share = 0;
+  std::size_t allowed_bad_runs = 0;
+  for (int factor = 1; factor <= largest_factor && best_share < ample_binding_share; factor *= 2) {
+    const Draws draws(larger, seed);
+    double share = 0;
+    std::size_t bad_runs = 0;
+    for (const RunSummary& run : run_loops(draws, blueprint, options)) {
+      share += run.binding_steps / static_cast<double>(options.count * draws.steps());
+      bad_runs += run.diverged || run.troubled_steps > 0 ? 1 : 0;
+    }
+    if (factor > 1 && bad_runs > allowed_bad_runs) break;
+    if (factor == 1 || share > best_share) {
+      std::tie(spec, best, best_share, allowed_bad_runs) =
+          std::tie(larger, factor, share, bad_runs);
+    }
+    sim::Variation& variation = larger.variation.emplace(draws.variation());
+    for (Vector* sizes :
+         {&variation.reference, &variation.disturbance, &variation.input_disturbance,
+          &variation.output_disturbance, &variation.initial_state}) {
+      for (double& size : *sizes) size *= 2;
+    }
   }
   return best;
 }
@@ -79,16 +63,6 @@ void check_review_options(const ReviewOptions& options) {
   };
   require_positive("deadline", options.goal.deadline_us);
   require_positive("accuracy", options.goal.accuracy);
-}
-
-Findings run_checks(const Evidence& evidence, Precision precision, double accuracy) {
-  Findings all;
-  for (const Findings& part :
-       {check_conditioning(evidence), check_poles(evidence), check_offset(evidence),
-        check_conflicts(evidence), check_rounding(evidence, precision, accuracy)}) {
-    all.insert(all.end(), part.begin(), part.end());
-  }
-  return all;
 }
 
 /// Counts the finished `stage`s, which are the rungs of the ladder.
@@ -121,18 +95,6 @@ Recommendation without_binding_steps(const Trial& trial, const Review& review) {
               "Draw larger disturbances in the [campaign] table."};
 }
 
-std::string caveats(const Review& review, int enlargement) {
-  std::string text;
-  if (enlargement > 1) {
-    text += fmt::format(" To make limits bind, the draws are {} times those of a campaign.",
-                        enlargement);
-  }
-  if (review.binding_steps < few_binding_steps) {
-    text += " Few steps have a limit that binds, so confirm this with more runs or larger draws.";
-  }
-  return text;
-}
-
 }  // namespace
 
 bool Review::passed() const noexcept {
@@ -150,10 +112,11 @@ Review review(const Specification& spec, const ReviewOptions& options) {
     if (options.progress) options.progress(static_cast<double>(stage) / (budget_ladder.size() + 2));
   };
   const auto blueprint = shared_blueprint(spec.design);
-  const Enlarged drawn = enlarged(
-      spec, options.seed, blueprint,
-      {.settings = {.backend = Backend::cpu}, .count = options.runs, .progress = progress});
-  const Draws draws(drawn.spec, options.seed);
+  Specification drawn = spec;
+  const int factor =
+      enlarge(drawn, options.seed, blueprint,
+              {.settings = {.backend = Backend::cpu}, .count = options.runs, .progress = progress});
+  const Draws draws(drawn, options.seed);
   const Trial trial(draws, blueprint, options.settings, options.runs, progress);
   result.settings = trial.settings();
   result.steps = draws.steps();
@@ -162,20 +125,29 @@ Review review(const Specification& spec, const ReviewOptions& options) {
   result.exact = trial.exact_row();
   ++stage;
 
-  const LinearLoop loop = linear_loop(*blueprint, *trial.plan(), draws.testbed());
+  const LinearLoop loop = linear_loop(*blueprint, draws.testbed());
   result.poles = loop.poles;
-  result.findings =
-      run_checks({spec, *blueprint, trial.plan(), loop, trial.exact()}, result.settings.precision,
-                 result.goal.accuracy.value_or(default_accuracy));
+  const Evidence evidence{spec, *blueprint, trial.plan(), loop, trial.exact()};
+  for (const Findings& part : {check_conditioning(evidence), check_poles(evidence),
+                               check_offset(evidence), check_conflicts(evidence),
+                               check_rounding(evidence, result.settings.precision,
+                                              result.goal.accuracy.value_or(default_accuracy))}) {
+    result.findings.insert(result.findings.end(), part.begin(), part.end());
+  }
   ++stage;
 
   if (result.binding_steps == 0) {
     result.recommendation = without_binding_steps(trial, result);
-  } else {
-    result.budgets = climb_ladder(trial, result.goal, stage);
-    result.recommendation = recommend(result.budgets, result.exact, result.goal);
-    result.recommendation.text += caveats(result, drawn.factor);
+    return result;
   }
+  result.budgets = climb_ladder(trial, result.goal, stage);
+  result.recommendation = recommend(result.budgets, result.exact, result.goal);
+  std::string& text = result.recommendation.text;
+  if (factor > 1)
+    text +=
+        fmt::format(" To make limits bind, the draws are {} times those of a campaign.", factor);
+  if (result.binding_steps < few_binding_steps)
+    text += " Few steps have a limit that binds, so confirm this with more runs or larger draws.";
   return result;
 }
 

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "design/review/budgets.hpp"
+#include "design/review/trial.hpp"
 #include "report/page.hpp"
 
 namespace dfgm::design {
@@ -28,6 +28,27 @@ struct Finding {
 };
 
 using Findings = std::vector<Finding>;
+
+struct Goal {
+  std::optional<double> deadline_us{};
+  std::optional<double> accuracy{};  ///< the worst E
+};
+
+/// The goal where none is given.
+inline constexpr double default_accuracy = 1e-3;
+
+struct Recommendation {
+  std::optional<int> iterations{};  ///< unset: no budget will do, or nothing speaks for one
+  bool meets_goal = false;
+  std::string text{};
+};
+
+/// `rows` have rising budgets.
+Recommendation recommend(const std::vector<BudgetRow>& rows, const BudgetRow& exact,
+                         const Goal& goal);
+
+/// Whether a larger budget than the last of `rows` could change the recommendation.
+[[nodiscard]] bool worth_going_on(const std::vector<BudgetRow>& rows, const Goal& goal);
 
 struct ReviewOptions {
   Settings settings{};  ///< `iterations` adds a row to the table
@@ -68,6 +89,6 @@ Review review(const Specification& spec, const ReviewOptions& options);
 
 /// One object on one line.
 std::string to_json(const Review& review);
-report::Page review_page(std::string_view name, const Review& review);
+report::Page page_of(std::string_view name, const Review& review);
 
 }  // namespace dfgm::design

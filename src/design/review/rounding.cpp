@@ -5,7 +5,6 @@
 #include <limits>
 
 #include "design/review/checks.hpp"
-#include "design/review/move_error.hpp"
 #include "solver/engine.hpp"
 
 namespace dfgm::design {
@@ -15,7 +14,7 @@ namespace {
 constexpr int ample_budget = 10'000;
 
 double error_left(const Evidence& evidence, Precision precision) {
-  const MoveError error_of(evidence.blueprint);
+  const MoveError error_of = move_error(evidence.blueprint);
   solver::Engine engine(evidence.plan, {.backend = Backend::cpu,
                                         .precision = precision,
                                         .iterations = ample_budget,
@@ -30,6 +29,8 @@ double error_left(const Evidence& evidence, Precision precision) {
 }
 
 Finding iteration_finding(const Evidence& evidence, Precision precision, double accuracy) {
+  if (evidence.exact.samples.empty())
+    return {"float32", Level::note, "Not measured, since no limit binds in the runs."};
   const double single = error_left(evidence, Precision::f32);
   const double twice = error_left(evidence, Precision::f64);
   const std::string text =
@@ -63,12 +64,7 @@ void find_coarse_signals(const Signals& signals, Findings& findings) {
 }  // namespace
 
 Findings check_rounding(const Evidence& evidence, Precision precision, double accuracy) {
-  Findings findings;
-  if (evidence.exact.samples.empty()) {
-    findings.push_back({"float32", Level::note, "Not measured, since no limit binds in the runs."});
-  } else {
-    findings.push_back(iteration_finding(evidence, precision, accuracy));
-  }
+  Findings findings{iteration_finding(evidence, precision, accuracy)};
   const Model& model = evidence.blueprint.design.model;
   for (const Signals* signals : {&model.inputs, &model.outputs, &model.disturbances}) {
     find_coarse_signals(*signals, findings);

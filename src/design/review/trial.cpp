@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include "qp/entries.hpp"
 
-#include "design/review/move_error.hpp"
+#include "mpc/bounds.hpp"
 #include "mpc/core.hpp"
 #include "mpc/engines.hpp"
+#include "qp/eigen.hpp"
+#include "qp/entries.hpp"
 #include "qp/floating_point.hpp"
 
 namespace dfgm::design {
@@ -27,6 +28,25 @@ void keep_sample(const mpc::Core& core, ExactLoops& loops) {
 }
 
 }  // namespace
+
+MoveError move_error(const mpc::Blueprint& blueprint) {
+  const Design& design = blueprint.design;
+  const std::size_t inputs = design.model.B.cols();
+  RowMajorMatrix moves(design.horizon.blocks.size() * inputs, blueprint.condensed.problem.P.rows());
+  for (std::size_t step = 0, row = 0; const std::size_t length : design.horizon.blocks) {
+    for (std::size_t j = 0; j < inputs; ++j) {
+      const double range =
+          mpc::upper_bound(design.limits.input, 0, j) - mpc::lower_bound(design.limits.input, 0, j);
+      const double share = std::isnormal(range) ? design.model.inputs.scale[j] / range : 1;
+      moves.row(eigen_index(row++)) =
+          share * view(blueprint.condensed.inputs.row(step * inputs + j)).head(moves.cols());
+    }
+    step += length;
+  }
+  return [moves](std::span<const double> x, std::span<const double> optimum) {
+    return std::sqrt(moves.lazyProduct(view(x) - view(optimum)).array().square().mean());
+  };
+}
 
 Trial::Trial(const Draws& draws, std::shared_ptr<const mpc::Blueprint> blueprint,
              const Settings& settings, std::size_t runs, Progress progress)
@@ -73,26 +93,21 @@ BudgetRow Trial::exact_row() const {
 
 // Each plan is held against the optimum for the θ that this loop itself came to.
 BudgetRow Trial::row(int iterations) const {
-  const MoveError error_of(*blueprint_);
+  const MoveError error_of = move_error(*blueprint_);
   solver::Engine optimum(plan_, {.backend = Backend::cpu});
   BudgetRow row{.iterations = iterations};
-  std::size_t count = 0;
-  const auto measure = [&](std::size_t run, std::size_t, const mpc::Core& core) {
+  Vector errors;
+  LoopOptions options = on_cpu(iterations);
+  options.after_step = [&](std::size_t run, std::size_t, const mpc::Core& core) {
     if (exact_.runs[run].diverged) return;
     optimum.set_offsets(core.l(), core.u());
     const Result& best = optimum.solve(core.theta());
     if (best.status != Status::solved || !any_nonzero(best.y)) return;
-    double error = error_of(core.variables(), best.x);
-    if (std::isnan(error)) error = qp::infinity;
-    row.mean_error += error;
-    row.worst_error = std::max(row.worst_error, error);
-    ++count;
+    errors.push_back(std::fmin(error_of(core.variables(), best.x), qp::infinity));  // also for NaN
   };
-  LoopOptions options = on_cpu(iterations);
-  options.after_step = measure;
   score(run_loops(draws_, blueprint_, options), row);
-  if (count == 0) row.mean_error = row.worst_error = qp::not_a_number;
-  if (count > 0) row.mean_error /= static_cast<double>(count);
+  row.mean_error = errors.empty() ? qp::not_a_number : view(errors).mean();
+  row.worst_error = errors.empty() ? qp::not_a_number : view(errors).maxCoeff();
   row.worst_time_us = worst_time(iterations);
   return row;
 }
@@ -112,7 +127,7 @@ void Trial::score(const std::vector<RunSummary>& runs, BudgetRow& row) const {
 // Only a run that holds the worst step so far is worth timing again.
 double Trial::worst_time(std::optional<int> iterations) const {
   struct Timed {
-    Vector times_us{};
+    Eigen::VectorXd times_us{};
     double worst = qp::infinity;
     int repeats = 0;
   };
@@ -129,11 +144,9 @@ double Trial::worst_time(std::optional<int> iterations) const {
     if (progress_) progress_(1);
     const Vector times =
         replay(draws_, static_cast<std::size_t>(slowest - runs.begin()), controller).time_us;
-    if (slowest->repeats++ == 0) slowest->times_us = times;
-    for (std::size_t k = 0; k < times.size(); ++k) {
-      slowest->times_us[k] = std::min(slowest->times_us[k], times[k]);
-    }
-    slowest->worst = std::ranges::max(slowest->times_us);
+    if (slowest->repeats++ == 0) slowest->times_us = view(times);
+    slowest->times_us = slowest->times_us.cwiseMin(view(times));
+    slowest->worst = slowest->times_us.maxCoeff();
   }
 }
 

@@ -11,6 +11,12 @@
 
 namespace dfgm::design {
 
+/// The error E of one value of the QP's variable against the optimum: the root mean square, over
+/// all free moves of a plan, of each one's distance from the optimum over its input's range. An
+/// input without two bounds has its scale for a range.
+using MoveError = std::function<double(std::span<const double>, std::span<const double>)>;
+MoveError move_error(const mpc::Blueprint& blueprint);
+
 /// Counts are of steps.
 struct ExactLoops {
   std::vector<RunSummary> runs{};

@@ -34,22 +34,14 @@ Evaluator::Evaluator(const Specification& spec, const TuneOptions& options)
       threads_(threads_for(options.threads)) {}
 
 // The seen runs lie far from the start, so that a later campaign does not meet them either.
-Runs Evaluator::run(const Design& design, bool seen, std::size_t threads,
-                    const Progress& progress) const {
+Runs Evaluator::run(const Design& design, RunSet set, const Progress& progress,
+                    std::size_t sharers) const {
   return run_loops(draws_, std::make_shared<const mpc::Blueprint>(reweigher_.blueprint(design)),
                    {.settings = options_.settings,
-                    .first = seen ? max_runs / 2 : 0,
-                    .count = seen ? options_.runs : options_.unseen,
-                    .threads = threads,
+                    .first = set == RunSet::seen ? max_runs / 2 : 0,
+                    .count = set == RunSet::seen ? options_.runs : options_.unseen,
+                    .threads = threads_ / sharers,
                     .progress = progress});
-}
-
-Runs Evaluator::seen(const Design& design, const Progress& progress) const {
-  return run(design, true, threads_, progress);
-}
-
-Runs Evaluator::unseen(const Design& design, const Progress& progress) const {
-  return run(design, false, threads_, progress);
 }
 
 report::Run Evaluator::first_run(const Design& design) const {
@@ -60,7 +52,7 @@ report::Run Evaluator::first_run(const Design& design) const {
 }
 
 bool Evaluator::is_stable(const Design& design) const {
-  return design::is_stable(reweigher_.blueprint(design), draws_.testbed());
+  return !is_unstable(linear_loop(reweigher_.blueprint(design), draws_.testbed()));
 }
 
 // A thread a candidate, since set-up is serial; those left over share the candidates' runs.
@@ -77,7 +69,7 @@ std::vector<Runs> Evaluator::seen_by_each(std::size_t count,
       count, workers,
       [&](std::size_t i, std::size_t thread) {
         try {
-          runs[i] = run(candidate(i), true, threads_ / workers, thread == 0 ? report : Progress{});
+          runs[i] = run(candidate(i), RunSet::seen, thread == 0 ? report : Progress{}, workers);
         } catch (const mpc::FieldError&) {
           runs[i].clear();
         }

@@ -10,6 +10,7 @@
 namespace dfgm::design {
 
 using Runs = std::vector<RunSummary>;
+enum class RunSet { seen, unseen };
 
 /// Runs controllers that differ only in their weights through the same closed loops.
 class Evaluator {
@@ -17,8 +18,9 @@ class Evaluator {
   /// The options must outlive this.
   Evaluator(const Specification& spec, const TuneOptions& options);
 
-  [[nodiscard]] Runs seen(const Design& design, const Progress& progress = {}) const;
-  [[nodiscard]] Runs unseen(const Design& design, const Progress& progress = {}) const;
+  /// On its part of the threads, if several calls share them.
+  [[nodiscard]] Runs run(const Design& design, RunSet set, const Progress& progress = {},
+                         std::size_t sharers = 1) const;
   /// The first unseen run.
   [[nodiscard]] report::Run first_run(const Design& design) const;
 
@@ -33,9 +35,6 @@ class Evaluator {
   [[nodiscard]] std::size_t steps() const noexcept { return draws_.steps(); }
 
  private:
-  [[nodiscard]] Runs run(const Design& design, bool seen, std::size_t threads,
-                         const Progress& progress) const;
-
   const TuneOptions& options_;
   mpc::Reweigher reweigher_;
   Draws draws_;

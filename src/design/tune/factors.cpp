@@ -8,6 +8,7 @@
 
 #include "mpc/bounds.hpp"
 #include "mpc/complete.hpp"
+#include "qp/eigen.hpp"
 
 namespace dfgm::design {
 namespace {
@@ -37,12 +38,6 @@ void scale_rows(Matrix& weight, const Factor& factor, double value) {
     const auto entries = std::ranges::count_if(row, [](double entry) { return entry != 0; });
     if (entries == 1) row[i] = three_digits(row[i]);
   }
-}
-
-Matrix diagonal_of(const Matrix& weight) {
-  Matrix diagonal(1, weight.rows());
-  for (std::size_t i = 0; i < weight.rows(); ++i) diagonal(0, i) = weight(i, i);
-  return diagonal;
 }
 
 }  // namespace
@@ -88,7 +83,8 @@ Design Factors::design_at(std::span<const double> point) const {
     const auto member = weight_member(factor.key);
     scale_rows(full.*member, factor, value(k, point[k]));
     const bool was_full = (design_.weights.*member).rows() > 1;
-    design.weights.*member = was_full ? full.*member : diagonal_of(full.*member);
+    design.weights.*member =
+        was_full ? full.*member : to_matrix(view(full.*member).diagonal().transpose());
   }
   return design;
 }

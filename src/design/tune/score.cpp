@@ -2,16 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
-#include <numeric>
 
 #include "design/loops/watched.hpp"
 #include "design/tune/factors.hpp"
+#include "qp/eigen.hpp"
 
 namespace dfgm::design {
 namespace {
 
-constexpr double no_value = std::numeric_limits<double>::quiet_NaN();
 constexpr double normal_quantile = 1.959964;  // at 97.5 %
 
 double troubled_share(const RunSummary& run) {
@@ -22,15 +20,6 @@ double run_score(const RunSummary& run, const Priorities& priorities) {
   const double effort = priorities.effort * run.effort;
   const double cost = priorities.yardstick ? run.tracking + effort : run.tracking * (1 + effort);
   return cost * (1 + priorities.violation * (run.mean_violation + troubled_share(run)));
-}
-
-/// The size of an input's limit, in units of its scale; 1 without a limit.
-double input_size(const Design& design, std::size_t input) {
-  const Signals& inputs = design.model.inputs;
-  const double scale = inputs.scale[input];
-  return limit_size(design.limits.input, input, inputs.operating_point[input], scale)
-             .value_or(scale) /
-         scale;
 }
 
 /// Student's t at 97.5 %, by the Cornish-Fisher series: within 1 % from 3 degrees of freedom on.
@@ -46,15 +35,12 @@ double student_quantile(double freedom) {
 /// The delta method for the ratio r of two paired means: its variance is that of the mean of
 /// (after − r·before), over the squared mean of before.
 Gain paired_gain(const Vector& before, const Vector& after) {
-  if (before.size() < 2) return {no_value, no_value, no_value};
+  if (before.size() < 2) return {NAN, NAN, NAN};
   const auto count = static_cast<double>(before.size());
-  const double sum = std::accumulate(before.begin(), before.end(), 0.0);
+  const double sum = view(before).sum();
   if (sum == 0) return {};
-  const double ratio = std::accumulate(after.begin(), after.end(), 0.0) / sum;
-  double squares = 0;
-  for (std::size_t i = 0; i < before.size(); ++i) {
-    squares += std::pow((after[i] - ratio * before[i]) / sum, 2);
-  }
+  const double ratio = view(after).sum() / sum;
+  const double squares = ((view(after) - ratio * view(before)) / sum).squaredNorm();
   const double margin = student_quantile(count - 1) * std::sqrt(squares * count / (count - 1));
   return {1 - ratio, 1 - ratio - margin, std::min(1.0, 1 - ratio + margin)};
 }
@@ -72,7 +58,10 @@ Weights plain_yardstick(const Design& design) {
   }
   Matrix R(1, design.model.B.cols());
   for (std::size_t j = 0; j < R.cols(); ++j) {
-    R(0, j) = std::pow(input_size(design, j), -2) / static_cast<double>(R.cols());
+    const Signals& inputs = design.model.inputs;
+    const auto size =
+        limit_size(design.limits.input, j, inputs.operating_point[j], inputs.scale[j]);
+    R(0, j) = std::pow(size ? *size / inputs.scale[j] : 1, -2) / static_cast<double>(R.cols());
   }
   return {.output = Q, .input = R, .rate = R, .input_target = design.weights.input_target};
 }
@@ -93,7 +82,7 @@ Score score_of(std::span<const RunSummary> runs, const Priorities& priorities) {
   const auto count = static_cast<double>(runs.size() - total.diverged);
   for (double* mean :
        {&total.score, &total.tracking, &total.effort, &total.violation, &total.troubled}) {
-    *mean = count > 0 ? *mean / count : no_value;
+    *mean = count > 0 ? *mean / count : NAN;
   }
   return total;
 }

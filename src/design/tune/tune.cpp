@@ -64,7 +64,7 @@ search::Trial run_search(const Factors& factors, Evaluator& evaluator,
 
 }  // namespace
 
-TuneReport tune(const Specification& spec, const TuneOptions& options, const Progress& progress) {
+TuneReport tune(const Specification& spec, const TuneOptions& options) {
   check_options(options);
   TuneReport report{.options = options, .spec = spec};
   // A network gives the multipliers of one set of weights, so it would favour those.
@@ -78,20 +78,20 @@ TuneReport tune(const Specification& spec, const TuneOptions& options, const Pro
   double done = 0;
   const auto stage = [&](std::size_t runs) {
     const double from = std::exchange(done, done + static_cast<double>(runs));
-    return part_of(progress, from / total, done / total);
+    return part_of(options.progress, from / total, done / total);
   };
 
-  const Runs before = evaluator.unseen(start, stage(options.unseen));
+  const Runs before = evaluator.run(start, RunSet::unseen, stage(options.unseen));
   report.runs_differ =
       std::ranges::count(before, before.front()) < std::ssize(before) || before.front().diverged;
   report.seen_before = report.seen_after =
-      score_of(evaluator.seen(start, stage(options.runs)), options.priorities);
+      score_of(evaluator.run(start, RunSet::seen, stage(options.runs)), options.priorities);
   report.stable = evaluator.is_stable(start);
   const auto [point, score] = run_search(factors, evaluator, stage, report);
 
   const bool found = score < search::failed;
   const Design best = found ? factors.design_at(point) : start;
-  const Runs after = evaluator.unseen(best, stage(options.unseen));
+  const Runs after = evaluator.run(best, RunSet::unseen, stage(options.unseen));
   for (std::size_t k = 0; k < point.size(); ++k) {
     const Factor& factor = factors.list()[k];
     report.weights.push_back({factor.label, factor.given,
@@ -108,7 +108,8 @@ TuneReport tune(const Specification& spec, const TuneOptions& options, const Pro
     report.spec.design = best;
     report.stable = evaluator.is_stable(best);
   }
-  if (progress) progress(1);
+  if (options.progress) options.progress(1);
+  report.options.progress = {};
   return report;
 }
 

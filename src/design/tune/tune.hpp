@@ -26,6 +26,7 @@ struct TuneOptions {
   std::size_t unseen = 256;  ///< the first runs of a campaign with this seed
   std::uint64_t seed = 0;
   std::size_t threads = 0;  ///< 0: every usable core
+  Progress progress{};
 };
 
 /// Calls `visit(keyword, member, placeholder, help)`. The last two are for the option's flag.
@@ -70,8 +71,7 @@ struct TuneReport {
 
 /// The same for any number of threads. Throws `Error` on a bad option or specification, or a
 /// missing device; a candidate that cannot be set up only scores badly.
-TuneReport tune(const Specification& spec, const TuneOptions& options,
-                const Progress& progress = {});
+TuneReport tune(const Specification& spec, const TuneOptions& options);
 
 /// One sentence on the gain, or on its absence.
 std::string verdict(const TuneReport& report);
@@ -81,6 +81,6 @@ std::vector<std::string> notes(const TuneReport& report);
 /// One object on one line: see docs/tune.md.
 std::string to_json(const TuneReport& report);
 
-report::Page tune_page(std::string_view title, const TuneReport& report);
+report::Page page_of(std::string_view title, const TuneReport& report);
 
 }  // namespace dfgm::design

@@ -136,7 +136,7 @@ std::vector<std::string> notes(const TuneReport& report) {
   return list;
 }
 
-report::Page tune_page(std::string_view title, const TuneReport& report) {
+report::Page page_of(std::string_view title, const TuneReport& report) {
   const char* after = report.gain.holds ? "tuned" : "candidate";
   report::Table weights{{"weight", "given", after}};
   for (const WeightChange& weight : report.weights) {

@@ -1,19 +1,18 @@
+// What would become of a run if it went on. A run can be too short to show that: a plant that its
+// inputs can no longer hold may have moved little, and one that a limit will hold may not be there.
 // The loop goes on in rounds, each as long as all before it. A state that settles or cycles then
 // keeps its range, one that drifts doubles it, and one that grows exponentially squares its factor.
 // Only such ratios are judged, so no unit matters.
-#include "design/verdict/aftermath.hpp"
-
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "design/loops/meter.hpp"
 #include "design/loops/watched.hpp"
-#include "design/review/linear_loop.hpp"
+#include "design/vectors.hpp"
+#include "design/verdict/assess.hpp"
 #include "mpc/bounds.hpp"
 #include "mpc/core.hpp"
-#include "qp/entries.hpp"
 #include "qp/floating_point.hpp"
 
 namespace dfgm::design {
@@ -152,14 +151,11 @@ class CarriedOn {
   bool rows_rest() {
     const mpc::Core& core = run_.controller;
     const Problem& problem = core.blueprint().condensed.problem;
-    const auto times = [](std::span<const double> row, std::span<const double> values) {
-      return std::transform_reduce(row.begin(), row.end(), values.begin(), 0.0);
-    };
     rows_.resize(problem.A.rows());
     bool rests = free_steps_ > 1;
     for (std::size_t i = 0; i < rows_.size(); ++i) {
-      const double value = times(problem.A.row(i), core.variables()) -
-                           times(problem.parameters->l.gain.row(i), core.theta());
+      const double value = dot(problem.A.row(i), core.variables()) -
+                           dot(problem.parameters->l.gain.row(i), core.theta());
       const double room = std::min(value - core.l()[i], core.u()[i] - value);
       rests &= std::abs(value - std::exchange(rows_[i], value)) <= resting_share * room;
     }

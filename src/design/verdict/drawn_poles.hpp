@@ -35,4 +35,8 @@ class DrawnPoles {
   bool beyond_reach_ = false;
 };
 
+/// For each of the runs 0 to `runs` − 1: 1 if its loop without limits has a growing mode, else 0.
+std::vector<std::uint8_t> growing_runs(const Draws& draws, const DrawnPoles& poles,
+                                       std::size_t runs, std::size_t threads = 0);
+
 }  // namespace dfgm::design

@@ -1,5 +1,11 @@
-#include "design/verdict/nyquist.hpp"
-
+// Which of many drawn loops are unstable, without an eigenvalue problem for each.
+//
+// A draw feeds the signals s of a `MismatchLoop` back as p = Δ(z)s, with a diagonal Δ. Let M(z) be
+// the map from p to s. By Nyquist's criterion, the drawn loop has as many growing poles as the
+// nominal one, less the turns that det(I − MΔ) makes about 0 as z goes round the circle. M is the
+// same for all draws, and has only a row for each signal that varies. At a frequency where the
+// gain of MΔ is below 1 for the largest Δ, no draw can turn (the small-gain theorem); mostly that
+// is so at all of them, and then no draw is even looked at.
 #include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <cmath>
@@ -7,6 +13,7 @@
 #include <set>
 
 #include "design/loops/loops.hpp"
+#include "design/verdict/drawn_poles.hpp"
 #include "mpc/linalg.hpp"
 
 namespace dfgm::design {

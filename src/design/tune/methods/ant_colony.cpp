@@ -3,7 +3,7 @@
 // and draws each coordinate around it, as widely as the archive lies from it.
 #include <cmath>
 
-#include "design/tune/method.hpp"
+#include "design/tune/search.hpp"
 
 namespace dfgm::design::search {
 namespace {

@@ -4,36 +4,24 @@
 // of the scores, whose unit is not known here.
 #include <cmath>
 
-#include "design/tune/method.hpp"
+#include "design/tune/search.hpp"
 
 namespace dfgm::design::search {
 namespace {
 
 constexpr std::size_t colony_size = 6;
 
-/// J_cc, of a colony as it stood at the start of a chemotactic step.
-class Signal {
- public:
-  explicit Signal(Trials colony) : cells_(std::move(colony)) {
-    rank(cells_);
-    const double spread = cells_[colony_size / 2].score - cells_[0].score;
-    depth_ = spread < failed / 2 ? 0.1 * spread : 0;
+/// The score as a cell feels it: J + J_cc, of the ranked colony at the start of a chemotactic step.
+double felt(const Trial& place, const Trials& cells) {
+  const double spread = cells[colony_size / 2].score - cells[0].score;
+  double sum = 0;
+  for (const Trial& cell : cells) {
+    const Vector apart = plus(place.x, -1, cell.x);
+    const double squared = 30 * 30 * dot(apart, apart);
+    sum += std::exp(-10 * squared) - std::exp(-0.2 * squared);
   }
-
-  /// The score as a cell feels it: J + J_cc.
-  [[nodiscard]] double felt(const Trial& place) const {
-    double sum = 0;
-    for (const Trial& cell : cells_) {
-      const double squared = 30 * 30 * squared_length(moved(place.x, -1, cell.x));
-      sum += std::exp(-10 * squared) - std::exp(-0.2 * squared);
-    }
-    return place.score + depth_ * sum;
-  }
-
- private:
-  Trials cells_;
-  double depth_;
-};
+  return place.score + (spread < failed / 2 ? 0.1 * spread : 0) * sum;
+}
 
 struct Swim {
   std::size_t cell;
@@ -44,14 +32,16 @@ std::vector<Swim> tumbles(std::size_t n, Random& random) {
   constexpr double stride = 0.08;  // C
   std::vector<Swim> swims;
   for (std::size_t i = 0; i < colony_size; ++i) {
-    const Vector delta = moved(Vector(n, -1.0), 2, random.point(n));
-    swims.push_back({i, moved(Vector(n), stride / std::sqrt(squared_length(delta)), delta)});
+    const Vector delta = plus(Vector(n, -1.0), 2, random.point(n));
+    swims.push_back({i, times(stride / std::sqrt(dot(delta, delta)), delta)});
   }
   return swims;
 }
 
 Trials reproduced(const Trials& colony, const Vector& accumulated) {
-  const std::vector<std::size_t> order = ranking(accumulated);
+  std::vector<std::size_t> order(colony_size);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t i) { return accumulated[i]; });
   Trials next;
   for (std::size_t i = 0; i < colony_size; ++i) next.push_back(colony[order[i / 2]]);
   return next;
@@ -69,20 +59,21 @@ void bacterial_foraging(std::size_t n, Random& random, const Scorer& score) {
   for (int generation = 1;; ++generation) {
     Vector accumulated(colony_size);
     for (int step = 0; step < lifetime; ++step) {
-      const Signal signal(colony);
+      Trials cells = colony;
+      rank(cells);
       std::vector<Swim> swims = tumbles(n, random);
       for (int stroke = 0; stroke <= swim_length; ++stroke) {
         Trials tried;
-        for (const Swim& swim : swims) tried.push_back({moved(colony[swim.cell].x, 1, swim.step)});
+        for (const Swim& swim : swims) tried.push_back({plus(colony[swim.cell].x, 1, swim.step)});
         score(tried);
         for (std::size_t k = swims.size(); k-- > 0;) {
           Trial& cell = colony[swims[k].cell];
-          const bool better = signal.felt(tried[k]) < signal.felt(cell);
+          const bool better = felt(tried[k], cells) < felt(cell, cells);
           cell = tried[k];
           if (!better) swims.erase(swims.begin() + static_cast<std::ptrdiff_t>(k));
         }
       }
-      for (std::size_t i = 0; i < colony_size; ++i) accumulated[i] += signal.felt(colony[i]);
+      for (std::size_t i = 0; i < colony_size; ++i) accumulated[i] += felt(colony[i], cells);
     }
     colony = reproduced(colony, accumulated);
     if (generation % generations != 0) continue;

@@ -3,7 +3,7 @@
 // the richer ones, and a scout replaces one that has not improved for too long.
 #include <algorithm>
 
-#include "design/tune/method.hpp"
+#include "design/tune/search.hpp"
 
 namespace dfgm::design::search {
 namespace {

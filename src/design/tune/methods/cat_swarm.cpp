@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "design/tune/method.hpp"
+#include "design/tune/search.hpp"
 
 namespace dfgm::design::search {
 namespace {

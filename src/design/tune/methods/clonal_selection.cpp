@@ -3,7 +3,7 @@
 // Mutation is Gaussian, as in de Castro and Timmis's opt-aiNet (2002), and affinity goes by rank.
 #include <cmath>
 
-#include "design/tune/method.hpp"
+#include "design/tune/search.hpp"
 
 namespace dfgm::design::search {
 
@@ -22,7 +22,7 @@ void clonal_selection(std::size_t n, Random& random, const Scorer& score) {
       const double affinity = 1 - static_cast<double>(i) / (size - 1);
       const double alpha = widest * std::exp(-rho * affinity);
       for (long left = std::lround(size / static_cast<double>(i + 1)); left > 0; --left) {
-        clones.push_back({moved(antibodies[i].x, alpha, random.normals(n))});
+        clones.push_back({plus(antibodies[i].x, alpha, random.normals(n))});
         parents.push_back(i);
       }
     }

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "design/tune/method.hpp"
+#include "design/tune/search.hpp"
 
 namespace dfgm::design::search {
 namespace {

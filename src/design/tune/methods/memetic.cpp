@@ -3,9 +3,8 @@
 // what it learns. Crossover is Eshelman and Schaffer's BLX-0.5 (1993), and the local search is that
 // of Solis and Wets, "Minimization by random search techniques" (1981).
 #include <algorithm>
-#include <cmath>
 
-#include "design/tune/method.hpp"
+#include "design/tune/search.hpp"
 
 namespace dfgm::design::search {
 namespace {
@@ -26,33 +25,6 @@ Vector child_of(const Trials& population, Random& random) {
   return child;
 }
 
-/// Solis and Wets's step size ρ and bias, which last from one generation to the next.
-class Climber {
- public:
-  explicit Climber(std::size_t n) : bias_(n) {}
-
-  Vector step(Random& random) const { return moved(bias_, rho_, random.normals(bias_.size())); }
-
-  /// `sign`: 1 if the step was better, −1 if its opposite was, else 0.
-  void learn(const Vector& step, int sign) {
-    const double kept = sign > 0 ? 0.2 : sign < 0 ? 1 : 0.5;
-    for (std::size_t j = 0; j < step.size(); ++j) bias_[j] = kept * bias_[j] + 0.4 * sign * step[j];
-    successes_ = sign != 0 ? successes_ + 1 : 0;
-    failures_ = sign == 0 ? failures_ + 1 : 0;
-    if (successes_ >= 5) rho_ = std::min(2 * rho_, 0.5);
-    if (failures_ >= 3) rho_ = rho_ > 1e-9 ? rho_ / 2 : first_rho;
-    successes_ %= 5;
-    failures_ %= 3;
-  }
-
- private:
-  static constexpr double first_rho = 0.1;
-
-  Vector bias_;
-  double rho_ = first_rho;
-  int successes_ = 0, failures_ = 0;
-};
-
 }  // namespace
 
 void memetic(std::size_t n, Random& random, const Scorer& score) {
@@ -61,7 +33,11 @@ void memetic(std::size_t n, Random& random, const Scorer& score) {
   Trials population = scattered(size, n, random);
   score(population);
   rank(population);
-  Climber climber(n);
+  // Solis and Wets's step size ρ and bias last from one generation to the next.
+  constexpr double first_rho = 0.1;
+  double rho = first_rho;
+  Vector bias(n);
+  int successes = 0, failures = 0;
   Trials children(size);
   Trials probe(1);
   for (;;) {
@@ -72,14 +48,18 @@ void memetic(std::size_t n, Random& random, const Scorer& score) {
     population.resize(size);
 
     for (int k = 0; k < local_steps; ++k) {
-      const Vector step = climber.step(random);
-      int success = 0;
+      const Vector step = plus(bias, rho, random.normals(n));
+      int success = 0;  // 1 if the step is better, and −1 if its opposite is
       for (int sign = 1; sign >= -1 && success == 0; sign -= 2) {
-        probe[0].x = moved(population[0].x, sign, step);
+        probe[0].x = plus(population[0].x, sign, step);
         score(probe);
         if (keep_better(population[0], probe[0])) success = sign;
       }
-      climber.learn(step, success);
+      bias = plus(times(success > 0 ? 0.2 : success < 0 ? 1 : 0.5, bias), 0.4 * success, step);
+      successes = success != 0 ? successes % 5 + 1 : 0;
+      failures = success == 0 ? failures % 3 + 1 : 0;
+      if (successes == 5) rho = std::min(2 * rho, 0.5);
+      if (failures == 3) rho = rho > 1e-9 ? rho / 2 : first_rho;
     }
   }
 }

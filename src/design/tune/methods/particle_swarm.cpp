@@ -1,6 +1,6 @@
 // Kennedy and Eberhart, "Particle swarm optimization" (1995), with the constriction of Clerc and
 // Kennedy (2002):  v ← χ[v + φr₁(own best − x) + φr₂(swarm's best − x)].  A wall stops a particle.
-#include "design/tune/method.hpp"
+#include "design/tune/search.hpp"
 
 namespace dfgm::design::search {
 

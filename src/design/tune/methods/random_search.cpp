@@ -1,6 +1,6 @@
 // Pure random search, the baseline: Brooks, "A discussion of random methods for seeking maxima"
 // (1958).
-#include "design/tune/method.hpp"
+#include "design/tune/search.hpp"
 
 namespace dfgm::design::search {
 

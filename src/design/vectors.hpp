@@ -1,14 +1,13 @@
-// Arithmetic on whole vectors, such as all of a network's weights.
+// Arithmetic on whole vectors, such as all of a network's weights or a point of a search.
 #pragma once
 
 #include <cmath>
-#include <cstddef>
 #include <numeric>
 #include <span>
 
 #include "qp/entries.hpp"
 
-namespace dfgm::design::learning {
+namespace dfgm::design {
 
 inline double dot(std::span<const double> a, std::span<const double> b) {
   return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0);
@@ -35,4 +34,4 @@ inline Vector times(double factor, Vector a) {
   return a;
 }
 
-}  // namespace dfgm::design::learning
+}  // namespace dfgm::design
