@@ -15,10 +15,9 @@ constexpr std::size_t tuned_max_rows = 256;
 static_assert(tuned_max_rows <= qp::rows_with_gram);
 constexpr std::size_t general_threads = 256;
 
-// In float32 that is a warp for each of a multiprocessor's four schedulers; in float64, what the
-// registers hold.
+// What the registers hold.
 constexpr std::size_t steady_max_rows(Precision precision) {
-  return precision == Precision::f32 ? 128 : 64;
+  return precision == Precision::f32 ? 152 : 64;
 }
 
 // An upper bound on the kernels' own local arrays and on what the driver keeps for itself.

@@ -96,19 +96,24 @@ std::optional<qp::Budget> Engine::begin(const qp::Instance::Data& data) noexcept
     return {};
   }
   instance_.call(&Methods::keep_if_useful);
-  // P's condition magnifies what the rows are off by, and a narrow pass would need a factor.
+  // P's condition magnifies what the rows are off by.
   return qp::Budget{lead_in.iterations, lead_in.may_suffice,
-                    tolerance() / 100 / work_.data.root_condition};
+                    tolerance() / 4 / work_.data.root_condition};
 }
 
 const Result& Engine::end(const qp::Budget& budget, qp::Progress progress) noexcept {
   if (settings_.iterations) return conclude(iterate_on(progress, budget.iterations));
-  if (!take(progress)) return fail(Status::device_error);
-  if (progress.iterations < budget.iterations) {
+  // A narrow pass would need a factor, so the iterations first get one more turn, with a closer
+  // aim.
+  for (qp::Budget rest = budget; take(progress); progress = iterate(rest)) {
+    rest.iterations -= progress.iterations;
+    if (rest.iterations <= 0) return conclude(solve_exactly());
     instance_.call(&Methods::verify, nullptr, work_.data.exact);
     if (instance_.is_final()) return conclude(true);
+    if (rest.tolerance != budget.tolerance) return conclude(solve_exactly());
+    rest.tolerance /= 25;
   }
-  return conclude(solve_exactly());
+  return fail(Status::device_error);
 }
 
 const Result& Engine::conclude(bool device_ok) noexcept {

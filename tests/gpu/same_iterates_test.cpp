@@ -51,6 +51,7 @@ TEST(SameIterates, InTheTunedKernel) {
 
 TEST(SameIterates, InTheTunedKernelWithMoreRows) {
   expect_plain_iterates(9, 160, fixtures::device_settings(Kernel::tuned, Precision::f64), 1e-11);
+  expect_plain_iterates(9, 150, fixtures::device_settings(Kernel::tuned, Precision::f32), 1e-4);
 }
 
 TEST(SameIterates, InTheGeneralKernel) {

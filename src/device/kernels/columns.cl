@@ -63,11 +63,11 @@ FUNCTION void run_block(const Job* job, LOCAL DenseScratch* scratch, Iterate* it
   LOCAL_BARRIER();
 }
 
-// Takes `it` to iteration `end`. False: a row outside the first `width` has turned active, and the
-// last block was thrown away. `it` then says which rows were active in that. A barrier must come
-// before.
+// Takes `it` to iteration `enough` or a little further, but not past `end`. False: a row outside the
+// first `width` has turned active, and the last block was thrown away. `it` then says which rows
+// were active in that. A barrier must come before.
 FUNCTION bool run_blocks(const Job* job, LOCAL DenseScratch* scratch, Iterate* it, int width,
-                         int place, int end) {
+                         int place, int enough, int end) {
   const Bounds row = bounds_at(job, THREAD);
   real entries[HELD + 1];
   UNROLL
@@ -75,7 +75,7 @@ FUNCTION bool run_blocks(const Job* job, LOCAL DenseScratch* scratch, Iterate* i
   if (THREAD < EVENTS) scratch->latest[THREAD] = 0;
   bool escaped = false;
   KEEP_SMALL
-  for (int block = 0; it->done < end && !escaped;) {
+  for (int block = 0; it->done < enough && !escaped;) {
     PerStep beta = momentum_from(job, it->k);
     Trail trail;
     Iterate before;
@@ -87,7 +87,7 @@ FUNCTION bool run_blocks(const Job* job, LOCAL DenseScratch* scratch, Iterate* i
       run_block(job, scratch, it, row, entries, width, place, beta, &trail, ++block);
       beta = later;
       // PoCL is better off with one loop less.
-    } while (ON_GPU && ((scratch->latest[ANYTHING] != block) & (it->done < end)));
+    } while (ON_GPU && ((scratch->latest[ANYTHING] != block) & (it->done < enough)));
 
     int restart_at = BLOCK;
     UNROLL
@@ -119,6 +119,6 @@ FUNCTION void settle(Job* job, LOCAL DenseScratch* scratch, Iterate it) {
 // Takes the job's iterate to iteration `end`. A barrier must come before and after.
 FUNCTION void dense_run(Job* job, LOCAL DenseScratch* scratch, int end) {
   Iterate it = load_iterate(job, THREAD);
-  run_blocks(job, scratch, &it, WIDTH, THREAD, end);
+  run_blocks(job, scratch, &it, WIDTH, THREAD, end, end);
   settle(job, scratch, it);
 }

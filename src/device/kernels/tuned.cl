@@ -8,14 +8,17 @@
 
 typedef DenseScratch Scratch;
 
+#define WIDEST_SET 48  // but for that of all rows
+
 // Each width is a constant in its own copy of the loop, so that the columns stay in registers.
 FUNCTION bool run_set(const Job* job, LOCAL Scratch* scratch, Iterate* it, int width, int place,
-                      int end) {
-  if (ON_GPU && width == 8) return run_blocks(job, scratch, it, 8, place, end);
-  if (ON_GPU && width == 16) return run_blocks(job, scratch, it, 16, place, end);
-  if (ON_GPU && width == 32) return run_blocks(job, scratch, it, 32, place, end);
-  if (ON_GPU && WIDTH > 48 && width == 48) return run_blocks(job, scratch, it, 48, place, end);
-  return run_blocks(job, scratch, it, ON_GPU ? WIDTH : width, place, end);
+                      int enough) {
+#define RUN(width) run_blocks(job, scratch, it, width, place, enough, next_halt(job))
+  if (ON_GPU && width == 8) return RUN(8);
+  if (ON_GPU && width == 16) return RUN(16);
+  if (ON_GPU && width == 32) return RUN(32);
+  if (ON_GPU && width == WIDEST_SET && width < WIDTH) return RUN(WIDEST_SET);
+  return RUN(ON_GPU ? WIDTH : width);
 }
 
 FUNCTION void iterate(Job* job, LOCAL Scratch* scratch, LOCAL real* spare) {
@@ -25,17 +28,19 @@ FUNCTION void iterate(Job* job, LOCAL Scratch* scratch, LOCAL real* spare) {
   while (running(job)) {
     const Tally tally = vote(job, wanted);  // also waits for the last block's readers
     const int slots = tally.all <= 8 ? 8 : steps_of(tally.all, 16) * 16;
-    const int width = slots < WIDTH && slots <= 48 ? slots : WIDTH;
+    const int width = slots < WIDTH && slots <= WIDEST_SET ? slots : WIDTH;
     const int place = width == WIDTH ? THREAD
                       : wanted       ? tally.before
                                      : tally.all + THREAD - tally.before;
     scratch->rows[place] = THREAD;
     LOCAL_BARRIER();
+    if (it.done >= drop_at) {  // the further from a set that fits, the later
+      const int so_far = it.done - job->request.from.done;
+      drop_at = after(job, max(2 * BLOCK, max(so_far / 2, 3 * (tally.all - WIDEST_SET))));
+    }
     const bool held = run_set(job, scratch, &it, width, place, min(next_halt(job), drop_at));
     job->done = it.done;
     wanted = it.active || it.v != 0 || (wanted && it.done < drop_at);
-    const int blocks = (it.done - job->request.from.done) / BLOCK;
-    if (it.done == drop_at) drop_at = after(job, max(2, blocks / 2) * BLOCK);
     if (!ON_GPU || (held && test_is_due(job))) {  // PoCL is better off without the condition
       store_iterate(job, THREAD, it.lambda, it.v, it.step);
       LOCAL_BARRIER();

@@ -5,7 +5,7 @@
 // quarter of v, and neighbouring threads read the same quarter, which halves the cost of a wide
 // load. Shuffles then bring each row's sums to its owner, while the owner works out its own.
 //
-// Assumes THREADS = padded_m ≤ 128, and m ≤ WIDTH ≤ THREADS.
+// Assumes THREADS = padded_m ≤ 160, and m ≤ WIDTH ≤ THREADS.
 
 #define TILE_WIDTH (WIDTH / 4)
 
@@ -16,8 +16,8 @@
 struct alignas(32) DenseScratch {
   real v[2][PLACES];  // in turn, so that one can be written while the other is still read
   alignas(32) Oppositions opposed;
-  alignas(32) real sums[32][4];  // each warp's, for each step
-  real open[4];                  // and for the step after them
+  alignas(32) real sums[32][8];  // each warp's, for each step
+  real open[8];                  // and for the step after them
 };
 
 struct Lane {
