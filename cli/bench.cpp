@@ -3,6 +3,7 @@
 #include <cmath>
 #include <map>
 
+#include "design/vectors.hpp"
 #include "problem_files.hpp"
 #include "report/solver_fields.hpp"
 #include "sim/closed_loop.hpp"
@@ -14,25 +15,6 @@ namespace {
 constexpr double flops_a_row = 4e9;  // about a second of the reference back end
 constexpr double most_solves = 1000;
 constexpr std::size_t wanted_solves = 100;  // enough for a p99
-
-/// x by the index of its sample.
-using Solutions = std::map<std::size_t, Vector>;
-
-/// max ‖x − x*‖∞ / max ‖x*‖∞ over the samples whose optimum x* is known; NaN if there is none.
-double relative_error(const Solutions& found, const Solutions& optima) {
-  if (optima.empty()) return NAN;
-  double error = 0;
-  double largest = 0;
-  for (const auto& [sample, optimum] : optima) {
-    const Vector& x = found.at(sample);
-    for (std::size_t j = 0; j < x.size(); ++j) {
-      if (std::isnan(x[j])) return x[j];
-      error = std::max(error, std::abs(x[j] - optimum[j]));
-      largest = std::max(largest, std::abs(optimum[j]));
-    }
-  }
-  return largest > 0 ? error / largest : error;
-}
 
 /// A sample's mean times on a device, and the rates that they imply.
 Json profile_json(const std::vector<qp::DeviceProfile>& profiles) {
@@ -59,10 +41,10 @@ Json profile_json(const std::vector<qp::DeviceProfile>& profiles) {
 struct Bench {
   std::shared_ptr<const qp::Plan> plan;
   const io::Sequence& sequence;
-  std::vector<std::size_t> samples{};  ///< evenly spread over the sequence
-  std::size_t repeats = 1;             ///< passes over them
-  bool warms_up = false;               ///< one untimed solve comes first
-  Solutions optima{};
+  std::vector<std::size_t> samples{};      ///< evenly spread over the sequence
+  std::size_t repeats = 1;                 ///< passes over them
+  bool warms_up = false;                   ///< one untimed solve comes first
+  std::map<std::size_t, Vector> optima{};  ///< by sample, where they are known
 
   void choose_samples(int iterations) {
     // Two products with an m × n matrix, and an allowance for what does not shrink with the
@@ -102,21 +84,25 @@ struct Bench {
 
   /// Throws `Error` if the back end cannot take the problem.
   [[nodiscard]] Json measure(const std::string& name, const Settings& settings) const {
-    Solutions found;
+    double error = 0, largest = 0;  // max ‖x − x*‖∞ and max ‖x*‖∞
     Vector times_us;
     std::size_t failed = 0;
     pass(name, {plan, settings}, repeats,
          [&](std::size_t sample, solver::Engine& engine, double time_us) {
            times_us.push_back(time_us);
-           found[sample] = engine.result().x;
            failed += report::succeeded(engine.result().status, settings) ? 0 : 1;
+           if (!optima.contains(sample)) return;
+           const Vector& optimum = optima.at(sample);
+           error = std::max(error, design::largest_gap(engine.result().x, optimum));
+           largest = std::max(largest, design::largest_gap(optimum, Vector(optimum.size())));
          });
     const report::Spread times = report::spread_of(times_us);
-    Json row{{"mean_us", times.mean},
-             {"p99_us", times.p99},
-             {"worst_us", times.most},
-             {"error", relative_error(found, optima)},
-             {"failed", failed}};
+    Json row{
+        {"mean_us", times.mean},
+        {"p99_us", times.p99},
+        {"worst_us", times.most},
+        {"error", optima.empty() || std::isinf(error) ? NAN : error / (largest > 0 ? largest : 1)},
+        {"failed", failed}};
     if (!settings.device) return row;
     // A pass of its own, because profiling slows the calls down.
     std::vector<qp::DeviceProfile> profiles;

@@ -19,9 +19,8 @@ IterRun run_scenarios(const tokamak::Options& options, const std::optional<std::
   design::PlasmaAssessor assessor(iter.study);
   for (const tokamak::Case& scenario : chosen) {
     tokamak::Run run = iter.study.run(scenario, settings, {.problems = records});
-    const sim::Assessment assessment = judges ? assessor.assess(scenario, run) : sim::Assessment{};
-    report::Run loop{run.blueprint, run.settings, std::exchange(run.trace, {}), {}, assessment};
-    iter.scenarios.push_back({scenario, std::move(run), std::move(loop)});
+    if (judges) run.assessment = assessor.assess(scenario, run);
+    iter.scenarios.push_back({scenario, std::move(run)});
     progress->advance();
   }
   return iter;
@@ -74,14 +73,14 @@ void save_steps(const Path& path, const IterRun& iter, const report::Run& whole)
   Vector times;
   Vector vs_current;
   Matrix gap_errors;
-  for (const auto& [scenario, plasma, loop] : iter.scenarios) {
+  for (const auto& [scenario, loop] : iter.scenarios) {
     for (std::size_t k = 0; k < loop.trace.steps.size(); ++k) {
       names.push_back(scenario.name);
       steps.push_back(static_cast<std::int64_t>(k));
       times.push_back(static_cast<double>(k) * model.sample_time);
     }
-    append(vs_current, plasma.vs_current);
-    append(gap_errors, plasma.gap_errors);
+    append(vs_current, loop.vs_current);
+    append(gap_errors, loop.gap_errors);
   }
   std::vector<io::OutputArray> arrays = io::trace_arrays(path, model, whole.trace);
   for (io::OutputArray& array : arrays) {

@@ -2,15 +2,13 @@
 #pragma once
 
 #include "command.hpp"
-#include "report/report.hpp"
 #include "tokamak/study.hpp"
 
 namespace dfgm::cli {
 
 struct ScenarioRun {
   tokamak::Case scenario;
-  tokamak::Run plasma;  ///< without its trace
-  report::Run loop;
+  tokamak::Run loop;
 };
 
 struct IterRun {

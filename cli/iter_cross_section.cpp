@@ -54,7 +54,7 @@ Content cross_section(const tokamak::CrossSection& section, const ScenarioRun& s
   add("first wall", "c6 thin", section.first_wall, true);
   add("plasma", "tint c5", section.boundary);
   for (const tokamak::Gap& gap : section.gaps) add("gaps", "c2", {gap.boundary, gap.wall});
-  add("boundary at the peak error", "c9 thin", boundary_at_peak(section, shown.plasma.gap_errors));
+  add("boundary at the peak error", "c9 thin", boundary_at_peak(section, shown.loop.gap_errors));
   return report::draw(chart);
 }
 

@@ -15,7 +15,7 @@ Content overview(const IterRun& iter, const ScenarioRun& shown) {
   const Design& design = shown.loop.design();
   const Signals& outputs = design.model.outputs;
   const sim::Trace& trace = shown.loop.trace;
-  const Matrix& errors = shown.plasma.gap_errors;
+  const Matrix& errors = shown.loop.gap_errors;
   report::LineChart gaps{fmt::format("Errors of the {} gaps", errors.cols()), "mm"};
   for (std::size_t i = 0; i < errors.cols(); ++i)
     gaps.lines.push_back({rescaled(column_of(errors, i), 0, 1e3), "", "c2 thin"});
@@ -95,7 +95,7 @@ Content machine_field(const IterRun& iter) {
 }
 
 Json figures_of(const ScenarioRun& each) {
-  const tokamak::Run& run = each.plasma;
+  const tokamak::Run& run = each.loop;
   const report::Spread times = report::spread_of(each.loop.trace.time_us);
   return {{"name", each.scenario.name},
           {"verdict", to_string(each.loop.assessment.verdict)},
@@ -123,7 +123,7 @@ report::Page iter_page(const IterRun& iter, const report::Run& whole, bool with_
   const ScenarioRun& shown =
       *std::ranges::max_element(iter.scenarios, {}, [](const ScenarioRun& each) {
         return std::pair(std::max(each.loop.assessment.verdict, sim::Verdict::violated),
-                         each.plasma.most_active_rows);
+                         each.loop.most_active_rows);
       });
   if (with_charts) page.body += report::heading(shown.scenario.title) + overview(iter, shown);
   page.body += report::heading("Scenarios") + scenario_table(iter);
@@ -133,7 +133,7 @@ report::Page iter_page(const IterRun& iter, const report::Run& whole, bool with_
         each.scenario.title,
         fmt::format("{} · {}", each.scenario.name, to_string(each.loop.assessment.verdict)),
         report::run_summary(each.loop, {}) + overview(iter, each) + report::run_charts(each.loop) +
-            stabilisation(each.plasma));
+            stabilisation(each.loop));
   }
   if (iter.options.plant.empty()) {
     page.body += report::caption(

@@ -46,23 +46,23 @@ struct Contender {
 /// The recorded samples of the closed loops, with their optima, to be solved again in other ways.
 class Experiment {
  public:
-  /// `iter` must outlive this.
   explicit Experiment(const IterRun& iter)
       : plan_(qp::make_plan(iter.scenarios.front().loop.blueprint->condensed.problem)),
         error_of_(design::move_error(*iter.scenarios.front().loop.blueprint)) {
     ProgressLine progress("finding the optima", iter.scenarios.size());
     solver::Engine exact(plan_, Settings{});
-    for (const auto& [scenario, plasma, loop] : iter.scenarios) {
-      Group group{mpc::design_bounds(*loop.blueprint)};
-      exact.set_offsets(group.bounds.l, group.bounds.u);
+    for (const auto& [scenario, loop] : iter.scenarios) {
+      const mpc::Bounds bounds = mpc::design_bounds(*loop.blueprint);
+      exact.set_offsets(bounds.l, bounds.u);
+      std::vector<design::RecordedStep> group;
       for (std::size_t k = 0; k < loop.trace.theta.rows(); ++k) {
         const Result& result = exact.solve(loop.trace.theta.row(k));
         ++(result.status == Status::solved ? samples : unverified);
         if (result.status != Status::solved) continue;
-        group.samples.push_back({loop.trace.theta.row(k), result.x, any_nonzero(result.y)});
-        active += group.samples.back().active ? 1 : 0;
+        group.push_back({copy_of(loop.trace.theta.row(k)), bounds.l, bounds.u, result.x, result.y});
+        active += any_nonzero(result.y) ? 1 : 0;
       }
-      if (!group.samples.empty()) groups_.push_back(std::move(group));
+      if (!group.empty()) groups_.push_back(std::move(group));
       progress.advance();
     }
   }
@@ -107,30 +107,19 @@ class Experiment {
   std::size_t failed = 0;      ///< solves that gave no iterate
 
  private:
-  struct Sample {
-    std::span<const double> theta;
-    Vector optimum;
-    bool active = false;
-  };
-  /// Each equilibrium has its own distances to the limits.
-  struct Group {
-    mpc::Bounds bounds;
-    std::vector<Sample> samples{};
-  };
-
   Json replay(solver::Engine& engine, bool timed) {
     Vector errors, active_errors, times_us;
-    for (const Group& group : groups_) {
-      engine.set_offsets(group.bounds.l, group.bounds.u);
-      engine.respond(group.samples.front().theta);  // untimed: it takes the offsets to a device
-      for (const Sample& sample : group.samples) {
-        if (timed && !sample.active) continue;
+    for (const auto& group : groups_) {
+      engine.set_offsets(group.front().l, group.front().u);
+      engine.respond(group.front().theta);  // untimed: it takes the offsets to a device
+      for (const design::RecordedStep& sample : group) {
+        if (timed && !any_nonzero(sample.y)) continue;
         const sim::Stopwatch stopwatch;
         const Result& result = engine.respond(sample.theta);
         times_us.push_back(stopwatch.microseconds());
         failed += !report::succeeded(result.status, engine.settings());
-        errors.push_back(error_of_(result.x, sample.optimum));
-        if (sample.active) active_errors.push_back(errors.back());
+        errors.push_back(error_of_(result.x, sample.x));
+        if (any_nonzero(sample.y)) active_errors.push_back(errors.back());
       }
     }
     if (!timed) return {{"all", accuracy_of(errors)}, {"active", accuracy_of(active_errors)}};
@@ -143,7 +132,7 @@ class Experiment {
 
   std::shared_ptr<const qp::Plan> plan_;
   design::MoveError error_of_;
-  std::vector<Group> groups_;
+  std::vector<std::vector<design::RecordedStep>> groups_;  // each with its own bounds
 };
 
 Content paper_section(const char* title, const std::string& note, const Json& rows,

@@ -62,11 +62,12 @@ io::Specification scenario_spec(const tokamak::Study& study, const char* name) {
 nb::dict run_scenario(const tokamak::Study& study, const char* name, const nb::dict& keywords) {
   const Settings settings = settings_of(keywords);
   const design::Progress progress = progress_of(nb::none());
-  const tokamak::Run run = without_gil(
-      [&] { return study.run(study.find(name), settings, {.after_step = [&] { progress(0); }}); });
-  const sim::Assessment assessment =
-      without_gil([&] { return design::PlasmaAssessor(study).assess(study.find(name), run); });
-  nb::dict fields = run_fields({run.blueprint, run.settings, run.trace, {}, assessment});
+  const tokamak::Run run = without_gil([&] {
+    tokamak::Run done = study.run(study.find(name), settings, {.after_step = [&] { progress(0); }});
+    done.assessment = design::PlasmaAssessor(study).assess(study.find(name), done);
+    return done;
+  });
+  nb::dict fields = run_fields(run);
   fields["gap_error"] = to_array(run.gap_errors);
   fields["vs_current"] = to_array(run.vs_current);
   return fields;

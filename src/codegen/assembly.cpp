@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "codegen/prefix.hpp"
 #include "io/text.hpp"
 
 namespace dfgm::codegen {

@@ -3,7 +3,6 @@
 
 #include "codegen/assembly.hpp"
 #include "codegen/footprint.hpp"
-#include "codegen/prefix.hpp"
 #include "codegen/self_test.hpp"
 #include "dfgm/error.hpp"
 #include "mpc/core.hpp"

@@ -26,15 +26,6 @@ Matrix cost_gain(const Problem& problem, bool gives_x0) {
       qp::dense::divided_by(qp::dense::divided_by_transpose(std::move(rows), L), L));
 }
 
-/// `literal` gives the C of an entry.
-template <class Entry>
-void add_table(std::string_view declaration, const std::vector<Entry>& table, Tables& data,
-               const auto& literal) {
-  std::vector<std::string> items(table.size());
-  std::ranges::transform(table, items.begin(), literal);
-  data.array(declaration, items, sizeof(Entry));
-}
-
 std::string pair_literal(const auto& pair) {
   const auto [first, second] = pair;
   return fmt::format("{{{}, {}}}", double_literal(first), double_literal(second));
@@ -65,16 +56,18 @@ void add_shape(const control::Shape& shape, Tables& data) {
 }
 
 void add_limits(const Design& design, const control::Tables& tables, Tables& header, Tables& data) {
-  add_table("LimitRow limit_rows[]", tables.limit_rows, data, [](const control::LimitRow& row) {
-    return fmt::format(
-        "{{.offset = {}, .scale = {}, .fixed_size = {}, .group = {}, .signal = {},\n"
-        "   .step = {}, .first = {}, .end = {}, .has_reserve = {}}}",
-        double_literal(row.offset), double_literal(row.scale), double_literal(row.fixed_size),
-        row.group, row.signal, row.step, row.first, row.end, row.has_reserve);
-  });
-  add_table("Interval design_limits[]", tables.design_limits, data,
+  data.list("LimitRow limit_rows[]", tables.limit_rows, sizeof(control::LimitRow),
+            [](const control::LimitRow& row) {
+              return fmt::format(
+                  "{{.offset = {}, .scale = {}, .fixed_size = {}, .group = {}, .signal = {},\n"
+                  "   .step = {}, .first = {}, .end = {}, .has_reserve = {}}}",
+                  double_literal(row.offset), double_literal(row.scale),
+                  double_literal(row.fixed_size), row.group, row.signal, row.step, row.first,
+                  row.end, row.has_reserve);
+            });
+  data.list("Interval design_limits[]", tables.design_limits, sizeof(control::Interval),
             pair_literal<control::Interval>);
-  add_table("Link links[]", tables.links, data, [](control::Link link) {
+  data.list("Link links[]", tables.links, sizeof(control::Link), [](control::Link link) {
     return fmt::format("{{{}, {}}}", link.amplitude, link.rate);
   });
   data.integers("chain_starts", tables.chain_starts);
@@ -91,7 +84,8 @@ void add_limits(const Design& design, const control::Tables& tables, Tables& hea
     header.define(fmt::format("PREFIX_{}_LIMIT_STEPS", name), limit.steps.size());
   }
   add_groups(design.limits, data);
-  add_table("BoundSizes bound_sizes[]", sizes, data, pair_literal<mpc::BoundSizes>);
+  data.list("BoundSizes bound_sizes[]", sizes, sizeof(mpc::BoundSizes),
+            pair_literal<mpc::BoundSizes>);
   data.integers("is_bounded", is_bounded);
 }
 
@@ -114,7 +108,7 @@ ControllerEntries add_maps(const Problem& problem, const control::Tables& tables
   if (tables.shape.target_limits == 0) return entries;
   add("target_values", tables.target_values, "Of the limited signals, from theta");
   data.integers("target_limit_rows", tables.target_limit_rows);
-  add_table("Unit target_units[]", tables.target_units, data, unit_literal);
+  data.list("Unit target_units[]", tables.target_units, sizeof(control::Unit), unit_literal);
   data.integers("target_ends", tables.target_ends);
   data.doubles("target_normals", tables.target_normals);
   data.doubles("target_shift", tables.target_shift);
@@ -159,7 +153,7 @@ ControllerEntries add_controller_data(const mpc::Blueprint& blueprint,
   header.define("PREFIX_KEPT_ROWS", shape.step_cap < 0 ? 0 : shape.rows, "private");
 
   add_shape(shape, data);
-  add_table("Unit signal_units[]", tables.signal_units, data, unit_literal);
+  data.list("Unit signal_units[]", tables.signal_units, sizeof(control::Unit), unit_literal);
   data.integers("delayed_inputs", tables.delayed_inputs);
   data.integers("block_lengths", tables.block_lengths);
   data.integers("shorter_horizons", tables.shorter_horizons);

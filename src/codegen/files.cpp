@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "codegen/assembly.hpp"
-#include "codegen/prefix.hpp"
 #include "io/controller_file.hpp"
 #include "io/errors.hpp"
 

@@ -1,9 +1,8 @@
-#include "codegen/prefix.hpp"
-
 #include <algorithm>
 #include <array>
 #include <set>
 
+#include "codegen/assembly.hpp"
 #include "io/errors.hpp"
 #include "io/text.hpp"
 

@@ -4,9 +4,9 @@
 
 #include "codegen/assembly.hpp"
 #include "codegen/footprint.hpp"
-#include "codegen/prefix.hpp"
 #include "codegen/self_test.hpp"
 #include "io/errors.hpp"
+#include "qp/entries.hpp"
 #include "qp/floating_point.hpp"
 #include "solver/lazy_engine.hpp"
 
@@ -63,10 +63,8 @@ Vector rounded(Vector values) {
 /// Against the same method in float64, on the data as float32 holds them.
 void measure_rounding(Problem problem, const Samples& samples, const std::vector<Vector>& answers,
                       Verdicts& verdicts) {
-  for (Matrix* matrix : {&problem.P, &problem.A}) {
-    double* entries = matrix->data();
-    std::ranges::copy(rounded({entries, entries + matrix->rows() * matrix->cols()}), entries);
-  }
+  for (Matrix* matrix : {&problem.P, &problem.A})
+    std::ranges::copy(rounded(copy_of(entries(*matrix))), matrix->data());
   solver::Engine engine(io::within("in float32", [&] { return qp::make_plan(problem); }),
                         verdicts.library_settings(Precision::f64));
   const Vector sizes = answer_sizes(answers);

@@ -155,9 +155,8 @@ void Tables::object(std::string_view declaration, const std::vector<std::string>
 }
 
 void Tables::reals(std::string_view name, std::span<const double> values) {
-  std::vector<std::string> items(values.size());
-  std::ranges::transform(values, items.begin(), [this](double value) { return literal(value); });
-  array(fmt::format("real {}[]", name), items, real_bytes());
+  list(fmt::format("real {}[]", name), values, real_bytes(),
+       [this](double x) { return literal(x); });
 }
 
 void Tables::array(std::string_view declaration, const std::vector<std::string>& items,
@@ -168,15 +167,11 @@ void Tables::array(std::string_view declaration, const std::vector<std::string>&
 }
 
 void Tables::integers(std::string_view name, const std::vector<std::int32_t>& values) {
-  std::vector<std::string> items(values.size());
-  std::ranges::transform(values, items.begin(), [](int value) { return std::to_string(value); });
-  array(fmt::format("int32_t {}[]", name), items, 4);
+  list(fmt::format("int32_t {}[]", name), values, 4, [](int x) { return std::to_string(x); });
 }
 
 void Tables::doubles(std::string_view name, std::span<const double> values) {
-  std::vector<std::string> items(values.size());
-  std::ranges::transform(values, items.begin(), double_literal);
-  array(fmt::format("double {}[]", name), items, 8);
+  list(fmt::format("double {}[]", name), values, 8, double_literal);
 }
 
 void Tables::grid(std::string_view name, const std::vector<Vector>& rows, bool as_double) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -51,6 +52,13 @@ class Tables {
   /// `declaration` is such as "Row rows[]"; each item initialises so many bytes.
   void array(std::string_view declaration, const std::vector<std::string>& items,
              std::size_t item_bytes, std::string_view comment = {});
+  /// The same for a list, with the C of each entry from `literal_for`.
+  void list(std::string_view declaration, const auto& values, std::size_t item_bytes,
+            const auto& literal_for) {
+    std::vector<std::string> items(values.size());
+    std::ranges::transform(values, items.begin(), literal_for);
+    array(declaration, items, item_bytes);
+  }
   void integers(std::string_view name, const std::vector<std::int32_t>& values);
   void doubles(std::string_view name, std::span<const double> values);
   /// A two-dimensional array of double, or else of the code's own type.

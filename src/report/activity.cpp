@@ -5,7 +5,6 @@
 
 #include "report/numbers.hpp"
 #include "report/report.hpp"
-#include "report/timeline.hpp"
 
 namespace dfgm::report {
 namespace {

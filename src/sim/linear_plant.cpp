@@ -33,12 +33,8 @@ Matrix rescaled(const MatrixXd& of_state, const MatrixXd& of_input, const Matrix
 
 Matrix scaled_series(Matrix series, const Signals& signals, bool is_level) {
   if (series.empty()) return {1, signals.scale.size()};
-  for (std::size_t k = 0; k < series.rows(); ++k) {
-    for (std::size_t i = 0; i < series.cols(); ++i) {
-      double& value = series(k, i);
-      value = is_level ? mpc::scaled(signals, i, value) : value / signals.scale[i];
-    }
-  }
+  if (is_level) view(series).rowwise() -= view(signals.operating_point).transpose();
+  view(series).array().rowwise() /= view(signals.scale).transpose().array();
   return series;
 }
 
@@ -196,15 +192,10 @@ Matrix LinearPlant::lasting_level(Channel channel) const {
   for (std::size_t k = first; k < step_; ++k) channel_at(channel, k, recent.row(k - first));
   Matrix level(1, recent.cols());
   for (std::size_t i = 0; i < level.cols(); ++i) {
-    double least = recent(0, i);
-    double most = least;
-    int changes = 0;
-    for (std::size_t k = 1; k < recent.rows(); ++k) {
-      least = std::min(least, recent(k, i));
-      most = std::max(most, recent(k, i));
-      changes += recent(k, i) != recent(k - 1, i) ? 1 : 0;
-    }
-    level(0, i) = changes <= 1 ? recent(recent.rows() - 1, i) : std::clamp(0.0, least, most);
+    const auto values = view(recent).col(eigen_index(i)).array();
+    const auto changes = (values.head(values.size() - 1) != values.tail(values.size() - 1)).count();
+    level(0, i) = changes <= 1 ? recent(recent.rows() - 1, i)
+                               : std::clamp(0.0, values.minCoeff(), values.maxCoeff());
   }
   return level;
 }

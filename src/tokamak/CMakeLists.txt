@@ -13,5 +13,5 @@ target_link_libraries(dfgm_machine PUBLIC dfgm_io PRIVATE fmt::fmt)
 dfgm_library(dfgm_tokamak
   boundary.cpp equilibrium.cpp full_plant.cpp grid.cpp magnetics.cpp open_loop.cpp plant_file.cpp
   plasma.cpp response.cpp shape_control.cpp study.cpp supplies.cpp)
-target_link_libraries(dfgm_tokamak PUBLIC dfgm_machine dfgm_mpc PRIVATE Eigen3::Eigen fmt::fmt)
+target_link_libraries(dfgm_tokamak PUBLIC dfgm_machine dfgm_report PRIVATE Eigen3::Eigen fmt::fmt)
 set_target_properties(dfgm_machine dfgm_tokamak PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

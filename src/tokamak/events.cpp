@@ -1,6 +1,6 @@
-#include "tokamak/events.hpp"
-
 #include <algorithm>
+
+#include "tokamak/machine.hpp"
 
 namespace dfgm::tokamak {
 namespace {

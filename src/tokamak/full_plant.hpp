@@ -7,7 +7,6 @@
 
 #include "qp/panel_matrix.hpp"
 #include "sim/closed_loop.hpp"
-#include "tokamak/events.hpp"
 #include "tokamak/open_loop.hpp"
 
 namespace dfgm::tokamak {

@@ -21,12 +21,6 @@ Index node_count(double extent, double spacing) {
 
 }  // namespace
 
-double Stencil::of(const VectorXd& field) const {
-  double sum = 0;
-  for (const Term& term : terms) sum += term.weight * field(term.node);
-  return sum;
-}
-
 Grid::Grid(const Mesh& mesh)
     : low_(mesh.low),
       spacing_(mesh.cell),
@@ -56,12 +50,13 @@ Stencil Grid::stencil(Point point, int order_R, int order_Z) const {
   }
   const double unit = std::pow(spacing_, -(order_R + order_Z));
   Stencil result{};
-  std::size_t count = 0;
+  Index count = 0;
   auto column = static_cast<Index>(corner.R) - 1;
   for (const double across : cubic_weights(at.R - corner.R, order_R)) {
     Index node = column++ * rows_ + static_cast<Index>(corner.Z) - 1;
     for (const double up : cubic_weights(at.Z - corner.Z, order_Z)) {
-      result.terms[count++] = {node++, unit * across * up};
+      result.nodes[count] = node++;
+      result.weights(count++) = unit * across * up;
     }
   }
   return result;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <numeric>
 
 #include "tokamak/algebra.hpp"
 #include "tokamak/machine.hpp"
@@ -10,13 +11,12 @@ namespace dfgm::tokamak {
 
 /// A value or a derivative at a point, as a weighted sum over the 16 nodes around it.
 struct Stencil {
-  struct Term {
-    Index node;
-    double weight;
-  };
-  std::array<Term, 16> terms;
+  std::array<Index, 16> nodes;
+  Eigen::Vector<double, 16> weights;
 
-  [[nodiscard]] double of(const VectorXd& field) const;
+  [[nodiscard]] double of(const VectorXd& field) const {
+    return std::inner_product(weights.begin(), weights.end(), field(nodes).begin(), 0.0);
+  }
 };
 
 /// Nodes are numbered up each column in turn. A node is the centre of a square cell.

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -95,6 +96,22 @@ struct Events {
   double transition_beta_p = 0, transition_time = 0;
   double displacement = 0;
 };
+
+struct ProfileChange {
+  double beta_p = 0;
+  double li = 0;
+};
+
+/// A disturbance. It starts just after the first sample, so the controller sees it late.
+struct Event {
+  std::string name;
+  std::string title;
+  /// From the equilibrium, at a time after 0 in seconds.
+  std::function<ProfileChange(double)> change;
+  double displacement = 0;  ///< of the plasma at the start, upwards along its unstable mode
+};
+
+std::vector<Event> events_at(const Events& sizes, const Moment& moment);
 
 struct Machine {
   std::string name;

@@ -70,13 +70,8 @@ MatrixXd Magnetics::flux_map(const std::vector<Index>& nodes,
 }
 
 RowVectorXd Magnetics::flux_map(const Stencil& stencil, const std::vector<Index>& cells) const {
-  std::vector<Index> nodes;
-  Vector weights;
-  for (const Stencil::Term& term : stencil.terms) {
-    nodes.push_back(term.node);
-    weights.push_back(term.weight);
-  }
-  return inner(view(weights), flux_map(nodes, cells));
+  return inner(stencil.weights,
+               flux_map(std::vector<Index>{stencil.nodes.begin(), stencil.nodes.end()}, cells));
 }
 
 }  // namespace dfgm::tokamak

@@ -59,8 +59,6 @@ void add_signal(Signals& signals, std::string name, const char* unit, double sca
   signals.scale.push_back(scale);
 }
 
-Vector scaled_by(double factor, const Vector& values) { return to_vector(factor * view(values)); }
-
 }  // namespace
 
 ShapeControl::ShapeControl(const Machine& machine, const OpenLoop& plant, const Options& options)
@@ -72,8 +70,16 @@ ShapeControl::ShapeControl(const Machine& machine, const OpenLoop& plant, const 
   design_.reduce_to = std::min(tuning.states, design_.model.A.rows());
   design_.horizon = {std::reduce(tuning.blocks.begin(), tuning.blocks.end()), tuning.blocks};
   design_.weights = weights(times(output_map_, steady));
-  design_.estimator = estimator();
-  design_.limits.input = voltage_limit();
+  const Model& model = design_.model;
+  design_.estimator = {
+      .measurement_noise = to_vector(tuning.measurement_noise * view(model.outputs.scale)),
+      .input_disturbance = to_vector(tuning.input_drift * view(model.inputs.scale)),
+      .output_disturbance = to_vector(tuning.output_drift * view(model.outputs.scale))};
+  // The coils integrate, so a disturbance at their currents would not be detectable.
+  std::fill_n(design_.estimator->output_disturbance.begin(), machine.circuits.size(), 0.0);
+  const MatrixXd max =
+      (options.derated ? tuning.derated_voltage : 1) * view(model.inputs.scale).transpose();
+  design_.limits.input = {.min = to_matrix(-max), .max = to_matrix(max)};
 }
 
 Vector ShapeControl::operating_point(const OpenLoop& plant, const Moment& moment) const {
@@ -89,33 +95,18 @@ Model ShapeControl::model_of(const OpenLoop& plant) const {
               .B = to_matrix(volts_per_input * system.B),
               .C = to_matrix(times(output_map_, system.C)),
               .sample_time = machine_.tuning.sample_time,
-              .continuous = true,
-              .outputs = output_signals()};
+              .continuous = true};
+  const Tuning& tuning = machine_.tuning;
   for (const Circuit& circuit : machine_.circuits) {
     add_signal(model.inputs, circuit.name + " voltage", "kV",
                circuit.max_voltage / volts_per_input);
+    add_signal(model.outputs, circuit.name + " current", "kA", tuning.current_scale / kA);
+  }
+  add_signal(model.outputs, "Plasma current", "MA", tuning.plasma_current_scale / MA);
+  for (std::size_t k = 1; k <= tuning.gap_modes; ++k) {
+    add_signal(model.outputs, fmt::format("Gap mode {}", k), "cm", tuning.gap_scale / cm);
   }
   return model;
-}
-
-Design ShapeControl::design_at(const Vector& operating_point) const {
-  Design design = design_;
-  design.model.outputs.operating_point = operating_point;
-  design.limits.output = current_limit(operating_point);
-  return design;
-}
-
-Signals ShapeControl::output_signals() const {
-  const Tuning& tuning = machine_.tuning;
-  Signals signals;
-  for (const Circuit& circuit : machine_.circuits) {
-    add_signal(signals, circuit.name + " current", "kA", tuning.current_scale / kA);
-  }
-  add_signal(signals, "Plasma current", "MA", tuning.plasma_current_scale / MA);
-  for (std::size_t k = 1; k <= tuning.gap_modes; ++k) {
-    add_signal(signals, fmt::format("Gap mode {}", k), "cm", tuning.gap_scale / cm);
-  }
-  return signals;
 }
 
 // The currents are weighed only in the directions that move neither Ip nor the gap modes. Any other
@@ -133,24 +124,7 @@ Weights ShapeControl::weights(const MatrixXd& steady) const {
           .target = Target::disturbance};
 }
 
-// The coils integrate, so a disturbance at their currents would not be detectable.
-Estimator ShapeControl::estimator() const {
-  const Tuning& tuning = machine_.tuning;
-  const Model& model = design_.model;
-  Estimator estimator{.measurement_noise = scaled_by(tuning.measurement_noise, model.outputs.scale),
-                      .input_disturbance = scaled_by(tuning.input_drift, model.inputs.scale),
-                      .output_disturbance = scaled_by(tuning.output_drift, model.outputs.scale)};
-  std::fill_n(estimator.output_disturbance.begin(), machine_.circuits.size(), 0.0);
-  return estimator;
-}
-
-Limit ShapeControl::voltage_limit() const {
-  const double fraction = options_.derated ? machine_.tuning.derated_voltage : 1;
-  const MatrixXd max = fraction * view(design_.model.inputs.scale).transpose();
-  return {.min = to_matrix(-max), .max = to_matrix(max)};
-}
-
-Limit ShapeControl::current_limit(const Vector& operating_point) const {
+Design ShapeControl::design_at(const Vector& operating_point) const {
   const Tuning& tuning = machine_.tuning;
   const MatrixXd none =
       MatrixXd::Constant(1, output_map_.rows(), std::numeric_limits<double>::infinity());
@@ -166,7 +140,10 @@ Limit ShapeControl::current_limit(const Vector& operating_point) const {
     limit.soft_linear.assign(operating_point.size(), tuning.soft_linear);
     limit.soft_quadratic.assign(operating_point.size(), tuning.soft_quadratic);
   }
-  return limit;
+  Design design = design_;
+  design.model.outputs.operating_point = operating_point;
+  design.limits.output = limit;
+  return design;
 }
 
 }  // namespace dfgm::tokamak

@@ -23,11 +23,7 @@ class ShapeControl {
   [[nodiscard]] Design design_at(const Vector& operating_point) const;
 
  private:
-  [[nodiscard]] Signals output_signals() const;
   [[nodiscard]] Weights weights(const MatrixXd& steady) const;
-  [[nodiscard]] Estimator estimator() const;
-  [[nodiscard]] Limit voltage_limit() const;
-  [[nodiscard]] Limit current_limit(const Vector& operating_point) const;
 
   Machine machine_;
   Options options_;

@@ -169,8 +169,8 @@ Run Study::run(const Case& chosen, const Settings& settings,
   for (const Gap& gap : stage.section.gaps) widths.push_back(length(gap.wall - gap.boundary));
   FullPlant plant = parts_->plant_of(chosen, std::move(widths));
   mpc::Core controller(stage.blueprint, settings);
-  Run run{stage.blueprint, controller.settings(),
-          sim::simulate(controller, plant, {.steps = parts_->machine.events.steps}, recording)};
+  Run run{{stage.blueprint, controller.settings(),
+           sim::simulate(controller, plant, {.steps = parts_->machine.events.steps}, recording)}};
   const MatrixXd history = plant.history();
   const MatrixXd gaps = history.rightCols(stage.plant.gap_count());
   run.gap_errors = to_matrix(gaps);

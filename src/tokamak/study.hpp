@@ -8,9 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "dfgm/settings.hpp"
-#include "mpc/blueprint.hpp"
-#include "sim/closed_loop.hpp"
+#include "report/report.hpp"
 #include "tokamak/geometry.hpp"
 
 namespace dfgm::tokamak {
@@ -36,11 +34,8 @@ struct Case {
 
 /// A case under control. Inputs are the coil voltages (kV). Outputs are the total coil currents
 /// (kA), the plasma current (MA) and the compressed gaps (cm); the design holds names and units.
-struct Run {
-  /// With this equilibrium's operating point. All share P, A and the parameter maps.
-  std::shared_ptr<const mpc::Blueprint> blueprint;
-  Settings settings{};  ///< with every automatic choice filled in
-  sim::Trace trace{};
+/// The blueprint has this equilibrium's operating point. All share P, A and the parameter maps.
+struct Run : report::Run {
   Matrix gap_errors{};         ///< m; a row a step, a column a gap
   Vector vs_current{};         ///< A, in the vertical stabilisation coils, an entry a step
   double peak_gap_error = 0;   ///< m, over all gaps and steps

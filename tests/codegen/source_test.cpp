@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "codegen/prefix.hpp"
+#include "codegen/assembly.hpp"
 #include "codegen/tables.hpp"
 #include "support/draws.hpp"
 #include "tokamak/machines.hpp"

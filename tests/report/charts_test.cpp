@@ -8,7 +8,6 @@
 #include "report/axis.hpp"
 #include "report/chart.hpp"
 #include "report/numbers.hpp"
-#include "report/timeline.hpp"
 
 namespace dfgm::report {
 namespace {

@@ -1,4 +1,4 @@
-#include "tokamak/events.hpp"
+#include "tokamak/machine.hpp"
 
 #include "tokamak/common.hpp"
 

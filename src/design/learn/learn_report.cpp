@@ -48,16 +48,14 @@ Json contest_json(const Contest& contest, const Verdict& verdict) {
 
 Content contest_report(const std::string& title, const Contest& contest, const Verdict& verdict) {
   const Json object = contest_json(contest, verdict);
-  Json rows;
+  report::Table rows{{title, "mean", "p99", "worst"}};
   for (const char* key : {"iterations", "time_us", "error"}) {
     for (const char* start : {"without", "learned"}) {
-      rows.emplace_back(object[start][key])["name"] = fmt::format("{}, {}", key, start);
+      rows.push_back({fmt::format("{}, {}", key, start)});
+      for (const double value : object[start][key]) rows.back().push_back(format_number(value));
     }
   }
-  return report::notice(verdict.pays ? Tone::good : Tone::bad, verdict.text) +
-         report::table(
-             rows,
-             {{title.c_str(), "/name"}, {"mean", "/mean"}, {"p99", "/p99"}, {"worst", "/worst"}});
+  return report::notice(verdict.pays ? Tone::good : Tone::bad, verdict.text) + report::table(rows);
 }
 
 Content training_fields(const Learned& learned) {

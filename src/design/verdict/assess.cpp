@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <functional>
 #include <numbers>
 #include <vector>
 
@@ -22,14 +21,6 @@
 
 namespace dfgm::design {
 namespace {
-
-/// The furthest that a row of `Watched` is past a bound.
-struct Excess {
-  std::size_t row = 0;
-  std::size_t step = 0;
-  double amount = 0;  ///< in the signal's units
-  double share = 0;   ///< of the limit's size
-};
 
 /// A row for each row of `Watched`, and a column a step.
 Matrix watched_series(const Draws& draws, const sim::Trace& trace) {
@@ -76,33 +67,6 @@ double pressure_on(const Draws& draws, const sim::Trace& trace, std::size_t row)
   }
   return of_outputs.row(0).cwiseAbs().dot(view(peaks_of(trace.reference, model.outputs))) +
          1e-3 * of_inputs.row(0).dot(view(peaks_of(trace.u, model.inputs)));
-}
-
-/// Of the limits that are violated, the worst first. A limit with no size of its own, such as
-/// y ≥ 0, takes the range of its signal.
-std::vector<Excess> excesses_of(const Draws& draws, const sim::Trace& trace) {
-  const Watched& watched = draws.testbed().watched;
-  const Matrix series = watched_series(draws, trace);
-  std::vector<Excess> found;
-  for (std::size_t row = 0; row < draws.limits().size(); ++row) {
-    const WatchedLimit& limit = draws.limits()[row];
-    const auto values = series.row(row);
-    const auto [least, most] = std::ranges::minmax_element(values);
-    const double below = watched.min[row] - *least;
-    const double above = *most - watched.max[row];
-    const double amount = std::max(below, above) * limit.size;
-    if (!(amount > 0)) continue;
-    const double range = limit.size * std::max(std::max(*most, 0.0) - std::min(*least, 0.0),
-                                               pressure_on(draws, trace, row));
-    const double size = limit_size(mpc::limit_of(draws.design().limits, limit.group), limit.signal,
-                                   limit.usual, range)
-                            .value_or(range);
-    if (!(amount > violation_tolerance * size)) continue;
-    const auto step = static_cast<std::size_t>((below > above ? least : most) - values.begin());
-    found.push_back({row, step, amount, amount / size});
-  }
-  std::ranges::stable_sort(found, std::greater{}, &Excess::share);
-  return found;
 }
 
 /// The peak of the outputs, in units of what the scenario asks of them or does to them: by the
@@ -153,31 +117,45 @@ bool is_held(const AssessedRun& assessed, const sim::Trace& trace, const DrawnPo
                               (after.at_plant_limit && (is_own || !after.at_input_limit)));
 }
 
-std::string growth_in_words(const AssessedRun& assessed, Pole pole) {
-  return fmt::format(
-      "a pole at {}, which doubles every {:.3g} s", mpc::describe_mode(pole),
-      assessed.blueprint.design.model.sample_time * std::numbers::ln2 / std::log(std::abs(pole)));
-}
-
-Assessment by_limits(const AssessedRun& assessed, const sim::Trace& trace) {
-  const Design& design = assessed.draws.design();
-  const std::vector<Excess> excesses = excesses_of(assessed.draws, trace);
-  if (excesses.empty()) {
-    const std::vector<std::string> unwatched = unwatched_limits(assessed.draws);
-    return {Verdict::ok, unwatched.empty()
-                             ? "The plant is under control, and passed no limit."
-                             : fmt::format("The plant is under control, and passed no limit that "
-                                           "is watched. Not watched: {}.",
-                                           fmt::join(unwatched, ", "))};
+/// Names the worst violation, as a share of its limit's size. A limit with no size of its own, such
+/// as y ≥ 0, takes the range of its signal.
+Assessment by_limits(const Draws& draws, const sim::Trace& trace) {
+  const Design& design = draws.design();
+  const Watched& watched = draws.testbed().watched;
+  const Matrix series = watched_series(draws, trace);
+  std::string reason;
+  double worst = 0;
+  int count = 0;
+  for (std::size_t row = 0; row < draws.limits().size(); ++row) {
+    const WatchedLimit& limit = draws.limits()[row];
+    const auto values = series.row(row);
+    const auto [least, most] = std::ranges::minmax_element(values);
+    const double below = watched.min[row] - *least;
+    const double above = *most - watched.max[row];
+    const double amount = std::max(below, above) * limit.size;
+    if (!(amount > 0)) continue;
+    const double range = limit.size * std::max(std::max(*most, 0.0) - std::min(*least, 0.0),
+                                               pressure_on(draws, trace, row));
+    const double size =
+        limit_size(mpc::limit_of(design.limits, limit.group), limit.signal, limit.usual, range)
+            .value_or(range);
+    if (!(amount > violation_tolerance * size)) continue;
+    ++count;
+    if (amount / size <= worst) continue;
+    worst = amount / size;
+    const std::string unit = unit_of(design.model, limit);
+    reason =
+        fmt::format("The limit on {} is passed by {:.3g}{}{} at step {}.",
+                    report::signal_name(design, limit.group, limit.signal), amount,
+                    unit.empty() ? "" : " ", unit, (below > above ? least : most) - values.begin());
   }
-  const Excess& worst = excesses.front();
-  const WatchedLimit& limit = assessed.draws.limits()[worst.row];
-  const std::string unit = unit_of(design.model, limit);
-  std::string reason = fmt::format("The limit on {} is passed by {:.3g}{}{} at step {}.",
-                                   report::signal_name(design, limit.group, limit.signal),
-                                   worst.amount, unit.empty() ? "" : " ", unit, worst.step);
-  if (excesses.size() > 1) reason += fmt::format(" In all, {} limits are passed.", excesses.size());
-  return {Verdict::violated, reason};
+  if (count > 1) reason += fmt::format(" In all, {} limits are passed.", count);
+  if (count > 0) return {Verdict::violated, reason};
+  reason = "The plant is under control, and passed no limit";
+  const std::vector<std::string> unwatched = unwatched_limits(draws);
+  if (!unwatched.empty())
+    reason += fmt::format(" that is watched. Not watched: {}", fmt::join(unwatched, ", "));
+  return {Verdict::ok, reason + "."};
 }
 
 }  // namespace
@@ -213,7 +191,7 @@ Assessment assess(const AssessedRun& assessed, const sim::Trace& trace, const Dr
   if (!pole) {
     if (!may_run_away(assessed, free_steps_of(trace), poles) ||
         !aftermath_of(assessed, {poles.plant_radius()}).runs_away) {
-      return by_limits(assessed, trace);
+      return by_limits(assessed.draws, trace);
     }
     if (excursion <= runaway) {
       gone.reason = "The plant is running away: if the run goes on, its signals leave all bounds.";
@@ -222,9 +200,11 @@ Assessment assess(const AssessedRun& assessed, const sim::Trace& trace, const Dr
         " The loop is stable without limits, but within them it does not hold the plant.";
     return gone;
   }
-  const std::string growth = growth_in_words(assessed, *pole);
+  const std::string growth = fmt::format(
+      "a pole at {}, which doubles every {:.3g} s", mpc::describe_mode(*pole),
+      assessed.blueprint.design.model.sample_time * std::numbers::ln2 / std::log(std::abs(*pole)));
   if (excursion <= beyond_all_limits && is_held(assessed, trace, poles, *pole)) {
-    Assessment held = by_limits(assessed, trace);
+    Assessment held = by_limits(assessed.draws, trace);
     held.reason += fmt::format(" Only a limit holds the loop: without limits it has {}.", growth);
     held.held = true;
     return held;

@@ -21,13 +21,6 @@ MismatchLoop without_unread_states(const MismatchLoop& loop) {
           to_matrix(view(loop.C)(Eigen::all, read)), loop.D};
 }
 
-bool has_mismatch(const Draw& draw) {
-  const auto differs = [](const Vector& values, double usual) {
-    return std::ranges::any_of(values, [usual](double value) { return value != usual; });
-  };
-  return differs(draw.input_gain, 1) || differs(draw.output_gain, 1) || differs(draw.lag, 0);
-}
-
 /// The step of (ξ, w), where w is the state of the lags: see sim/linear_plant.hpp.
 MatrixXd drawn_step(const MismatchLoop& loop, const Draw& draw) {
   const Index n = eigen_index(loop.A.rows());
@@ -61,8 +54,10 @@ DrawnPoles::DrawnPoles(const mpc::Blueprint& blueprint, const Testbed& testbed)
 }
 
 std::optional<Pole> DrawnPoles::growing(const Draw& draw) const {
+  const bool is_nominal = view(draw.input_gain).isOnes(0) && view(draw.output_gain).isOnes(0) &&
+                          view(draw.lag).isZero(0);
   const std::vector<Pole> poles =
-      growing_poles(has_mismatch(draw) ? mpc::eigenvalues(drawn_step(loop_, draw)) : nominal_);
+      growing_poles(is_nominal ? nominal_ : mpc::eigenvalues(drawn_step(loop_, draw)));
   if (poles.empty()) return {};
   return std::ranges::max(poles, {}, [](Pole pole) { return std::abs(pole); });
 }
