@@ -7,6 +7,7 @@
 #include "device/known_answer.hpp"
 #include "dfgm/error.hpp"
 #include "qp/error_bound.hpp"
+#include "qp/instance.hpp"
 
 namespace dfgm::gpu {
 namespace {
