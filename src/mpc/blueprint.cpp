@@ -82,6 +82,17 @@ void check_size(const Condensed& condensed) {
                    "is too long: an unstable mode that no weight shows overflows the predictions");
 }
 
+/// Where inputs cost nothing, the feedback cancels a zero outside the unit circle by an input that
+/// grows at that rate. This looks at each input's answer to its own moves, which has no unit.
+bool inputs_explode(const Condensed& condensed, std::size_t m) {
+  for (std::size_t i = 0; i < condensed.inputs.rows(); ++i) {
+    for (std::size_t j = i % m; j < condensed.layout.estimate; j += m) {
+      if (!(std::abs(condensed.inputs(i, j)) < 1e4)) return true;
+    }
+  }
+  return false;
+}
+
 Condensed condense_best(const Design& complete, const Predictor& predictor, double radius,
                         Prestabilise choice) {
   const Cost cost(complete, predictor);
@@ -96,6 +107,8 @@ Condensed condense_best(const Design& complete, const Predictor& predictor, doub
             has_fair_pivots(P, P);
   }
   if (!plain) condensed = condense(complete, predictor, cost, cost.optimal_feedback());
+  if (!plain && inputs_explode(condensed, complete.model.B.cols()))
+    condensed = condense(complete, predictor, cost, cost.gentle_feedback());
   check_size(condensed);
   condensed.explodes = explodes;
   return condensed;

@@ -61,6 +61,23 @@ std::optional<TerminalCost> terminal_cost(const Regulator& tail, const Coordinat
                       .root = times(square_root(solution->X.topLeftCorner(n, n)), rest)};
 }
 
+/// How many of Cb, CAb, CA²b, … are 0 but for rounding, up to `most`. Each is held against what
+/// relative errors in the entries of C, A and b would make of it.
+std::size_t dead_steps(const MatrixXd& C, const MatrixXd& A, const MatrixXd& b, std::size_t most) {
+  std::vector<MatrixXd> seen{C};
+  std::vector<MatrixXd> reached{b};
+  std::vector<MatrixXd> errors{b.cwiseAbs()};
+  for (std::size_t k = 0; k < most; ++k) {
+    MatrixXd terms = times(C.cwiseAbs(), reached[k].cwiseAbs());
+    for (std::size_t i = 0; i <= k; ++i) terms += times(seen[k - i].cwiseAbs(), errors[i]);
+    if ((times(C, reached[k]).array().abs() > 1e-12 * terms.array()).any()) return k;
+    seen.push_back(times(seen[k], A));
+    errors.push_back(times(A.cwiseAbs(), reached[k].cwiseAbs()));
+    reached.push_back(times(A, reached[k]));
+  }
+  return most;
+}
+
 }  // namespace
 
 Cost::Cost(const Design& design, const Predictor& predictor)
@@ -69,6 +86,13 @@ Cost::Cost(const Design& design, const Predictor& predictor)
       Q_(symmetrised(view(design.weights.output))),
       R_(symmetrised(view(design.weights.input))),
       S_(symmetrised(view(design.weights.rate))) {
+  for (Index j = 0; j < R_.rows(); ++j) {
+    const bool is_free = design.weights.terminal == Terminal::none && R_(j, j) == 0 &&
+                         S_(j, j) == 0 && times(Q_, predictor.D.col(j)).isZero(0);
+    idle_steps_.push_back(is_free ? dead_steps(times(Q_, predictor.C), predictor.A,
+                                               predictor.B.col(j), design.horizon.steps)
+                                  : 0);
+  }
   if (design.weights.terminal == Terminal::none && predictor.D.isZero(0)) return;
   const Regulator tail = endless_problem(predictor, Q_, R_, S_);
   if (design.weights.terminal != Terminal::none) {
@@ -103,6 +127,11 @@ bool Cost::weighs_output(std::size_t step) const {
   return !terminal_ || step < design_.horizon.steps;
 }
 
+// Such a move must count as 0 exactly. What rounding leaves would pass for a gain in small units.
+bool Cost::is_idle(Index input, std::size_t step) const {
+  return step + idle_steps_[static_cast<std::size_t>(input)] >= design_.horizon.steps;
+}
+
 // Backwards along the horizon, λ is the gradient of the remaining cost with respect to (x, u):
 //
 //     λ = [A' 0; B' I]·λ⁺ + [C D]'Q(y − r) + (0, R(u − target))
@@ -122,6 +151,7 @@ void Cost::condense(const Surroundings& given, const std::vector<MatrixXd>& feed
   Matrix& P = problem.P = Matrix(layout.estimate, layout.estimate);
   MatrixXd q(n, eigen_index(layout.one + 1) - n);
   Index moves = n;
+  std::vector<Index> idle;
   Linear lambda = terminal_gradient(given, path);
   Linear causes(back.cols(), lambda.cols());  // (λ⁺, y − r, u − target)
   std::size_t k = design_.horizon.steps;
@@ -144,12 +174,18 @@ void Cost::condense(const Surroundings& given, const std::vector<MatrixXd>& feed
     const Linear change = path.input(k) - path.previous_input(k);
     Linear gradient = lambda.bottomRows(m);
     add_product(gradient, S_, change, moves, layout);
+    for (Index j = 0; j < m; ++j) {
+      if (!is_idle(j, k)) continue;
+      gradient.row(j).setZero();
+      idle.push_back(moves - m + j);
+    }
     view(P).block(moves - m, 0, m, moves) = gradient.leftCols(moves);
     q.middleRows(moves - m, m) = gradient.middleCols(n, q.cols());
     lambda.bottomRows(m).setZero();
     add_product(lambda.bottomRows(m), -S_, change, moves, layout);
     if (!feedback.empty()) add_product(lambda, -feedback[b].transpose(), gradient, moves, layout);
   }
+  view(P)(Eigen::all, idle).setZero();
   view(P).triangularView<Eigen::StrictlyUpper>() = view(P).transpose();
   problem.parameters = ParameterMaps{.q = {Vector(q.data() + q.size() - n, q.data() + q.size()),
                                            to_matrix(q.leftCols(q.cols() - 1))}};
@@ -172,9 +208,20 @@ Linear Cost::terminal_gradient(const Surroundings& given, const Trajectory& path
   return gradient;
 }
 
+std::vector<MatrixXd> Cost::gentle_feedback() const {
+  MatrixXd R = R_;
+  MatrixXd x = predictor_.B;
+  for (Index k = 0; k < std::min(x.rows(), eigen_index(design_.horizon.steps)); ++k) {
+    const MatrixXd y = times(predictor_.C, x);
+    R.diagonal() += 1e-4 * inner(y, times(Q_, y)).diagonal();
+    x = times(predictor_.A, x);
+  }
+  return feedback_for(R);
+}
+
 // The Riccati recursion in square-root form, a block at a time: the plain form would square the
 // growth of an unstable mode within a block.
-std::vector<MatrixXd> Cost::optimal_feedback() const {
+std::vector<MatrixXd> Cost::feedback_for(const MatrixXd& R) const {
   const std::vector<std::size_t>& blocks = design_.horizon.blocks;
   const Index inputs = predictor_.B.cols();
   MatrixXd to_go =
@@ -183,7 +230,7 @@ std::vector<MatrixXd> Cost::optimal_feedback() const {
   std::size_t start = design_.horizon.steps;
   for (std::size_t b = blocks.size(); b-- > 0;) {
     start -= blocks[b];
-    const MatrixXd U = block_residuals(start, blocks[b], to_go);
+    const MatrixXd U = block_residuals(start, blocks[b], R, to_go);
     const Index rest = U.cols() - inputs;
     // Any feedback gives the same controller, so a move that the cost leaves open may take none.
     const MatrixXd head = U.topLeftCorner(inputs, inputs);
@@ -196,14 +243,16 @@ std::vector<MatrixXd> Cost::optimal_feedback() const {
 }
 
 // The triangular U for which a block and all after it cost ½|U·(u, ξ)|².
-MatrixXd Cost::block_residuals(std::size_t start, std::size_t length, const MatrixXd& to_go) const {
+MatrixXd Cost::block_residuals(std::size_t start, std::size_t length, const MatrixXd& R,
+                               const MatrixXd& to_go) const {
   const Index inputs = predictor_.B.cols();
   const MatrixXd all = identity(inputs + predictor_.A.rows() + inputs);
-  const MatrixXd u = all.topRows(inputs);
+  MatrixXd u = all.topRows(inputs);
+  for (Index j = 0; j < inputs; ++j) u(j, j) = is_idle(j, start) ? 0 : 1;
   const MatrixXd Q_root = square_root(Q_);
   MatrixXd x = all.middleRows(inputs, predictor_.A.rows());
   MatrixXd U = above(times(square_root(S_), u - all.bottomRows(inputs)),
-                     times(square_root(static_cast<double>(length) * R_), u));
+                     times(square_root(static_cast<double>(length) * R), u));
   for (std::size_t step = start; step < start + length; ++step) {
     const MatrixXd y = times(predictor_.C, x) + times(predictor_.D, u);
     if (weighs_output(step)) U = triangular_factor(above(U, times(Q_root, y)));

@@ -29,19 +29,24 @@ class Cost {
 
   /// The optimal unconstrained feedback on ξ for each block. Under it the Hessian is block
   /// diagonal.
-  [[nodiscard]] std::vector<MatrixXd> optimal_feedback() const;
+  [[nodiscard]] std::vector<MatrixXd> optimal_feedback() const { return feedback_for(R_); }
+  /// That for somewhat dearer inputs, which leaves the zeros outside the unit circle alone.
+  [[nodiscard]] std::vector<MatrixXd> gentle_feedback() const;
 
  private:
   void check_loop(const MatrixXd& loop) const;
   [[nodiscard]] bool weighs_output(std::size_t step) const;
+  [[nodiscard]] bool is_idle(Index input, std::size_t step) const;
   [[nodiscard]] Linear terminal_gradient(const Surroundings& given, const Trajectory& path) const;
-  [[nodiscard]] MatrixXd block_residuals(std::size_t start, std::size_t length,
+  [[nodiscard]] std::vector<MatrixXd> feedback_for(const MatrixXd& R) const;
+  [[nodiscard]] MatrixXd block_residuals(std::size_t start, std::size_t length, const MatrixXd& R,
                                          const MatrixXd& to_go) const;
 
   const Design& design_;
   const Predictor& predictor_;
   MatrixXd Q_, R_, S_;
   std::optional<TerminalCost> terminal_;
+  std::vector<std::size_t> idle_steps_;  ///< of each input: the last ones, when it changes no cost
 };
 
 }  // namespace dfgm::mpc

@@ -31,6 +31,56 @@ Design lead_lag(double a) {
           .horizon = {30}};
 }
 
+/// Σ (y − 1)² over the horizon, from rest.
+double tracking_cost(const Model& model, const Matrix& inputs) {
+  Vector x(model.A.rows());
+  double cost = 0;
+  for (std::size_t k = 0; k < inputs.rows(); ++k) {
+    move_on(model, x, inputs.row(k));
+    cost += std::pow(view(model.C).row(0).dot(view(x)) - 1, 2);
+  }
+  return cost;
+}
+
+/// With the default weights, inputs cost nothing. No change of one planned input may do better.
+void expect_best_plan_for_free_inputs(const Model& model) {
+  Controller controller({.model = model, .horizon = {30}, .limits = {.input = {{{-4}}, {{4}}}}});
+  controller.step(Vector(model.A.rows()), Vector{1});
+  ASSERT_EQ(controller.last().status, Status::solved);
+  const Matrix plan = controller.prediction().inputs;
+  const double best = tracking_cost(model, plan);
+  for (std::size_t k = 0; k < plan.rows(); ++k) {
+    for (const double change : {-0.1, -1e-4, 1e-4, 0.1}) {
+      Matrix other = plan;
+      other(k, 0) = std::clamp(plan(k, 0) + change, -4.0, 4.0);
+      EXPECT_GE(tracking_cost(model, other), best - 1e-8) << "step " << k;
+    }
+  }
+}
+
+TEST(FreeInputs, MayMeetAZeroOutsideTheUnitCircle) {
+  for (const double pole : {0.9, 1.0, 1.2}) {
+    for (const double zero : {-3.7, 4.0, -1e3, 1e8}) {
+      SCOPED_TRACE(std::to_string(pole) + ", " + std::to_string(zero));
+      expect_best_plan_for_free_inputs(
+          {.A = {{pole, 0}, {1, 0.5}}, .B = {{1}, {0}}, .C = {{-1 / zero, 1}}, .sample_time = 1});
+    }
+  }
+}
+
+// Three lags in a row, in states that mix them, so that CB and CAB are round-off.
+TEST(FreeInputs, MayActAfterADeadTimeThatRoundingHides) {
+  const Matrix A{{0.9, 0, 0}, {0.3, 0.7, 0}, {0, 0.4, 0.8}};
+  for (const double entry : {0.1, 0.7, -1.3, 2.9}) {
+    const Eigen::MatrixXd T = view(Matrix{{1, entry, 0.3}, {-0.7, 1.1, entry}, {0.2, -0.9, 1.7}});
+    const Eigen::MatrixXd back = mpc::solve(T, mpc::identity(3));
+    expect_best_plan_for_free_inputs({.A = to_matrix(T * view(A) * back),
+                                      .B = to_matrix(T.col(0)),
+                                      .C = to_matrix(back.row(2)),
+                                      .sample_time = 1});
+  }
+}
+
 TEST(FeedThrough, IsWeighedAtTheFirstStep) {
   Design plain{.model = {.A = {{0}}, .B = {{0}}, .C = {{0}}, .D = {{1}}, .sample_time = 1},
                .horizon = {5},
