@@ -2,7 +2,7 @@ find_package(CLI11 REQUIRED)
 find_package(Threads REQUIRED)
 
 dfgm_executable(dfgm_cli
-  main.cpp command.cpp problem_files.cpp progress.cpp
+  main.cpp command.cpp progress.cpp
   solve.cpp simulate.cpp iter.cpp iter_cross_section.cpp iter_report.cpp paper.cpp
   tools.cpp campaign.cpp codegen.cpp devices.cpp bench.cpp)
 set_target_properties(dfgm_cli PROPERTIES OUTPUT_NAME dfgm)

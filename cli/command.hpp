@@ -14,7 +14,6 @@
 #include "io/text.hpp"
 #include "qp/setting_fields.hpp"
 #include "report/json.hpp"
-#include "report/page.hpp"
 
 namespace CLI {
 class App;

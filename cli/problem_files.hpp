@@ -9,7 +9,10 @@ namespace dfgm::cli {
 inline constexpr const char* problem_files_help =
     "NPZ, MAT, JSON or QPS files, or OQP folders: samples in the order given";
 
-io::Sequence read_problem_files(const Files& files);
+inline io::Sequence read_problem_files(const Files& files) {
+  const ProgressLine progress("reading");
+  return io::load_sequence(files);
+}
 
 /// "a.npz and 2 more files: 33 variables, 99 rows (12 soft), 500 samples"
 Content problem_field(const Files& files, const io::Sequence& sequence);

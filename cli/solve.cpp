@@ -191,6 +191,25 @@ const char* read_devices(std::string_view text, std::vector<BatchDevice>& device
 
 }  // namespace
 
+Content problem_field(const Files& files, const io::Sequence& sequence) {
+  const Problem& problem = sequence.problem;
+  const auto weighs = [](const Vector& weights, std::size_t i) {
+    return i < weights.size() && weights[i] > 0;
+  };
+  std::size_t soft = 0;
+  for (std::size_t i = 0; i < problem.A.rows(); ++i) {
+    if (weighs(problem.soft_linear, i) || weighs(problem.soft_quadratic, i)) ++soft;
+  }
+  const std::size_t equal = problem.equalities.size();
+  return field(
+      "problem",
+      fmt::format("{}{}: {}, {}{}, {}", files.front().string(),
+                  files.size() > 1 ? " and " + counted(files.size() - 1, "more file") : "",
+                  counted(problem.P.rows(), "variable"), counted(problem.A.rows(), "row"),
+                  equal + soft > 0 ? fmt::format(" (equalities: {}, soft: {})", equal, soft) : "",
+                  counted(sequence.q.rows(), "sample")));
+}
+
 bool run_solve(Command& command) {
   bool batch = false;
   BatchOptions options;

@@ -6,7 +6,7 @@
 #include "dfgm/devices.hpp"
 #include "io/errors.hpp"
 #include "qp/setting_fields.hpp"
-#include "report/page.hpp"
+#include "report/content.hpp"
 #include "threads.hpp"
 
 namespace dfgm::python {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "io/text.hpp"
 
@@ -99,14 +100,15 @@ std::string source_text(const Parts& parts) {
   return text + sections({"planner.h", "prediction.h", "controller/solver.c", "controller/api.c"});
 }
 
-/// FNV-1a
-std::uint32_t fingerprint(std::string_view text) {
-  std::uint32_t hash = 2166136261U;
-  for (const unsigned char c : text) hash = (hash ^ c) * 16777619U;
-  return hash;
-}
-
 }  // namespace
+
+std::string_view runtime_file(std::string_view name) {
+  static const std::map<std::string_view, std::string_view> files{
+#include "core.inc"
+#include "runtime.inc"
+  };
+  return files.at(name);
+}
 
 std::vector<std::string> file_names(const std::string& prefix) {
   return {prefix + ".h", prefix + ".c", prefix + "_test.c", prefix + "_mex.c"};
@@ -118,7 +120,8 @@ void assemble(const Parts& parts, Code& code) {
   const std::string header = header_text(parts);
   const std::string source = include + source_text(parts);
   Tables gateway = parts.gateway;
-  gateway.define("FINGERPRINT", fmt::format("{}u", fingerprint(header + source)));
+  gateway.define("FINGERPRINT",
+                 fmt::format("{}u", std::hash<std::string>()(header + source) % UINT32_MAX));
   const std::vector<std::string> texts{
       header, source,
       include + "\n#include <math.h>\n" + section("the samples", parts.samples.text()) +

@@ -26,8 +26,7 @@ std::vector<std::string> notes_on(const Design& design, const mpc::Condensed& co
     notes.emplace_back(
         "the learned start is left out: the optimum is the same, but may take more iterations");
   }
-  if (mpc::is_always_feasible(condensed)) return notes;
-  if (settings.iterations) {
+  if (settings.iterations && !mpc::is_always_feasible(condensed)) {
     notes.emplace_back(
         "a fixed budget cannot tell when hard limits on outputs or combinations conflict; make "
         "them soft");
@@ -67,7 +66,7 @@ Code generate(const Design& design, const std::optional<sim::Scenario>& scenario
   list_signals("output", model.outputs, parts.remarks);
   list_signals("disturbance", model.disturbances, parts.remarks);
 
-  add_controller_samples(blueprint, scenario, settings, parts.samples).report(code);
+  add_controller_samples(blueprint, scenario, settings, parts.samples, code);
   code.footprint = footprint_of(parts.solver, tables, entries, parts.data);
   assemble(parts, code);
   return code;

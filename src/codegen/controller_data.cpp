@@ -6,7 +6,7 @@
 #include <array>
 
 #include "mpc/bounds.hpp"
-#include "qp/dense.hpp"
+#include "mpc/linalg.hpp"
 
 namespace dfgm::codegen {
 namespace {
@@ -14,16 +14,8 @@ namespace {
 /// q, or x₀ = −P⁻¹q, as a map of (θ, 1).
 Matrix cost_gain(const Problem& problem, bool gives_x0) {
   const AffineMap& q = problem.parameters->q;
-  const double sign = gives_x0 ? -1 : 1;
-  Matrix rows(q.gain.cols() + 1, q.gain.rows());
-  for (std::size_t j = 0; j < rows.cols(); ++j) {
-    for (std::size_t k = 0; k < q.gain.cols(); ++k) rows(k, j) = sign * q.gain(j, k);
-    rows(q.gain.cols(), j) = sign * q.offset[j];
-  }
-  if (!gives_x0) return qp::dense::transposed(rows);
-  const Matrix L = qp::dense::cholesky(problem.P).value();
-  return qp::dense::transposed(
-      qp::dense::divided_by(qp::dense::divided_by_transpose(std::move(rows), L), L));
+  const mpc::MatrixXd gain = mpc::beside(view(q.gain), view(q.offset));
+  return to_matrix(gives_x0 ? mpc::solve_definite(view(problem.P), -gain) : gain);
 }
 
 std::string pair_literal(const auto& pair) {

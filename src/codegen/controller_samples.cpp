@@ -120,9 +120,9 @@ void measure_spread(mpc::Core& core, const Recording& recording, const Vector& s
 
 }  // namespace
 
-Verdicts add_controller_samples(const std::shared_ptr<const mpc::Blueprint>& blueprint,
-                                const std::optional<sim::Scenario>& given, const Settings& settings,
-                                Tables& data) {
+void add_controller_samples(const std::shared_ptr<const mpc::Blueprint>& blueprint,
+                            const std::optional<sim::Scenario>& given, const Settings& settings,
+                            Tables& data, Code& code) {
   const Model& model = blueprint->design.model;
   const sim::Scenario scenario = given && given->steps > 0 ? *given : reference_steps(model);
   sim::check_scenario(blueprint->design, scenario);
@@ -139,7 +139,7 @@ Verdicts add_controller_samples(const std::shared_ptr<const mpc::Blueprint>& blu
   const auto or_else = [](const Vector& values, const Vector& absent) {
     return values.empty() ? absent : values;
   };
-  verdicts.write(data);
+  verdicts.write(data, code);
   data.doubles("initial_input", or_else(scenario.initial_input, model.inputs.operating_point));
   data.doubles("initial_estimate", or_else(scenario.initial_estimate, model.state_operating_point));
   data.grid("measurements", recording.measurements);
@@ -150,7 +150,6 @@ Verdicts add_controller_samples(const std::shared_ptr<const mpc::Blueprint>& blu
   data.integers("fallbacks", recording.fallbacks);
   data.integers("shortenings", recording.shortenings);
   data.integers("relaxations", recording.relaxations);
-  return verdicts;
 }
 
 }  // namespace dfgm::codegen

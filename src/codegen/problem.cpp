@@ -77,8 +77,8 @@ void measure_rounding(Problem problem, const Samples& samples, const std::vector
   }
 }
 
-Verdicts add_problem_samples(const io::Sequence& sequence, const solver::Engine& original,
-                             Tables& data) {
+void add_problem_samples(const io::Sequence& sequence, const solver::Engine& original, Tables& data,
+                         Code& code) {
   const Samples samples = choose_samples(sequence);
   Verdicts verdicts(original.settings());
   solver::Engine engine(original.shared_plan(),
@@ -97,8 +97,7 @@ Verdicts add_problem_samples(const io::Sequence& sequence, const solver::Engine&
   if (engine.settings().precision == Precision::f32) {
     measure_rounding(sequence.problem, samples, answers, verdicts);
   }
-  verdicts.write(data);
-  return verdicts;
+  verdicts.write(data, code);
 }
 
 void check_lazy_form(const Problem& problem, const solver::Engine& engine) {
@@ -137,7 +136,7 @@ Code generate(const io::Sequence& sequence, const Options& options) {
         rows.size(), rows.front()));
     parts.remarks = {"", code.notes.back()};
   }
-  add_problem_samples(sequence, engine, parts.samples).report(code);
+  add_problem_samples(sequence, engine, parts.samples, code);
   code.footprint = footprint_of(parts.solver, parts.data);
   assemble(parts, code);
   return code;

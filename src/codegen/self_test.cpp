@@ -20,21 +20,14 @@ void Verdicts::add(Status status) {
   statuses_.push_back("PREFIX_" + name);
 }
 
-void Verdicts::add_spread(double spread) {
-  if (spread > spread_) spread_ = spread;
-}
-
 // A poor condition and unconverged iterations magnify rounding. The spread measures by how much.
-void Verdicts::write(Tables& data) const {
+void Verdicts::write(Tables& data, Code& code) const {
   const double allowed =
       settings_.precision == Precision::f32 ? std::min(1e-3 + 4 * spread_, 5e-2) : 1e-7;
   data.define("SAMPLES", statuses_.size());
   data.define("ALLOWED_ERROR", fmt::format("{:.1e}", allowed), "over the size of the answer");
   data.define("STEP_CAP", settings_.iterations ? -1 : settings_.max_steps.value_or(-1));
   data.array("int32_t statuses[]", statuses_, 4);
-}
-
-void Verdicts::report(Code& code) const {
   code.samples = statuses_.size();
   if (spread_ < 2.5e-4) return;
   code.notes.push_back(fmt::format(

@@ -1,6 +1,7 @@
 // What the self-tests of controllers and problems share.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -27,10 +28,9 @@ class Verdicts {
 
   void add(Status status);
   /// How far float32 moves an answer of the library, over its size.
-  void add_spread(double spread);
-  void write(Tables& data) const;
-  /// Sets the count of samples, and adds a note if the spread is large.
-  void report(Code& code) const;
+  void add_spread(double spread) { spread_ = std::max(spread_, spread); }
+  /// Also sets the code's count of samples, and adds a note if the spread is large.
+  void write(Tables& data, Code& code) const;
 
  private:
   Settings settings_;
@@ -39,8 +39,8 @@ class Verdicts {
 };
 
 /// Runs the library's controller, and writes the data of runtime/controller/self_test.c.
-Verdicts add_controller_samples(const std::shared_ptr<const mpc::Blueprint>& blueprint,
-                                const std::optional<sim::Scenario>& given, const Settings& settings,
-                                Tables& data);
+void add_controller_samples(const std::shared_ptr<const mpc::Blueprint>& blueprint,
+                            const std::optional<sim::Scenario>& given, const Settings& settings,
+                            Tables& data, Code& code);
 
 }  // namespace dfgm::codegen

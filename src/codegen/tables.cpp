@@ -55,10 +55,6 @@ Pattern pattern_of(const Matrix& values) {
   return pattern;
 }
 
-std::string comment_line(std::string_view comment) {
-  return comment.empty() ? "" : fmt::format("// {}\n", comment);
-}
-
 }  // namespace
 
 std::string wrapped(const std::vector<std::string>& items) {
@@ -142,16 +138,16 @@ Tables::Stored Tables::store(std::string_view name, const Matrix& given, Use use
 std::size_t Tables::matrix(std::string_view name, const Matrix& values, std::string_view comment) {
   const Stored stored = store(name, values, Use::product);
   bytes_ += 16;
-  arrays_ += fmt::format("\n{}static const RowMatrix {} = {};\n", comment_line(comment), name,
-                         stored.initialiser);
+  arrays_ +=
+      fmt::format("\n{}static const RowMatrix {} = {};\n",
+                  comment.empty() ? "" : fmt::format("// {}\n", comment), name, stored.initialiser);
   return stored.entries;
 }
 
 void Tables::object(std::string_view declaration, const std::vector<std::string>& fields,
-                    std::size_t bytes, std::string_view comment) {
+                    std::size_t bytes) {
   bytes_ += bytes;
-  arrays_ += fmt::format("\n{}static const {} = {{\n{}}};\n", comment_line(comment), declaration,
-                         wrapped(fields));
+  arrays_ += fmt::format("\nstatic const {} = {{\n{}}};\n", declaration, wrapped(fields));
 }
 
 void Tables::reals(std::string_view name, std::span<const double> values) {
@@ -160,8 +156,8 @@ void Tables::reals(std::string_view name, std::span<const double> values) {
 }
 
 void Tables::array(std::string_view declaration, const std::vector<std::string>& items,
-                   std::size_t item_bytes, std::string_view comment) {
-  if (!items.empty()) return object(declaration, items, items.size() * item_bytes, comment);
+                   std::size_t item_bytes) {
+  if (!items.empty()) return object(declaration, items, items.size() * item_bytes);
   arrays_ +=
       fmt::format("\nstatic const {}[1] = {{0}};\n", declaration.substr(0, declaration.find('[')));
 }

@@ -47,11 +47,11 @@ class Tables {
   std::size_t matrix(std::string_view name, const Matrix& values, std::string_view comment = {});
   /// A struct of so many bytes.
   void object(std::string_view declaration, const std::vector<std::string>& fields,
-              std::size_t bytes, std::string_view comment = {});
+              std::size_t bytes);
   void reals(std::string_view name, std::span<const double> values);
   /// `declaration` is such as "Row rows[]"; each item initialises so many bytes.
   void array(std::string_view declaration, const std::vector<std::string>& items,
-             std::size_t item_bytes, std::string_view comment = {});
+             std::size_t item_bytes);
   /// The same for a list, with the C of each entry from `literal_for`.
   void list(std::string_view declaration, const auto& values, std::size_t item_bytes,
             const auto& literal_for) {

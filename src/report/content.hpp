@@ -2,6 +2,7 @@
 // is text, and is made safe for each.
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -59,5 +60,20 @@ Content side_by_side(const Content& narrow, const Content& wide);
 Content folded(std::string_view title, std::string_view remark, const Content& content);
 /// An entry of a legend. `style` holds classes of the style sheet.
 Content legend_key(std::string_view name, std::string_view style);
+
+/// One HTML file that needs nothing else: no script, no font, no network.
+struct Page {
+  std::string title{};
+  Content body{};
+};
+
+std::string format_page(const Page& page);
+
+/// Throws `Error` unless `path` ends in .html or .htm and can be written. Touches nothing that is
+/// there, so call it before long work.
+void check_page_path(const std::filesystem::path& path);
+
+/// Replaces an existing file only once the new one is complete. Errors name the file.
+void save_page(const std::filesystem::path& path, const Page& page);
 
 }  // namespace dfgm::report

@@ -1,7 +1,6 @@
-#include "report/page.hpp"
-
 #include "io/errors.hpp"
 #include "io/files.hpp"
+#include "report/content.hpp"
 #include "report/style.hpp"
 
 namespace dfgm::report {

@@ -7,7 +7,6 @@
 
 #include "mpc/blueprint.hpp"
 #include "report/chart.hpp"
-#include "report/page.hpp"
 #include "report/solver_fields.hpp"
 #include "sim/closed_loop.hpp"
 #include "sim/verdict.hpp"

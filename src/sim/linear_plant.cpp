@@ -17,15 +17,13 @@ Matrix rescaled(const MatrixXd& of_state, const MatrixXd& of_input, const Matrix
                 const Model& model, const Model& plant) {
   const MatrixXd all = mpc::beside(mpc::beside(of_state, of_input), of_disturbance);
   Matrix map = to_matrix(mpc::beside(all, mpc::zeros(all.rows(), 1)));
-  auto column = static_cast<std::size_t>(of_state.cols());
+  mpc::Index column = of_state.cols();
   for (const auto member : {&Model::inputs, &Model::disturbances}) {
     const Signals& ours = model.*member;
     for (std::size_t j = 0; j < ours.scale.size(); ++j, ++column) {
       const double shift = ours.operating_point[j] - (plant.*member).operating_point[j];
-      for (std::size_t i = 0; i < map.rows(); ++i) {
-        map(i, map.cols() - 1) += map(i, column) * shift;
-        map(i, column) *= ours.scale[j];
-      }
+      view(map).rightCols(1) += shift * view(map).col(column);
+      view(map).col(column) *= ours.scale[j];
     }
   }
   return map;

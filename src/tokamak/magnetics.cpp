@@ -57,16 +57,12 @@ VectorXd Magnetics::plasma_flux(const VectorXd& cell_currents) const {
 
 MatrixXd Magnetics::flux_map(const std::vector<Index>& nodes,
                              const std::vector<Index>& cells) const {
-  const Index count = eigen_index(cells.size());
-  MatrixXd map(eigen_index(nodes.size()), count + M_pc_.cols());
+  MatrixXd map(nodes.size(), cells.size());
   for (Index j = 0; j < map.cols(); ++j) {
-    Index i = 0;
-    for (const Index node : nodes) {
-      map(i++, j) = j < count ? column_flux(node / grid_.rows(), cells[j])[node % grid_.rows()]
-                              : M_pc_(node, j - count);
-    }
+    for (Index i = 0; i < map.rows(); ++i)
+      map(i, j) = column_flux(nodes[i] / grid_.rows(), cells[j])[nodes[i] % grid_.rows()];
   }
-  return map;
+  return beside(map, M_pc_(nodes, Eigen::all));
 }
 
 RowVectorXd Magnetics::flux_map(const Stencil& stencil, const std::vector<Index>& cells) const {

@@ -9,18 +9,6 @@
 namespace dfgm::tokamak {
 namespace {
 
-void locate(Plasma& plasma, const Grid& grid, const Plasma& previous) {
-  const Grid::Stationary axis = grid.stationary_point(plasma.flux, previous.axis);
-  const Grid::Stationary x_point = grid.stationary_point(plasma.flux, previous.x_point);
-  if (axis.is_saddle || !x_point.is_saddle || !(axis.value > x_point.value)) {
-    io::fail("the flux has no closed surfaces between an axis and an X-point");
-  }
-  plasma.axis = axis.place;
-  plasma.axis_flux = axis.value;
-  plasma.x_point = x_point.place;
-  plasma.x_flux = x_point.value;
-}
-
 /// The nodes inside the separatrix, by flooding from the axis.
 std::vector<Index> confined_nodes(const Plasma& plasma, const Grid& grid) {
   std::vector<Index> nodes;
@@ -84,8 +72,12 @@ ProfileTerms profile_terms(const Plasma& plasma, double t3, const Grid& grid, co
 
 Plasma plasma_in(VectorXd flux, const Grid& grid, const Shape& shape, const Moment& moment,
                  const Plasma& previous) {
-  Plasma plasma{.flux = std::move(flux)};
-  locate(plasma, grid, previous);
+  const Grid::Stationary axis = grid.stationary_point(flux, previous.axis);
+  const Grid::Stationary x_point = grid.stationary_point(flux, previous.x_point);
+  if (axis.is_saddle || !x_point.is_saddle || !(axis.value > x_point.value)) {
+    io::fail("the flux has no closed surfaces between an axis and an X-point");
+  }
+  Plasma plasma{std::move(flux), axis.place, x_point.place, axis.value, x_point.value};
   find_cells(plasma, grid);
   // The step is in ln t₃, and short: the flux has yet to follow the current.
   constexpr double probe = 1e-3;

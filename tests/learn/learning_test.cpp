@@ -32,7 +32,7 @@ const Learned& learned_aircraft() {
 
 TEST(Learn, TheNetworkSavesIterationsOnUnseenRuns) {
   const Learned& learned = learned_aircraft();
-  const learning::Contest& contest = learned.comparison.to_accuracy;
+  const Contest& contest = learned.comparison.to_accuracy;
   EXPECT_EQ(learned.comparison.steps, 200);
   EXPECT_GT(4 * learned.comparison.taken, learned.unseen_set.samples);
   EXPECT_LT(report::spread_of(contest.with.iterations).mean,
@@ -157,8 +157,8 @@ TEST(Learn, WhatCannotBeLearnedIsRefused) {
 
 TEST(Learn, TheReportSaysWhereItDoesNotPay) {
   Learned learned = learned_aircraft();
-  const learning::Costs before{{100}, {10}, {1e-4}};
-  const auto pays = [&](const learning::Costs& after) {
+  const Costs before{{100}, {10}, {1e-4}};
+  const auto pays = [&](const Costs& after) {
     learned.comparison.to_accuracy = learned.comparison.as_set = {before, after};
     return std::pair(budget_verdict(learned).pays, settings_verdict(learned).pays);
   };

@@ -1,9 +1,6 @@
-#include "design/learn/comparison.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <utility>
-#include <vector>
 
 #include "design/learn/budget_meter.hpp"
 #include "design/learn/samples.hpp"

@@ -2,6 +2,7 @@
 
 #include "design/learn/samples.hpp"
 #include "mpc/engines.hpp"
+#include "solver/engine.hpp"
 
 namespace dfgm::design {
 namespace {

@@ -8,10 +8,9 @@
 #include <vector>
 
 #include "design/choices.hpp"
-#include "design/learn/comparison.hpp"
 #include "design/learn/training.hpp"
-#include "dfgm/settings.hpp"
-#include "report/page.hpp"
+#include "design/loops/loops.hpp"
+#include "report/content.hpp"
 
 namespace dfgm::design {
 
@@ -44,6 +43,30 @@ void for_each_field(LearnOptions& options, const auto& visit) {
         "Threads for closed loops on the CPU, or 0 for one a core");
 }
 
+/// An entry a sample in which a row binds.
+struct Costs {
+  Vector iterations{};
+  Vector time_us{};  ///< with the network's own
+  Vector error{};    ///< ‖x − x*‖∞
+};
+
+struct Contest {
+  Costs without{}, with{};
+};
+
+/// The solver with a learned start against itself without one, on the same samples.
+struct Comparison {
+  /// The gradient iterations until the error is `accuracy`, after an exactly solved sample.
+  Contest to_accuracy{};
+  /// Whole solves under the user's settings, each after the one before.
+  Contest as_set{};
+  std::size_t steps = 0;  ///< also those in which no row binds
+  std::size_t taken = 0;  ///< samples of `to_accuracy` that started from the guess
+  Vector network_us{};    ///< to evaluate the guess and judge it
+  /// R² = 1 − Σ‖guess − λ‖² / Σ‖λ − mean λ‖²
+  double goodness_of_fit = 0;
+};
+
 struct DataSet {
   std::size_t runs = 0;
   std::size_t samples = 0;
@@ -55,7 +78,7 @@ struct Learned {
   DataSet training_set{}, validation_set{}, unseen_set{};
   learning::Perceptron network{};
   learning::Trained trained{};
-  learning::Comparison comparison{};
+  Comparison comparison{};
 };
 
 /// A network that the specification already has is replaced. All but the times depends only on the

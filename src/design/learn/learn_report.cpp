@@ -10,7 +10,6 @@
 namespace dfgm::design {
 namespace {
 
-using learning::Contest, learning::Costs;
 using report::Content, report::format_number, report::format_time, report::Json, report::Spread,
     report::spread_of, report::Tone;
 
@@ -60,7 +59,7 @@ Content contest_report(const std::string& title, const Contest& contest, const V
 
 Content training_fields(const Learned& learned) {
   using report::field;
-  const learning::Comparison& comparison = learned.comparison;
+  const Comparison& comparison = learned.comparison;
   const learning::Trained& trained = learned.trained;
   const auto describe = [](const DataSet& set) {
     return fmt::format("{} samples of {} runs", set.samples, set.runs);
@@ -174,7 +173,7 @@ std::vector<std::string> notes(const Learned& learned) {
 }
 
 report::Page page_of(std::string_view title, const Learned& learned) {
-  const learning::Comparison& comparison = learned.comparison;
+  const Comparison& comparison = learned.comparison;
   Content body = training_fields(learned) + report::heading("On unseen runs");
   body += report::caption(
       "Over the samples in which a limit binds; the others never evaluate the network. Without it, "
@@ -191,7 +190,7 @@ report::Page page_of(std::string_view title, const Learned& learned) {
 }
 
 std::string to_json(const Learned& learned) {
-  const learning::Comparison& comparison = learned.comparison;
+  const Comparison& comparison = learned.comparison;
   Json object;
   object["trainer"] = learned.options.trainer;
   object["widths"] = learned.network.widths;

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "mpc/core.hpp"
+#include "qp/eigen.hpp"
 #include "qp/entries.hpp"
 
 namespace dfgm::design::learning {
@@ -15,17 +16,12 @@ namespace {
 
 /// The distance of λ from zero, from the previous λ, or from that a step along the horizon.
 double novelty(const qp::RowData& rows, const Vector& lambda, const Vector& previous) {
-  double from_zero = 0;
-  double in_place = 0;
-  double shifted = 0;
-  for (std::size_t i = 0; i < lambda.size(); ++i) {
-    from_zero += lambda[i] * lambda[i];
-    if (previous.empty()) continue;
-    const double source = previous[static_cast<std::size_t>(rows.warm_source[i])];
-    in_place += std::pow(lambda[i] - previous[i], 2);
-    shifted += std::pow(lambda[i] - rows.warm_gain[i] * source, 2);
-  }
-  return std::sqrt(previous.empty() ? from_zero : std::min({from_zero, in_place, shifted}));
+  const auto now = view(lambda);
+  if (previous.empty() || lambda.empty()) return now.norm();
+  const auto sources = std::span(rows.warm_source).first(lambda.size());
+  const Eigen::VectorXd shifted =
+      view(rows.warm_gain).head(now.size()).cwiseProduct(view(previous)(sources));
+  return std::min({now.norm(), (now - view(previous)).norm(), (now - shifted).norm()});
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Solved samples of closed loops, and the network that is trained on them.
+// Solved samples of closed loops, and the network that is trained and tried on them.
 #pragma once
 
 #include "design/learn/learn.hpp"
@@ -30,5 +30,9 @@ Samples draw_samples(const Draws& draws, const std::shared_ptr<const mpc::Bluepr
 /// Fills in `network` and `trained`, and returns that network as one from θ to y.
 LearnedStart train_start(const qp::Plan& plan, const Samples& training, const Samples& validation,
                          Learned& learned);
+
+/// Runs the loops on one thread, without the network, and solves their samples again.
+Comparison compare(const Draws& draws, const std::shared_ptr<const mpc::Blueprint>& blueprint,
+                   LoopOptions loops, const LearnedStart& start, const Settings& settings);
 
 }  // namespace dfgm::design::learning

@@ -16,19 +16,6 @@ using mpc::Index;
 using mpc::MatrixXd;
 using mpc::times;
 
-/// Hands out the parts of a vector in turn, each as the map that picks it.
-class Parts {
- public:
-  explicit Parts(Index size) : size_(size) {}
-  MatrixXd next(Index count) {
-    return MatrixXd::Identity(size_, size_).middleRows(std::exchange(used_, used_ + count), count);
-  }
-
- private:
-  Index size_;
-  Index used_ = 0;
-};
-
 /// The first move from (θ, 1), for z = −P⁻¹q.
 MatrixXd control_law(const mpc::Blueprint& blueprint) {
   const Problem& problem = blueprint.condensed.problem;
@@ -57,16 +44,21 @@ LoopStep one_step(const mpc::Blueprint& blueprint, const Testbed& testbed) {
   const Index outputs = eigen_index(testbed.outputs());
   const Index disturbances = eigen_index(testbed.disturbances());
   const Index estimated = eigen_index(observer.transition.rows());
-  Parts parts(states + estimated + 3 * inputs + 2 * outputs + disturbances + 1);
-  const MatrixXd x = parts.next(states);
-  const MatrixXd prior = parts.next(estimated);
-  const MatrixXd previous = parts.next(inputs);
-  const MatrixXd r = parts.next(outputs);
-  const MatrixXd at_input = parts.next(inputs);
-  const MatrixXd at_output = parts.next(outputs);
-  const MatrixXd v = parts.next(disturbances);
-  const MatrixXd one = parts.next(1);
-  const MatrixXd earlier_at_input = parts.next(inputs);
+  const MatrixXd all =
+      mpc::identity(states + estimated + 3 * inputs + 2 * outputs + disturbances + 1);
+  Index used = 0;
+  const auto next = [&](Index count) {
+    return all.middleRows(std::exchange(used, used + count), count);
+  };
+  const MatrixXd x = next(states);
+  const MatrixXd prior = next(estimated);
+  const MatrixXd previous = next(inputs);
+  const MatrixXd r = next(outputs);
+  const MatrixXd at_input = next(inputs);
+  const MatrixXd at_output = next(outputs);
+  const MatrixXd v = next(disturbances);
+  const MatrixXd one = next(1);
+  const MatrixXd earlier_at_input = next(inputs);
 
   const auto of_plant = [&](const Matrix& map, const MatrixXd& input) {
     return times(view(map), above(above(x, input), above(v, one)));
@@ -155,11 +147,10 @@ MismatchLoop mismatch_loop(const mpc::Blueprint& blueprint, const Testbed& testb
   const Index states = step.next.rows();
   const Index inputs = eigen_index(testbed.inputs());
   const Index outputs = eigen_index(testbed.outputs());
-  Parts parts(step.next.cols());
-  parts.next(states + outputs);
-  const MatrixXd at_input = parts.next(inputs);
-  const MatrixXd next = above(step.next, at_input);
-  const MatrixXd signals = above(step.u, step.y - parts.next(outputs));
+  const MatrixXd added =
+      mpc::identity(step.next.cols()).middleRows(states + outputs, inputs + outputs);
+  const MatrixXd next = above(step.next, added.topRows(inputs));
+  const MatrixXd signals = above(step.u, step.y - added.bottomRows(outputs));
   const auto of_state = [&](const MatrixXd& map) {
     return to_matrix(mpc::beside(map.leftCols(states), map.rightCols(inputs)));
   };

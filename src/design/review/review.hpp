@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "design/review/trial.hpp"
-#include "report/page.hpp"
+#include "report/content.hpp"
 
 namespace dfgm::design {
 

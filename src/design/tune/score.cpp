@@ -50,11 +50,8 @@ Gain paired_gain(const Vector& before, const Vector& after) {
 Weights plain_yardstick(const Design& design) {
   Matrix Q = design.weights.output;
   for (const SignalSet& set : coupled_sets(Q)) {
-    double trace = 0;
-    for (const std::size_t i : set) trace += Q(i, i);
-    for (const std::size_t i : set) {
-      for (double& entry : Q.row(i)) entry = trace > 0 ? entry / trace : 0;
-    }
+    const double trace = view(Q)(set, set).trace();
+    view(Q)(set, Eigen::all) /= trace > 0 ? trace : HUGE_VAL;
   }
   Matrix R(1, design.model.B.cols());
   for (std::size_t j = 0; j < R.cols(); ++j) {

@@ -130,14 +130,9 @@ class Response {
       const Pole factor = rows(i + 1, i) / rows(i, i);
       rows.row(i + 1).tail(rows.cols() - i) -= factor * rows.row(i).tail(rows.cols() - i);
     }
-    ComplexMatrix X = rows.rightCols(D_.cols()).transpose();
-    for (Index i = n - 1; i >= 0; --i) {
-      const auto known = rows.row(i).segment(i + 1, n - 1 - i);
-      for (Index j = 0; j < X.rows(); ++j) {
-        X(j, i) = (X(j, i) - known.cwiseProduct(X.row(j).tail(n - 1 - i)).sum()) / rows(i, i);
-      }
-    }
-    Frequency found{angle, C_.lazyProduct(X.transpose()) + D_};
+    const ComplexMatrix X =
+        rows.leftCols(n).triangularView<Eigen::Upper>().solve(rows.rightCols(D_.cols()));
+    Frequency found{angle, C_.lazyProduct(X) + D_};
     found.gain = gain_of(found.M, angle, negligible_gain);
     return found;
   }

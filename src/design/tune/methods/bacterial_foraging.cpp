@@ -78,17 +78,13 @@ void bacterial_foraging(std::size_t n, Random& random, const Scorer& score) {
     colony = reproduced(colony, accumulated);
     if (generation % generations != 0) continue;
 
-    Trials stayed;
     Trials dispersed;
-    for (const Trial& cell : colony) {
-      if (random.chance(dispersal)) {
-        dispersed.push_back({random.point(n)});
-      } else {
-        stayed.push_back(cell);
-      }
-    }
+    std::erase_if(colony, [&](const Trial&) {
+      const bool leaves = random.chance(dispersal);
+      if (leaves) dispersed.push_back({random.point(n)});
+      return leaves;
+    });
     score(dispersed);
-    colony = stayed;
     colony.insert(colony.end(), dispersed.begin(), dispersed.end());
   }
 }
