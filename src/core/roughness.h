@@ -45,11 +45,12 @@ CORE_FUNCTION void verify_exactly(Work* w) {
   if (w->status != SOLVED || w->is_rough) return;
   const real allowed = QP.exact.tolerance * size_of_x(w, w->x),
              left = size_of_gradient(w, w->gradient);
+  const int is_sensitive =
+      QP.singular || (QP.condition > 100 && 1000 * left * QP.condition > allowed);
   w->is_rough = (32 * EPSILON * w->step_size > allowed && !w->rows_are_exact) ||
                 (left * QP.condition * w->stretch > allowed && left > gradient_rounding(w) / 4) ||
                 (!w->has_passed && lies_far_out(w)) ||
-                (sizeof(real) == 8 && (QP.singular || 1000 * left * QP.condition > allowed) &&
-                 passes_narrowly(w));
+                (sizeof(real) == 8 && is_sensitive && passes_narrowly(w));
 }
 
 CORE_FUNCTION int is_final(const Work* w) { return w->status == SOLVED && !w->is_rough; }
