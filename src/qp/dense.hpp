@@ -31,7 +31,5 @@ bool is_definite(Padded S);
 std::optional<Matrix> cholesky(Matrix S);
 /// BL⁻ᵀ
 Matrix divided_by_transpose(Matrix B, const Matrix& L);
-/// BL⁻¹
-Matrix divided_by(Matrix B, const Matrix& L);
 
 }  // namespace dfgm::qp::dense

@@ -60,8 +60,8 @@ Elimination::Elimination(const Problem& problem, Vector scale) : sizes_(std::mov
   Eigen::MatrixXd Q = qr.householderQ();
   Q.array().colwise() /= view(sizes_).array();
   Z_ = to_matrix(Q.rightCols(Q.cols() - rank));
-  const Matrix L = to_matrix(qr.matrixR().topLeftCorner(rank, rank).transpose());
-  pseudo_inverse_ = dense::divided_by(to_matrix(Q.leftCols(rank)), L);
+  const auto U = qr.matrixR().topLeftCorner(rank, rank).triangularView<Eigen::Upper>();
+  pseudo_inverse_ = to_matrix(U.solve(Q.leftCols(rank).transpose()).transpose());
   for (Eigen::Index k = 0; k < rank; ++k) {
     const auto chosen = static_cast<std::size_t>(qr.colsPermutation().indices()(k));
     basis_.push_back(static_cast<std::uint32_t>(declared[chosen]));

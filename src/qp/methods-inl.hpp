@@ -38,3 +38,7 @@ inline constexpr Methods methods{
     choose_start,  keep_if_useful, guess_if_better, forget_samples,    take_iterate,
     solve_exactly, improve,        verify_iterate,  gradient_rounding, fail,
     newton_step,   any_product};
+
+#undef HAS_ELIMINATED_EQUALITIES
+#undef FACTORS_AT_ONCE
+#undef factor_chosen_rows

@@ -25,8 +25,7 @@ struct Methods {
   void (*newton_step)(Work*, In gradient, real weight, In base, Out out);
   void (*product)(const RowMatrix*, In x, real scale, In base, Out out);
 };
-const Methods& cached_methods() noexcept;
-const Methods& lazy_methods() noexcept;
+const Methods& methods_of(bool is_lazy) noexcept;
 
 /// See core/forms/update.h. It also describes the form.
 bool update_lazy_form(Work& work, In P, In A, KnownUnits known) noexcept;

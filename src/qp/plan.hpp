@@ -1,12 +1,4 @@
-// The plan: all that set-up derives from P and A. docs/method.md derives it.
-//
-// With the declared equalities eliminated, x = x₀ + Wz, where W'PW = I and x₀ is the minimiser
-// under the equalities alone. With G = EAW the multipliers λ minimise the dual cost
-//
-//     D(λ) = ½‖G'λ‖² + Σ_i [ max(λ_i hi_i, λ_i lo_i) + max(|λ_i| − s_i, 0)² / (2 c_i) ],
-//
-// where lo = E(l − Ax₀) and hi = E(u − Ax₀); the last term is for soft rows. Then x = x₀ − R'λ and
-// y = Eλ.
+// The plan: all that set-up derives from P and A. core/data.h has the notation.
 #pragma once
 
 #include <cmath>

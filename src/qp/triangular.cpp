@@ -18,41 +18,28 @@ std::size_t first_half(std::size_t size) {
   return (size / 2 + small_triangle - 1) / small_triangle * small_triangle;
 }
 
-enum class Triangle { lower, upper };
-
-/// B ← BT⁻¹ by substitution.
-void substitute(Block B, ConstBlock T, Triangle triangle) {
-  const bool upper = triangle == Triangle::upper;
-  for (std::size_t step = 0; step < T.rows; ++step) {
-    const std::size_t j = upper ? step : T.rows - 1 - step;
-    const std::size_t first = upper ? 0 : j + 1;
+/// B ← BU⁻¹ for an upper triangular U.
+void divide(Block B, ConstBlock U) {
+  if (U.rows > small_triangle) {
+    const std::size_t half = first_half(U.rows);
+    const std::size_t rest = U.rows - half;
+    divide(B.part(0, 0, B.rows, half), U.part(0, 0, half, half));
+    add_product(B.part(0, half, B.rows, rest), -1, B.part(0, 0, B.rows, half),
+                U.part(0, half, half, rest));
+    return divide(B.part(0, half, B.rows, rest), U.part(half, half, rest, rest));
+  }
+  for (std::size_t j = 0; j < U.rows; ++j) {
     for (std::size_t i = 0; i < B.rows; ++i) {
       double rest = B(i, j);
-      for (std::size_t k = first; k < first + step; ++k) rest -= B(i, k) * T(k, j);
-      B(i, j) = rest / T(j, j);
+      for (std::size_t k = 0; k < j; ++k) rest -= B(i, k) * U(k, j);
+      B(i, j) = rest / U(j, j);
     }
   }
 }
 
-/// B ← BT⁻¹
-void divide(Block B, ConstBlock T, Triangle triangle) {
-  if (T.rows <= small_triangle) return substitute(B, T, triangle);
-  // The columns from `early` on depend on no others; those from `late` on depend on them.
-  const std::size_t solved = first_half(T.rows);
-  const std::size_t rest = T.rows - solved;
-  const std::size_t early = triangle == Triangle::upper ? 0 : rest;
-  const std::size_t late = triangle == Triangle::upper ? solved : 0;
-  const Block known = B.part(0, early, B.rows, solved);
-  const Block unknown = B.part(0, late, B.rows, rest);
-  divide(known, T.part(early, early, solved, solved), triangle);
-  add_product(unknown, -1, known, T.part(early, late, solved, rest));
-  divide(unknown, T.part(late, late, rest, rest), triangle);
-}
-
-void divide_rows(Block B, ConstBlock T, Triangle triangle) {
-  for (std::size_t top = 0; top < B.rows && B.cols > 0; top += rows_together) {
-    divide(B.part(top, 0, std::min(rows_together, B.rows - top), B.cols), T, triangle);
-  }
+void divide_rows(Block B, ConstBlock U) {
+  for (std::size_t top = 0; top < B.rows && B.cols > 0; top += rows_together)
+    divide(B.part(top, 0, std::min(rows_together, B.rows - top), B.cols), U);
 }
 
 bool factor_small(Block S) {
@@ -77,7 +64,7 @@ bool factor_in_place(Block S) {
   const Block below = S.part(half, 0, rest, half);
   const Block remainder = S.part(half, half, rest, rest);
   if (!factor_in_place(corner)) return false;
-  divide_rows(below, corner.transposed(), Triangle::upper);
+  divide_rows(below, corner.transposed());
   add_product(remainder, -1, below, below.transposed(), Shape::symmetric);
   return factor_in_place(remainder);
 }
@@ -93,12 +80,7 @@ std::optional<Matrix> cholesky(Matrix S) {
 bool is_definite(Padded S) { return factor_in_place(whole(S)); }
 
 Matrix divided_by_transpose(Matrix B, const Matrix& L) {
-  divide_rows(whole(B), whole(L).transposed(), Triangle::upper);
-  return B;
-}
-
-Matrix divided_by(Matrix B, const Matrix& L) {
-  divide_rows(whole(B), whole(L), Triangle::lower);
+  divide_rows(whole(B), whole(L).transposed());
   return B;
 }
 

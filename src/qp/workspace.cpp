@@ -49,7 +49,7 @@ core::Data sized_data(std::size_t n, std::size_t m, std::size_t free,
 }
 
 Workspace::Workspace(Form form, const core::Data& data)
-    : methods_(form == Form::lazy ? core::lazy_methods() : core::cached_methods()) {
+    : methods_(core::methods_of(form == Form::lazy)) {
   using core::Index, core::real, core::Span;
   const int lazy = form == Form::lazy ? 1 : 0;
   const core::WorkSize size{.n = data.n,

@@ -107,8 +107,8 @@ TEST(Offload, TakesOnlyLargeProductsAndFallsBack) {
     instance.offload_products(taker);
     qp::Aligned<double> out(512, 5);
     const qp::Aligned<double> twos(512, 2);
-    qp::core::cached_methods().product(&instance.work().data.P, twos.data(), -1, out.data(),
-                                       out.data());
+    qp::core::methods_of(false).product(&instance.work().data.P, twos.data(), -1, out.data(),
+                                        out.data());
     return out[0];
   };
   EXPECT_EQ(first_entry(512, &device), 5 - 1);

@@ -83,7 +83,6 @@ TEST_P(DenseAlgebra, DividesByATriangle) {
   for (const auto& shape : shapes) {
     const Matrix X = draws.matrix(shape[0], shape[1]);
     const Matrix L = triangle(shape[1]);
-    expect_same_matrix(dense::divided_by(plain_product(X, L), L), X);
     expect_same_matrix(dense::divided_by_transpose(plain_product(X, dense::transposed(L)), L), X);
   }
 }

@@ -21,7 +21,7 @@ Matrix shifted_inverse(Matrix S, double shift) {
   const Matrix identity = Matrix::identity(S.rows());
   view(S).diagonal().array() += shift;
   const Matrix L = qp::dense::cholesky(std::move(S)).value_or(identity);
-  return qp::dense::divided_by(qp::dense::divided_by_transpose(identity, L), L);
+  return qp::dense::gram(qp::dense::divided_by_transpose(identity, L));
 }
 
 }  // namespace

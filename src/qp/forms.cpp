@@ -2,15 +2,21 @@
 
 // Highway compiles what follows once for each instruction set, by including this file again.
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "qp/lazy_form.cpp"
+#define HWY_TARGET_INCLUDE "qp/forms.cpp"
 #include <hwy/foreach_target.h>
 
 #include "core/ports/highway-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace dfgm::qp::core::HWY_NAMESPACE {
-namespace lazy {
 // clang-format off
+namespace cached {
+#include "core/vectors.h"
+#include "core/forms/cached.h"
+#include "qp/methods-inl.hpp"
+}  // namespace cached
+
+namespace lazy {
 #include "core/vectors.h"
 #include "core/forms/lazy.h"
 #include "qp/methods-inl.hpp"
@@ -18,7 +24,7 @@ namespace lazy {
 // clang-format on
 }  // namespace lazy
 
-const Methods* lazy_table() { return &lazy::methods; }
+const Methods* table_of(bool is_lazy) { return is_lazy ? &lazy::methods : &cached::methods; }
 
 bool update_form(Work* w, In P, In A, const KnownUnits& known) {
   if (lazy::update_matrices(w, P, A, known) == 0) return false;
@@ -34,8 +40,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace dfgm::qp::core {
 
-HWY_EXPORT(lazy_table);
-const Methods& lazy_methods() noexcept { return *HWY_DYNAMIC_DISPATCH(lazy_table)(); }
+HWY_EXPORT(table_of);
+const Methods& methods_of(bool is_lazy) noexcept {
+  return *HWY_DYNAMIC_DISPATCH(table_of)(is_lazy);
+}
 
 HWY_EXPORT(update_form);
 bool update_lazy_form(Work& work, In P, In A, KnownUnits known) noexcept {
