@@ -59,7 +59,8 @@ SolverShape shape_of(const solver::Engine& engine, const qp::Plan& softest, bool
   shape.basis = updates ? 0 : plan.equalities.basis.size();
   shape.equality_passes = qp::equality_passes(plan);
   if (!shape.is_exact()) return shape;
-  shape.slots = qp::most_independent_rows(plan.m, shape.free, softest.rows.soft_quadratic);
+  shape.slots = std::max<std::size_t>(  // with none, GCC warns of code that never runs
+      1, qp::most_independent_rows(plan.m, shape.free, softest.rows.soft_quadratic));
   shape.most_steps = own.most_steps;
   shape.most_rounds = shape.singular      ? own.proximal_rounds
                       : is_narrow(engine) ? 8
@@ -152,12 +153,7 @@ void add_matrices(const qp::Plan& plan, SolverShape& shape, Fields& fields) {
   shape.R = fields.matrix("R", dense(plan.R));
   shape.prices = fields.matrix("prices", dense(plan.equalities.multipliers), Tables::Use::product);
   if (shape.gives_x0 && !shape.is_exact()) return;
-  if (shape.is_exact() && plan.W.rows() > 0) {
-    shape.H = fields.matrix("W", dense(plan.W), Tables::Use::product) +
-              fields.matrix("Wt", dense(plan.Wt), Tables::Use::product);
-  } else {
-    shape.H = fields.matrix("H", dense(plan.H));
-  }
+  shape.H = fields.matrix("H", dense(plan.H));
   shape.particular = fields.matrix("particular", dense(plan.equalities.particular_columns));
   // A step then reads a few rows of GG', and not all of A. It may at most double the data.
   const std::size_t others = shape.P + shape.A + shape.G + shape.R + shape.H;

@@ -47,7 +47,6 @@ typedef struct {
 
   // Only the cached form has these.
   RowMatrix H, R, gram;        // GG' has no rows where it does not pay
-  RowMatrix W, Wt;             // W and W', likewise
   RowMatrix At;                // A', likewise
   GIVEN(Index, basis, BASIS);  // the eliminated equalities that are independent, Bx = b
   int basis_count, equality_passes;

@@ -73,6 +73,7 @@ CORE_FUNCTION real with_row_floor(Team t, int i, real bound, real own, Sizes siz
 CORE_FUNCTION real worse_row(Team t, int i, real bound, real distance, real worst, Sizes sizes,
                              Tolerances within) {
   if (distance <= 0) return worst;
+  if (distance == ENDLESS) return distance;  // a multiplier on a bound that is not there
   const real of_bound = within.tolerance * magnitude(bound);
   real allowed = of_bound + within.slack * magnitude(row_at(t, i).value);
   if (distance * within.tolerance <= worst * allowed) return worst;

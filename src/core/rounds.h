@@ -140,13 +140,17 @@ CORE_FUNCTION int settle_last_rows(Work* w) {
       factor_carries_over(w) && w->touched_count == w->size && w->support_count == w->size;
   Rows rows = is_plain ? w->slot_row : w->touched;
   row_products(&QP.A, rows, w->touched_count, w->x0, w->by_row);
+  real ended = 0;  // equalities
   FOR_EACH(k, w->touched_count) {
     const int i = rows[k];
     w->lo[i] = QP.scale[i] * (w->l[i] - w->by_row[k]);
     w->hi[i] = QP.scale[i] * (w->u[i] - w->by_row[k]);
-    if (is_plain) w->right_side[k] = -place_on(w, i, w->side[i], 0);
+    if (!is_plain) continue;
+    w->right_side[k] = -place_on(w, i, w->side[i], 0);
+    if (w->slot_min[k] == -w->slot_max[k] && w->l[i] != w->u[i]) ended = 1;
   }
-  if (!is_plain) {
+  combine(w, &ended, 1, 0);
+  if (!is_plain || ended > 0) {
     const int is_unchanged = start_active_set(w);
     publish_multipliers(w);
     return is_unchanged && w->support_count > 0;

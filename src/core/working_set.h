@@ -158,12 +158,11 @@ CORE_FUNCTION int append_if_independent(Work* w, int row, Segment segment) {
 // than one by one. Returns how many it has added.
 CORE_FUNCTION int append_at_once(Work* w, int count) {
   count = count < QP.free ? count : QP.free;
-  if (count == 0 || !FACTORS_AT_ONCE) return 0;
   FOR_EACH(k, count) {
     const int i = w->chosen[k];
     w->right_side[k] = compliance_on(w, i, segment_towards(w, i, -w->lambda[i]).side);
   }
-  if (!factor_chosen_rows(w, count)) return 0;
+  if (count == 0 || !factor_chosen_rows(w, count)) return 0;
   for (; w->size < count; ++w->size) {
     const int k = w->size, i = w->chosen[k];
     const real diagonal = w->factor[factor_row(QP.slots, k) + k];

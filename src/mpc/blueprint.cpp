@@ -82,15 +82,47 @@ void check_size(const Condensed& condensed) {
                    "is too long: an unstable mode that no weight shows overflows the predictions");
 }
 
-/// Where inputs cost nothing, the feedback cancels a zero outside the unit circle by an input that
-/// grows at that rate. This looks at each input's answer to its own moves, which has no unit.
-bool inputs_explode(const Condensed& condensed, std::size_t m) {
-  for (std::size_t i = 0; i < condensed.inputs.rows(); ++i) {
-    for (std::size_t j = i % m; j < condensed.layout.estimate; j += m) {
-      if (!(std::abs(condensed.inputs(i, j)) < 1e4)) return true;
-    }
+bool is_boxed(const Limit& limit, Index signal) {
+  return !limit.min.empty() && !limit.max.empty() &&
+         (view(limit.max) - view(limit.min)).col(signal).maxCoeff() < 0.99e30;
+}
+
+// Inputs that cost nothing can spoil the optimal feedback. It may cancel a zero outside the unit
+// circle by an input that explodes, or cancel one input by another but for rounding. Any feedback
+// gives the same controller, so such inputs then get a price in it. But where an exploding input
+// has no limits, the optimum itself explodes, and only the optimal feedback can express it.
+Condensed prestabilised(const Design& design, const Predictor& predictor, const Cost& cost,
+                        bool needs_feedback) {
+  const Index m = predictor.B.cols();
+  Condensed condensed = condense(design, predictor, cost, cost.feedback(VectorXd::Zero(m)));
+  const auto explodes = [&](Index j) {  // in answer to its own moves, so that no unit counts
+    const auto all = view(condensed.inputs);
+    const auto moves = Eigen::seq(j, eigen_index(condensed.layout.estimate) - 1, m);
+    return !(all(Eigen::seq(j, Eigen::last, m), moves).array().abs() < 1e4).all();
+  };
+  const VectorXd effect = cost.early_effect();
+  VectorXd price = VectorXd::Zero(m);
+  for (Index j = 0; j < m; ++j) {
+    const bool is_held = is_boxed(design.limits.input, j) || is_boxed(design.limits.rate, j);
+    if (is_held && explodes(j)) price(j) = 1e-2 * effect(j);
+    const Eigen::ArrayXd own =
+        view(condensed.problem.P).diagonal()(Eigen::seq(j, Eigen::last, m)).cwiseAbs();
+    if (!(own > 0 && own <= 1e-24 * effect(j)).any()) continue;
+    if (!needs_feedback) return condense(design, predictor, cost, {});
+    price = 1e-2 * effect;
+    break;
   }
-  return false;
+  if (!price.isZero(0)) condensed = condense(design, predictor, cost, cost.feedback(price));
+  const auto P = view(condensed.problem.P);
+  for (Index j = 0; j < m; ++j) {
+    // Under the optimal feedback, P is block diagonal until rounding takes over.
+    const double coupling = P.col(j)(Eigen::seq(j + m, Eigen::last, m)).norm();
+    if (!explodes(j) || coupling <= 1e-7 * P(j, j)) continue;
+    throw FieldError("weights", fmt::format("leave input {} free to grow without bound, against a "
+                                            "zero outside the unit circle; weigh or limit it",
+                                            j + 1));
+  }
+  return condensed;
 }
 
 Condensed condense_best(const Design& complete, const Predictor& predictor, double radius,
@@ -106,9 +138,7 @@ Condensed condense_best(const Design& complete, const Predictor& predictor, doub
     plain = choice == Prestabilise::never || has_fair_pivots(complete.weights.input, P) ||
             has_fair_pivots(P, P);
   }
-  if (!plain) condensed = condense(complete, predictor, cost, cost.optimal_feedback());
-  if (!plain && inputs_explode(condensed, complete.model.B.cols()))
-    condensed = condense(complete, predictor, cost, cost.gentle_feedback());
+  if (!plain) condensed = prestabilised(complete, predictor, cost, explodes);
   check_size(condensed);
   condensed.explodes = explodes;
   return condensed;

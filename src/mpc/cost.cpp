@@ -102,7 +102,8 @@ Cost::Cost(const Design& design, const Predictor& predictor)
     throw FieldError("weights.terminal",
                      "is lqr, but no regulator exists: the weights must determine every input");
   }
-  if (!predictor.D.isZero(0)) check_loop(tail.A - times(tail.B, optimal_feedback().front()));
+  if (predictor.D.isZero(0)) return;
+  check_loop(tail.A - times(tail.B, feedback(VectorXd::Zero(R_.rows())).front()));
 }
 
 // With feed-through, the move that suits y₀ can excite a zero outside the unit circle.
@@ -208,25 +209,26 @@ Linear Cost::terminal_gradient(const Surroundings& given, const Trajectory& path
   return gradient;
 }
 
-std::vector<MatrixXd> Cost::gentle_feedback() const {
-  MatrixXd R = R_;
+VectorXd Cost::early_effect() const {
+  VectorXd effect = VectorXd::Zero(R_.rows());
   MatrixXd x = predictor_.B;
   for (Index k = 0; k < std::min(x.rows(), eigen_index(design_.horizon.steps)); ++k) {
     const MatrixXd y = times(predictor_.C, x);
-    R.diagonal() += 1e-4 * inner(y, times(Q_, y)).diagonal();
+    effect += inner(y, times(Q_, y)).diagonal();
     x = times(predictor_.A, x);
   }
-  return feedback_for(R);
+  return effect;
 }
 
 // The Riccati recursion in square-root form, a block at a time: the plain form would square the
 // growth of an unstable mode within a block.
-std::vector<MatrixXd> Cost::feedback_for(const MatrixXd& R) const {
+std::vector<MatrixXd> Cost::feedback(const VectorXd& price) const {
+  const MatrixXd R = R_ + MatrixXd(price.asDiagonal());
   const std::vector<std::size_t>& blocks = design_.horizon.blocks;
   const Index inputs = predictor_.B.cols();
   MatrixXd to_go =
       terminal_ ? terminal_->root : times(square_root(Q_), beside(predictor_.C, predictor_.D));
-  std::vector<MatrixXd> feedback(blocks.size());
+  std::vector<MatrixXd> gains(blocks.size());
   std::size_t start = design_.horizon.steps;
   for (std::size_t b = blocks.size(); b-- > 0;) {
     start -= blocks[b];
@@ -235,11 +237,11 @@ std::vector<MatrixXd> Cost::feedback_for(const MatrixXd& R) const {
     // Any feedback gives the same controller, so a move that the cost leaves open may take none.
     const MatrixXd head = U.topLeftCorner(inputs, inputs);
     const VectorXd units = head.colwise().norm().transpose().cwiseMax(1e-300).cwiseInverse();
-    feedback[b] = units.asDiagonal() *
-                  times(pseudo_inverse(head * units.asDiagonal()), U.topRightCorner(inputs, rest));
+    gains[b] = units.asDiagonal() *
+               times(pseudo_inverse(head * units.asDiagonal()), U.topRightCorner(inputs, rest));
     to_go = U.bottomRightCorner(U.rows() - inputs, rest);
   }
-  return feedback;
+  return gains;
 }
 
 // The triangular U for which a block and all after it cost ½|U·(u, ξ)|².

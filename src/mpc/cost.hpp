@@ -27,18 +27,17 @@ class Cost {
   void condense(const Surroundings& given, const std::vector<MatrixXd>& feedback,
                 const Trajectory& path, Problem& problem) const;
 
-  /// The optimal unconstrained feedback on ξ for each block. Under it the Hessian is block
-  /// diagonal.
-  [[nodiscard]] std::vector<MatrixXd> optimal_feedback() const { return feedback_for(R_); }
-  /// That for somewhat dearer inputs, which leaves the zeros outside the unit circle alone.
-  [[nodiscard]] std::vector<MatrixXd> gentle_feedback() const;
+  /// The optimal unconstrained feedback on ξ for each block, with `price` added to R's diagonal.
+  /// Without a price, the Hessian under it is block diagonal.
+  [[nodiscard]] std::vector<MatrixXd> feedback(const VectorXd& price) const;
+  /// What a unit pulse of each input costs in the outputs, until it must have reached them.
+  [[nodiscard]] VectorXd early_effect() const;
 
  private:
   void check_loop(const MatrixXd& loop) const;
   [[nodiscard]] bool weighs_output(std::size_t step) const;
   [[nodiscard]] bool is_idle(Index input, std::size_t step) const;
   [[nodiscard]] Linear terminal_gradient(const Surroundings& given, const Trajectory& path) const;
-  [[nodiscard]] std::vector<MatrixXd> feedback_for(const MatrixXd& R) const;
   [[nodiscard]] MatrixXd block_residuals(std::size_t start, std::size_t length, const MatrixXd& R,
                                          const MatrixXd& to_go) const;
 

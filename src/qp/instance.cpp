@@ -45,8 +45,6 @@ core::Data cached_data(const Plan& plan, const Settings& settings) {
   data.H = plan.H_rows.empty() ? view_of(plan.H) : view_of(plan.H_rows, &plan.H);
   data.H.is_symmetric = !plan.H_rows.empty();
   data.P.is_symmetric = outgrows_cache(plan.P);
-  data.W = view_of(plan.W);
-  data.Wt = view_of(plan.Wt);
   data.R = view_of(plan.R);
   data.gram = view_of(plan.gram);
   data.particular = view_of(equalities.particular_columns);

@@ -40,5 +40,4 @@ inline constexpr Methods methods{
     newton_step,   any_product};
 
 #undef HAS_ELIMINATED_EQUALITIES
-#undef FACTORS_AT_ONCE
 #undef factor_chosen_rows

@@ -185,12 +185,7 @@ void set_cost(Plan& plan, const Problem& problem, const Padded& P, const Cost& c
   plan.P = PanelMatrix(whole(P).transposed());  // a panel's columns are then read as rows
   plan.P_rows = P;
   plan.H = PanelMatrix(whole(H).transposed());
-  if (plan.free > 0 && 3 * plan.free < plan.n) {
-    plan.W = PanelMatrix(whole(factored.W));
-    plan.Wt = PanelMatrix(whole(factored.W).transposed());
-  } else if (outgrows_cache(plan.H) && plan.n <= largest_second_H) {
-    plan.H_rows = H;
-  }
+  if (outgrows_cache(plan.H) && plan.n <= largest_second_H) plan.H_rows = H;
   plan.condition = factored.condition;
   plan.singular = factored.proximal_weight > 0;
   plan.linear = plan.singular && units.is_linear;
@@ -279,8 +274,7 @@ std::shared_ptr<const Plan> softened(const Plan& plan, std::span<const double> w
 std::size_t bytes(const Plan& plan) noexcept {
   return plan.P.bytes() + plan.P_rows.bytes() + plan.A.bytes() + plan.A_rows.bytes() +
          plan.H.bytes() + plan.H_rows.bytes() + plan.G.bytes() + plan.R.bytes() +
-         plan.gram.bytes() + plan.W.bytes() + plan.Wt.bytes() +
-         (plan.second ? bytes(*plan.second) : 0);
+         plan.gram.bytes() + (plan.second ? bytes(*plan.second) : 0);
 }
 
 }  // namespace dfgm::qp

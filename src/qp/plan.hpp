@@ -77,7 +77,6 @@ struct Plan {
   PaddedMatrix<double> H_rows;      ///< H again, if it outgrows the first cache
   std::vector<Extent> P_extent;
   PanelMatrix H;              ///< WW'; P⁻¹ if there is no equality
-  PanelMatrix W, Wt;          ///< W and W', where so few directions are free that they beat H
   PaddedMatrix<double> G;     ///< m × free, with λmax(GG') ≤ 1
   PaddedMatrix<double> R;     ///< m × n, GW'
   PaddedMatrix<double> gram;  ///< GG', or empty where it does not pay

@@ -115,18 +115,6 @@ void validate_layer(const LearnedStart& start, std::size_t k) {
   }
 }
 
-bool is_triangular(const Matrix& P) {
-  bool upper = false;
-  bool lower = false;
-  for (std::size_t i = 0; i < P.rows() && !(lower && upper); ++i) {
-    for (std::size_t j = 0; j < i; ++j) {
-      lower = lower || P(i, j) != 0;
-      upper = upper || P(j, i) != 0;
-    }
-  }
-  return !(lower && upper);
-}
-
 double mean_of_pair(const Matrix& P, std::size_t i, std::size_t j) {
   const double size = std::sqrt(std::abs(P(i, i))) * std::sqrt(std::abs(P(j, j)));
   if (std::abs(P(i, j) - P(j, i)) > asymmetry_tolerance * std::max(size, std::abs(P(i, j)))) {
@@ -193,12 +181,18 @@ void validate(const Settings& settings) {
 }
 
 PaddedMatrix<double> symmetric(const Matrix& P) {
-  const bool triangular = is_triangular(P);
+  bool is_upper = true;
+  bool is_lower = true;
+  for (std::size_t i = 0; i < P.rows() && (is_upper || is_lower); ++i) {
+    const auto [first, end] = dense::columns_in_use(dense::whole(P), i, 1);
+    is_upper = is_upper && (end == 0 || first >= i);
+    is_lower = is_lower && end <= i + 1;
+  }
   dense::Padded whole = dense::padded_copy(dense::whole(P));
   for (std::size_t i = 0; i < P.rows(); ++i) {
     for (std::size_t j = 0; j < i; ++j) {
       if (P(i, j) == P(j, i)) continue;
-      whole(i, j) = whole(j, i) = triangular ? P(i, j) + P(j, i) : mean_of_pair(P, j, i);
+      whole(i, j) = whole(j, i) = is_upper || is_lower ? P(i, j) + P(j, i) : mean_of_pair(P, j, i);
     }
   }
   return whole;

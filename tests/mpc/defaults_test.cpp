@@ -68,6 +68,33 @@ TEST(FreeInputs, MayMeetAZeroOutsideTheUnitCircle) {
   }
 }
 
+// The optimum tracks exactly, by an input that grows four times in each step.
+TEST(FreeInputs, WithoutLimitsExplodeAsTheOptimumDoesOrAreRefused) {
+  Design design{
+      .model = {.A = {{0.9, 0}, {1, 0.5}}, .B = {{1}, {0}}, .C = {{-0.3, 1.1}}, .sample_time = 1},
+      .horizon = {12}};
+  EXPECT_NEAR(Controller(design).step(Vector{0, 0}, Vector{1})[0], -1 / 0.3, 1e-6);
+  design.horizon.steps = 60;
+  EXPECT_THAT(design_refusal(design), ::testing::HasSubstr("input 1 free to grow without bound"));
+}
+
+// The faster input can undo all that the slower one does.
+TEST(FreeInputs, ThatAreRedundantStayModest) {
+  for (const std::size_t steps : {5, 6, 10, 20, 40}) {
+    Controller controller({.model = {.A = {{-1 / 50.0, 0}, {0, -1 / 60.0}},
+                                     .B = {{5.39 / 50, 0}, {0, 5.72 / 60}},
+                                     .C = {{1, 1}},
+                                     .sample_time = 1,
+                                     .continuous = true,
+                                     .input_delay = {4, 3}},
+                           .horizon = {steps}});
+    const auto move = controller.step(Vector{0, 0}, Vector{1});
+    EXPECT_EQ(controller.last().status, Status::solved) << steps;
+    EXPECT_NEAR(move[1], 1 / (5.72 * (1 - std::exp(-1 / 60.0))), 1e-6) << steps;
+    EXPECT_LT(std::abs(move[0]), 20) << steps;
+  }
+}
+
 // Three lags in a row, in states that mix them, so that CB and CAB are round-off.
 TEST(FreeInputs, MayActAfterADeadTimeThatRoundingHides) {
   const Matrix A{{0.9, 0, 0}, {0.3, 0.7, 0}, {0, 0.4, 0.8}};

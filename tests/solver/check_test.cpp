@@ -107,6 +107,15 @@ TEST(Check, RejectsTheAnswersOfNeighbouringProblemsInAnyUnits) {
   EXPECT_GT(rejected, 100);
 }
 
+// Both rows lie on their lower bounds but for rounding, and the second y has the wrong sign.
+TEST(Check, RefusesAMultiplierOnABoundThatIsNotThere) {
+  Qp qp{{Matrix::identity(2), Matrix::identity(2)}, {0, -2}, {1, 1}, {1, inf}};
+  const Result wrong{.x = {1 + 2e-16, 1}, .y = {-1, 1}};
+  EXPECT_FALSE(passes_whole_check(*dfgm::qp::make_plan(qp.problem), qp, wrong));
+  qp.u[1] = 1;
+  EXPECT_TRUE(passes_whole_check(*dfgm::qp::make_plan(qp.problem), qp, wrong));
+}
+
 TEST(Check, ADeviceErrorLeavesNoAnswer) {
   const Result result = told(base_problem(), {1}, false);
   EXPECT_EQ(result.status, Status::device_error);

@@ -282,6 +282,27 @@ TEST(DegenerateProblems, EndWellWithinTheCapOnSteps) {
   }
 }
 
+// Each sample comes three times, so that the next one starts from a steady working set.
+TEST(WarmStarts, FollowBoundsThatAppearVanishAndMeet) {
+  for (std::uint64_t seed = 0; seed < 300; ++seed) {
+    Draws draws(seed);
+    Qp qp{{Matrix::identity(5), draws.matrix(4, 5)}, Vector(5), Vector(4, 1), Vector(4, 1)};
+    Solver solver(qp.problem);
+    if (seed % 2 == 0) solver.update(qp.problem);
+    for (int k = 0; k < 30; ++k) {
+      const Result& result = solver.solve(qp.q, qp.l, qp.u);
+      ASSERT_EQ(result.status, Status::solved) << seed << ", " << k;
+      ASSERT_NEAR(result.objective, dfgm::solve(qp.problem, qp.q, qp.l, qp.u).objective, 1e-7);
+      ASSERT_LE(kkt_residual(qp, result), 1e-8) << seed << ", " << k;
+      if (k % 3 < 2) continue;
+      const std::size_t i = draws.up_to(3);
+      const double bound = draws.between(-1, 1);
+      qp.l[i] = draws.chance(0.3) ? -inf : bound;
+      qp.u[i] = draws.chance(0.3) ? inf : bound + (draws.chance(0.5) ? 0 : 0.5);
+    }
+  }
+}
+
 // The first round takes thousands of steps, so the next one factors the working set again.
 TEST(ZeroWeights, LeaveALargeVertexWithinTheCapOnSteps) {
   constexpr std::size_t n = 160;

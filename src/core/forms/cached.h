@@ -1,13 +1,11 @@
 // The cached form, for matrices that stay: set-up has stored H, G, R and, where it pays, GG'.
 
 #define HAS_ELIMINATED_EQUALITIES 1
-#define FACTORS_AT_ONCE 0  // the factor mostly carries over
-#define factor_chosen_rows(w, count) 0
+#define factor_chosen_rows(w, count) 0  // the factor mostly carries over
 
 // out = base + weight * H gradient. A null base is 0.
 CORE_FUNCTION void newton_step(Work* w, In gradient, real weight, In base, Out out) {
-  if (QP.W.rows > 0) product(&QP.Wt, gradient, 1, NULL, w->form_z);
-  product(QP.W.rows > 0 ? &QP.W : &QP.H, QP.W.rows > 0 ? w->form_z : gradient, weight, base, out);
+  product(&QP.H, gradient, weight, base, out);
 }
 
 // out = base + weight * R'lambda, over these rows.

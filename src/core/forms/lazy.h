@@ -5,7 +5,6 @@
 #define HAS_ELIMINATED_EQUALITIES 0
 
 // The working set's factor for these rows, with the compliances in `right_side`.
-#define FACTORS_AT_ONCE (GRAM_SPACE(1) > 0)
 #define factor_chosen_rows(w, count)                                                              \
   factor_gram(&QP.G, (w)->chosen, count, (w)->right_side, (w)->gram_space, (w)->factor, QP.slots, \
               (w)->weight)

@@ -1,6 +1,6 @@
-// Packs of two doubles for plain.h, where the compiler has 16-byte vectors. They halve a loop, and
+// Packs of two doubles for plain.h, where a GNU C compiler has SSE2. They halve a loop, and
 // `choose` needs no branch. The products of scalar_kernels.h do not write the padding.
-#if defined(__GNUC__) && (defined(__SSE2__) || defined(__aarch64__))
+#if defined(__GNUC__) && defined(__SSE2__)
 #define LANES 2
 #define PADDED(count) (((count) + 1) & ~1)
 
@@ -22,15 +22,9 @@ CORE_FUNCTION Pack blend(Mask mask, Pack yes, Pack no) {
   return (Pack)((mask & (Mask)yes) | (~mask & (Mask)no));
 }
 CORE_FUNCTION Pack absolute(Pack a) { return (Pack)((Mask)a & ~(Mask)spread(-0.0)); }
-#ifdef __SSE2__
 #define least __builtin_ia32_minpd
 #define greatest __builtin_ia32_maxpd
 #define every_lane(mask) (__builtin_ia32_movmskpd((Pack)(mask)) == 3)
-#else
-CORE_FUNCTION Pack least(Pack a, Pack b) { return choose(a < b, a, b); }
-CORE_FUNCTION Pack greatest(Pack a, Pack b) { return choose(a > b, a, b); }
-#define every_lane(mask) (((mask)[0] & (mask)[1]) != 0)
-#endif
 CORE_FUNCTION real sum_of_lanes(Pack a) { return a[0] + a[1]; }
 CORE_FUNCTION real max_of_lanes(Pack a) { return a[0] > a[1] ? a[0] : a[1]; }
 
