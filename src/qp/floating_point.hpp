@@ -23,8 +23,14 @@ class FloatingPointMode {
   FloatingPointMode& operator=(const FloatingPointMode&) = delete;
 
 #if defined(__x86_64__)
-  FloatingPointMode() noexcept : saved_(_mm_getcsr()) { _mm_setcsr(ours | (saved_ & flags)); }
-  ~FloatingPointMode() { _mm_setcsr(saved_); }
+  // AMD's cores predict the mode by the instruction's address. Inline, two addresses may clash, at
+  // 40 ns a solve. A nested guard restores nothing, so that each address sees one mode.
+  [[gnu::noinline, gnu::aligned(256)]] FloatingPointMode() noexcept : saved_(_mm_getcsr()) {
+    _mm_setcsr(ours | (saved_ & flags));
+  }
+  [[gnu::noinline, gnu::aligned(256)]] ~FloatingPointMode() {
+    if (_mm_getcsr() != saved_) _mm_setcsr(saved_);
+  }
 
  private:
   static constexpr unsigned ours = 0x9fc0;  // flush to zero, denormals are zero, traps masked

@@ -17,9 +17,9 @@ namespace cached {
 }  // namespace cached
 
 namespace lazy {
-#include "core/vectors.h"
+#include "core/vectors.h"  // NOLINT(*-duplicate-include)
 #include "core/forms/lazy.h"
-#include "qp/methods-inl.hpp"
+#include "qp/methods-inl.hpp"  // NOLINT(*-duplicate-include)
 #include "core/forms/update.h"
 // clang-format on
 }  // namespace lazy
