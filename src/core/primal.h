@@ -88,7 +88,7 @@ CORE_FUNCTION void refine_x(Work* w) {
 
 // A row without a multiplier is plainly outside its bounds, so no check is worth making.
 CORE_FUNCTION int misses_idle_row(const Work* w) {
-  const Pack near = spread(QP.exact.tolerance * w->x0_size);
+  const Pack near = spread(QP.exact.slack * w->x0_size);
   Mask is_close = always();
   FOR_PACKS(i, QP.m) {
     const Pack value = load(w->Ax + i),
