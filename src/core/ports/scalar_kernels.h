@@ -52,6 +52,11 @@ typedef real Chunk __attribute__((vector_size(16), aligned(sizeof(real)), may_al
 #else
 typedef real Chunk;
 #endif
+#if LANES == 2 && defined(__OPTIMIZE__)  // inline, so that each matrix's layout folds away
+#define PRODUCT CORE_FUNCTION __attribute__((always_inline))
+#else
+#define PRODUCT CORE_FUNCTION
+#endif
 #define CHUNK ((int)(sizeof(Chunk) / sizeof(real)))
 #define CHUNKS(p) ((GLOBAL const Chunk*)(p))
 
@@ -109,15 +114,10 @@ CORE_FUNCTION In whole_row(const RowMatrix* M, int i, Out space) {
   return space;
 }
 
-// A bound on one variable costs no call.
-#define ROW_PRODUCT(M, i, x)                                          \
-  (!is_listed(M) && span_at(M, i).end == span_at(M, i).first + 1      \
-       ? row_of(M, i)[span_at(M, i).first] * (x)[span_at(M, i).first] \
-       : row_product(M, i, x))
-
-CORE_FUNCTION real row_product(const RowMatrix* M, int i, In x) {
+PRODUCT real row_product(const RowMatrix* M, int i, In x) {
   const Span span = span_at(M, i);
   real sum = 0;
+  if (!is_listed(M) && span.end - span.first == 1) return row_of(M, i)[span.first] * x[span.first];
   if (!is_listed(M))
     return serial_product(row_of(M, i) + span.first, x + span.first, span.end - span.first);
   FOR_STORED(M, i, sum += value * x[j]);
@@ -159,8 +159,8 @@ CORE_FUNCTION void gather(In from, Rows rows, int count, Out out) {
 
 // out = base + scale * sum of weights[i] row i, over the `rows` of a matrix that `is_whole`; null
 // is all. The sums of a strip of columns stay in registers.
-CORE_FUNCTION void sum_whole_rows(const RowMatrix* M, Rows rows, int count, In weights, real scale,
-                                  In base, Out out) {
+PRODUCT void sum_whole_rows(const RowMatrix* M, Rows rows, int count, In weights, real scale,
+                            In base, Out out) {
   const Chunk zero = {0};
   const int end = span_at(M, 0).end;
   int j = span_at(M, 0).first;
@@ -177,21 +177,21 @@ CORE_FUNCTION void sum_whole_rows(const RowMatrix* M, Rows rows, int count, In w
   }
 }
 
-CORE_FUNCTION void product(const RowMatrix* M, In x, real scale, In base, Out out) {
+PRODUCT void product(const RowMatrix* M, In x, real scale, In base, Out out) {
   if (is_transposed(M)) {
     sum_whole_rows(M, NULL, M->rows, x, scale, base, out);
   } else if (!base && scale == 1) {
     const int done = diagonal_rows(M) / CHUNK * CHUNK;
     for (int j = 0; j < done; j += CHUNK)
       *(GLOBAL Chunk*)(out + j) = *CHUNKS(row_of(M, 0) + j) * *CHUNKS(x + j);
-    FOR_EACH(i, M->rows - done) out[done + i] = ROW_PRODUCT(M, done + i, x);
+    FOR_EACH(i, M->rows - done) out[done + i] = row_product(M, done + i, x);
   } else {
     FOR_EACH(i, M->rows) out[i] = (base ? base[i] : 0) + scale * row_product(M, i, x);
   }
 }
 
 CORE_FUNCTION void row_products(const RowMatrix* M, Rows rows, int count, In x, Out out) {
-  FOR_EACH(k, count) out[k] = ROW_PRODUCT(M, rows[k], x);
+  FOR_EACH(k, count) out[k] = row_product(M, rows[k], x);
 }
 
 CORE_FUNCTION void all_terms(const RowMatrix* M, In x, Out out) {
@@ -202,8 +202,8 @@ CORE_FUNCTION void squared_lengths(const RowMatrix* M, Out out) {
   FOR_EACH(i, M->rows) out[i] = row_product(M, i, row_of(M, i));
 }
 
-CORE_FUNCTION void sum_of_rows(const RowMatrix* M, Rows rows, int count, In weights, real scale,
-                               In base, Out out) {
+PRODUCT void sum_of_rows(const RowMatrix* M, Rows rows, int count, In weights, real scale, In base,
+                         Out out) {
   if (is_whole(M) && M->rows > 0) {
     sum_whole_rows(M, rows, count, weights, scale, base, out);
     return;
